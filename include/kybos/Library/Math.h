@@ -1,0 +1,19 @@
+// Math functions, built from operations that every target rounds alike.
+
+#ifndef KYBOS_LIBRARY_MATH_H
+#define KYBOS_LIBRARY_MATH_H
+
+#include "kybos/Library/Expr.h"
+
+namespace kybos::ir {
+
+/// Builds a function's value from its scalar operands.
+using MathFunction = Expr (*)(llvm::ArrayRef<Expr> operands);
+
+/// The library's code for the op with this name, such as "math.exp", or null if
+/// it has none.
+MathFunction findMathFunction(llvm::StringRef opName);
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIBRARY_MATH_H

@@ -1,0 +1,72 @@
+// What the compiler produces, and its stored form.
+
+#ifndef KYBOS_RUNTIME_ARTIFACT_H
+#define KYBOS_RUNTIME_ARTIFACT_H
+
+#include "kybos/Runtime/Signature.h"
+
+#include <span>
+
+namespace kybos {
+
+struct SourceLocation {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+
+  bool operator==(const SourceLocation &) const = default;
+};
+
+/// Artifacts store these numbers.
+enum class FailureKind : uint8_t { Assertion, Index, Division, Value };
+
+/// A place where compiled code can fail.
+struct FailureSite {
+  SourceLocation location;
+  FailureKind kind = FailureKind::Assertion;
+  /// Each `{}` stands for the next detail; `{{` and `}}` are braces.
+  std::string message;
+
+  bool operator==(const FailureSite &) const = default;
+};
+
+/// One function, compiled for one target.
+struct Code {
+  /// For example "x86_64-avx2", or "x86_64-host" for a host program.
+  std::string target;
+  std::vector<std::byte> image;
+  /// Where a native image starts to execute.
+  uint64_t entryOffset = 0;
+  std::vector<FailureSite> sites;
+
+  bool operator==(const Code &) const = default;
+};
+
+struct CompiledFunction {
+  Signature signature;
+  std::vector<Code> codes;
+
+  bool operator==(const CompiledFunction &) const = default;
+};
+
+struct Artifact {
+  std::vector<CompiledFunction> kernels;
+  /// The host program `@main`, if there is one.
+  std::optional<CompiledFunction> main;
+
+  bool operator==(const Artifact &) const = default;
+};
+
+/// Whether `bytes` start as a stored artifact does, damaged or not.
+bool looksLikeArtifact(std::span<const std::byte> bytes);
+
+std::vector<std::byte> serialize(const Artifact &artifact);
+
+/// Throws ArtifactError, naming `origin`, if the bytes are cut short, altered
+/// or of a newer format.
+Artifact parseArtifact(std::span<const std::byte> bytes,
+                       std::string_view origin);
+
+} // namespace kybos
+
+#endif // KYBOS_RUNTIME_ARTIFACT_H

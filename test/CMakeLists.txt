@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# One CTest entry for each GoogleTest program.
+function(kybos_add_unit_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/test/unit)
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 3600
+    ENVIRONMENT KYBOS_CACHE_DIR=${PROJECT_BINARY_DIR}/test/cache)
+endfunction()
+
+add_subdirectory(unit/Runtime)
