@@ -1,0 +1,56 @@
+// What a backend implements. Every call blocks until it is done and may come
+// from any thread: order, asynchrony, errors and fork belong to the queue.
+
+#ifndef KYBOS_RUNTIME_DRIVER_H
+#define KYBOS_RUNTIME_DRIVER_H
+
+#include "kybos/Runtime/Artifact.h"
+#include "kybos/Runtime/Device.h"
+
+#include <memory>
+
+namespace kybos {
+
+struct Launch;
+
+/// One allocation on a device.
+class Memory {
+public:
+  virtual ~Memory() = default;
+  /// Null unless the host can address the memory directly.
+  virtual std::byte *hostData() = 0;
+  /// What a kernel's `memory` slot holds: an address or the driver's handle.
+  virtual uint64_t handle() = 0;
+  virtual void read(size_t offset, std::span<std::byte> bytes) = 0;
+  virtual void write(size_t offset, std::span<const std::byte> bytes) = 0;
+};
+
+/// A kernel that is ready to run.
+class Executable {
+public:
+  virtual ~Executable() = default;
+  /// Called once the launch's operands are ready. It fails by throwing.
+  virtual void run(const Launch &launch) = 0;
+};
+
+class DeviceDriver {
+public:
+  virtual ~DeviceDriver() = default;
+  virtual const DeviceProperties &properties() const = 0;
+  /// Throws OutOfMemoryError.
+  virtual std::unique_ptr<Memory> allocate(size_t bytes, bool zeroed) = 0;
+  virtual std::shared_ptr<Executable> load(const Code &code) = 0;
+};
+
+struct Discovery {
+  std::vector<std::unique_ptr<DeviceDriver>> devices;
+  std::vector<UnusableDevice> unusable;
+};
+
+/// `discover` runs when a selector first needs the backend, so that is where
+/// to load a vendor's library. ValueError if the backend has been opened.
+void registerDriver(Backend backend, std::function<Discovery()> discover);
+
+} // namespace kybos
+
+#endif // KYBOS_RUNTIME_DRIVER_H
