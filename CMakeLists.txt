@@ -10,6 +10,11 @@ include(GNUInstallDirs)
 include(KybosFlags)
 
 add_subdirectory(lib/Runtime)
+if(KYBOS_BUILD_COMPILER)
+  include(KybosMLIR)
+  add_subdirectory(lib/Dialect)
+  add_subdirectory(lib/Library)
+endif()
 
 if(KYBOS_BUILD_TESTS)
   enable_testing()

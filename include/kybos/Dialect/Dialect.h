@@ -1,0 +1,51 @@
+#ifndef KYBOS_DIALECT_DIALECT_H
+#define KYBOS_DIALECT_DIALECT_H
+
+#include "kybos/Dialect/Distribution.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace kybos::ir {
+
+inline constexpr int64_t maxArrayRank = 8;
+
+/// Whether a kernel can take, return and store values of this type.
+bool isScalarType(mlir::Type type);
+
+/// Whether this is a memref of scalars with the default layout.
+bool isArrayType(mlir::Type type);
+
+/// What messages call a parameter of a kernel or of `@main`.
+std::string getParameterName(mlir::BlockArgument parameter);
+
+llvm::LogicalResult verifyHostOnly(mlir::Operation *op);
+
+/// The trait of ops that a kernel may not hold.
+template <typename ConcreteOp>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR's trait idiom.
+class HostOnly : public mlir::OpTrait::TraitBase<ConcreteOp, HostOnly> {
+public:
+  static llvm::LogicalResult verifyTrait(mlir::Operation *op) {
+    return verifyHostOnly(op);
+  }
+};
+
+} // namespace kybos::ir
+
+#include "kybos/Dialect/Dialect.h.inc"
+#include "kybos/Dialect/Enums.h.inc"
+#include "kybos/Dialect/Interfaces.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "kybos/Dialect/Types.h.inc"
+
+#define GET_OP_CLASSES
+#include "kybos/Dialect/Ops.h.inc"
+
+#endif // KYBOS_DIALECT_DIALECT_H

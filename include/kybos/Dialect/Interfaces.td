@@ -1,0 +1,47 @@
+#ifndef KYBOS_DIALECT_INTERFACES_TD
+#define KYBOS_DIALECT_INTERFACES_TD
+
+include "mlir/IR/OpBase.td"
+
+def Kybos_HostOnly : NativeOpTrait<"HostOnly"> {
+  let cppNamespace = "::kybos::ir";
+}
+
+def Kybos_DrawOpInterface : OpInterface<"DrawOpInterface"> {
+  let cppNamespace = "::kybos::ir";
+  let description = [{
+    Takes a stream and the distribution's parameters, and returns a value and
+    the next stream.
+  }];
+  let methods = [
+    InterfaceMethod<"The distribution that the op draws from.",
+      "const ::kybos::ir::Distribution &", "getDistribution", (ins), [{
+        return *::kybos::ir::findDistribution(
+            $_op.getOperationName().rsplit('.').second);
+      }]>
+  ];
+}
+
+def Kybos_QueuedOpInterface : OpInterface<"QueuedOpInterface"> {
+  let cppNamespace = "::kybos::ir";
+  let description = "Work for the queue that it names, or else the active one.";
+  let methods = [
+    InterfaceMethod<"The optional queue.",
+      "::mlir::MutableOperandRange", "getQueueMutable">
+  ];
+}
+
+def Kybos_LaunchOpInterface : OpInterface<"LaunchOpInterface"> {
+  let cppNamespace = "::kybos::ir";
+  let description = "Runs a kernel over a range of items.";
+  let methods = [
+    InterfaceMethod<"", "::mlir::FlatSymbolRefAttr", "getKernelAttr">,
+    InterfaceMethod<"", "::mlir::Value", "getQueue">,
+    InterfaceMethod<"", "::mlir::Value", "getCount">,
+    InterfaceMethod<"", "::mlir::Value", "getFirst">,
+    InterfaceMethod<"", "::mlir::Value", "getGenerator">,
+    InterfaceMethod<"", "::mlir::OperandRange", "getArgs">
+  ];
+}
+
+#endif // KYBOS_DIALECT_INTERFACES_TD

@@ -1,0 +1,3 @@
+include "kybos/Dialect/HostOps.td"
+include "kybos/Dialect/KernelOps.td"
+include "kybos/Dialect/LoweredOps.td"

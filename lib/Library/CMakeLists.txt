@@ -1,0 +1,3 @@
+kybos_add_compiler_part(KybosLibrary
+  SOURCES Expr.cpp
+  LIBRARIES MLIRMathDialect MLIRSCFDialect)
