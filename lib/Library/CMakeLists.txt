@@ -1,3 +1,4 @@
 kybos_add_compiler_part(KybosLibrary
   SOURCES Expr.cpp
   LIBRARIES MLIRMathDialect MLIRSCFDialect)
+add_subdirectory(Math)

@@ -1,0 +1,11 @@
+target_sources(KybosLibrary PRIVATE
+  ErrorFunction.cpp
+  Exact.cpp
+  Exponential.cpp
+  Floats.cpp
+  InverseTrigonometry.cpp
+  Logarithm.cpp
+  Math.cpp
+  Power.cpp
+  Trigonometry.cpp
+  Variates.cpp)

@@ -1,0 +1,134 @@
+// Exponentials and hyperbolic functions: x = n ln 2 + r, and a polynomial in r.
+
+#include "Functions.h"
+
+#include <numbers>
+
+namespace kybos::ir::math {
+
+static NearestInteger multipleOfLn2(Expr x) {
+  return NearestInteger(x * std::numbers::log2e);
+}
+
+/// x - n ln 2, whose high part is exact.
+static Wide subtractLn2s(Expr x, const NearestInteger &n) {
+  llvm::ArrayRef<double> ln2 = Format(x).pick(ln2Parts);
+  Expr count = n.asFloat();
+  return {x - count * ln2[0], count * -ln2[1]};
+}
+
+static Expr expOfReduced(Expr r) {
+  Expr tail = polynomial(r, expTail);
+  return (r * r * tail + r) + 1;
+}
+
+/// significand * 2^n as the value of an exponential at `x`. It is normal for
+/// |x| below `normalLimit`, and zero or infinite above `saturation`.
+static Expr scaleExponential(Expr significand, const NearestInteger &n, Expr x,
+                             double normalLimit, double saturation) {
+  Expr usual = addToExponent(significand, n.lowBits());
+  Expr isRare = magnitudeBits(x) > Format(x).bitsOf(normalLimit);
+  return unlessRare(usual, isRare, [&] {
+    Expr saturated = select(x < 0, x.like(0), x + infinity);
+    return select(abs(x) < saturation, compose({significand, n.asInteger()}),
+                  saturated);
+  });
+}
+
+Expr expInRange(Expr x) {
+  NearestInteger n = multipleOfLn2(x);
+  return addToExponent(expOfReduced(subtractLn2s(x, n).rounded()), n.lowBits());
+}
+
+Expr exp(Expr x) {
+  Format format(x);
+  NearestInteger n = multipleOfLn2(x);
+  return scaleExponential(expOfReduced(subtractLn2s(x, n).rounded()), n, x,
+                          format.pick(87, 708), expSaturation(format));
+}
+
+Expr exp2(Expr x) {
+  Format format(x);
+  NearestInteger n(x);
+  Expr r = x - n.asFloat();
+  return scaleExponential(r * polynomial(r, exp2Tail) + 1, n, x,
+                          format.bias - 1, 2 * format.bias);
+}
+
+/// constant + expm1(r), for a constant that is zero or at least 1/2 in size.
+static Wide addExpm1(Expr constant, Wide r) {
+  Expr tail = polynomial(r.high, expm1Tail);
+  Expr square = r.high * r.high;
+  Wide sum = orderedSum(constant, r.high);
+  Expr small = (r.low * r.high + r.low) + sum.low;
+  return {sum.high, square * tail + small};
+}
+
+WideScaled expWide(Wide x) {
+  NearestInteger n = multipleOfLn2(x.rounded());
+  Wide r = subtractLn2s(x.high, n);
+  r = exactSum(r.high, r.low + x.low);
+  return {addExpm1(x.high.like(1), r), n.asInteger()};
+}
+
+/// 2^-n, or a stand-in that is as negligible beside 1 if n is large.
+static Expr inversePowerOfTwo(Expr n) {
+  Format format(n);
+  return fromBits((format.bias - signedMin(n, 100)) << format.fractionBits);
+}
+
+Expr expm1(Expr x) {
+  Format format(x);
+  // The result is -1 from here down.
+  double lowest = format.pick(-18, -38);
+  Expr clamped = select(x < lowest, x.like(lowest), x);
+  NearestInteger n = multipleOfLn2(clamped);
+  Wide r = subtractLn2s(clamped, n);
+  Expr exponent = n.asInteger();
+  // expm1(x) = 2^n ((1 - 2^-n) + expm1(r)).
+  Wide constant = exactSum(x.like(1), -inversePowerOfTwo(exponent));
+  Wide sum = addExpm1(constant.high, orderedSum(r.high, r.low));
+  Expr significand = sum.high + (sum.low + constant.low);
+  Expr usual = orTinyArgument(addToExponent(significand, exponent), x);
+  return unlessRare(usual, ~(x < format.pick(88, 709)), [&] {
+    return select(x < expSaturation(format), compose({significand, exponent}),
+                  x + infinity);
+  });
+}
+
+/// (exp(|x|) + sign exp(-|x|)) / 2.
+static Expr halfSumOfExponentials(Expr x, int sign) {
+  Expr magnitude = clampMagnitude(x, expSaturation(Format(x)));
+  auto [growing, n] = expWide({magnitude, x.like(0)});
+  Expr decaying = inversePowerOfTwo(n + n) / growing.rounded();
+  Wide sum = orderedSum(growing.high, sign > 0 ? decaying : -decaying);
+  Expr result = compose({sum.high + (sum.low + growing.low), n - 1});
+  return select(isNan(x), x, result);
+}
+
+/// x + x^3 P(x^2).
+static Expr oddSeries(Expr x, const Coefficients &tail) {
+  Expr square = x * x;
+  Expr sum = polynomial(square, tail);
+  return orTinyArgument(x * square * sum + x, x);
+}
+
+Expr sinh(Expr x) {
+  return either(
+      abs(x) < 1, [&] { return oddSeries(x, sinhTail); },
+      [&] { return copySign(halfSumOfExponentials(x, -1), x); });
+}
+
+Expr cosh(Expr x) { return halfSumOfExponentials(x, 1); }
+
+Expr tanh(Expr x) {
+  return either(
+      abs(x) >= 0.75,
+      [&] {
+        Expr growing = expInRange(clampMagnitude(x, 20) * 2);
+        return copySign(1 - 2 / (growing + 1), x);
+      },
+      [&] { return oddSeries(x, tanhTail); });
+}
+
+} // namespace kybos::ir::math

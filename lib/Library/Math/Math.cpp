@@ -1,0 +1,60 @@
+#include "kybos/Library/Math.h"
+
+#include "Functions.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+namespace kybos::ir {
+
+template <Expr (*Function)(Expr)>
+static Expr unary(llvm::ArrayRef<Expr> operands) {
+  return Function(operands[0]);
+}
+
+template <Expr (*Function)(Expr, Expr)>
+static Expr binary(llvm::ArrayRef<Expr> operands) {
+  return Function(operands[0], operands[1]);
+}
+
+MathFunction findMathFunction(llvm::StringRef opName) {
+  return llvm::StringSwitch<MathFunction>(opName)
+      .Case("math.absf", unary<math::abs>)
+      .Case("math.isnan", unary<math::isNan>)
+      .Case("math.isinf", unary<math::isInf>)
+      .Case("math.isfinite", unary<math::isFinite>)
+      .Case("math.floor", unary<math::floor>)
+      .Case("math.ceil", unary<math::ceil>)
+      .Case("math.trunc", unary<math::trunc>)
+      .Case("math.round", unary<math::round>)
+      .Case("math.roundeven", unary<math::roundEven>)
+      .Case("math.exp", unary<math::exp>)
+      .Case("math.exp2", unary<math::exp2>)
+      .Case("math.expm1", unary<math::expm1>)
+      .Case("math.sinh", unary<math::sinh>)
+      .Case("math.cosh", unary<math::cosh>)
+      .Case("math.tanh", unary<math::tanh>)
+      .Case("math.log", unary<math::log>)
+      .Case("math.log2", unary<math::log2>)
+      .Case("math.log10", unary<math::log10>)
+      .Case("math.log1p", unary<math::log1p>)
+      .Case("math.cbrt", unary<math::cbrt>)
+      .Case("math.sin", unary<math::sin>)
+      .Case("math.cos", unary<math::cos>)
+      .Case("math.tan", unary<math::tan>)
+      .Case("math.asin", unary<math::asin>)
+      .Case("math.acos", unary<math::acos>)
+      .Case("math.atan", unary<math::atan>)
+      .Case("math.erf", unary<math::erf>)
+      .Case("math.erfc", unary<math::erfc>)
+      .Case("math.copysign", binary<math::copySign>)
+      .Case("math.powf", binary<math::pow>)
+      .Case("math.atan2", binary<math::atan2>)
+      .Case("arith.maximumf", binary<math::maximum>)
+      .Case("arith.minimumf", binary<math::minimum>)
+      .Case("arith.maxnumf", binary<math::maximumNumber>)
+      .Case("arith.minnumf", binary<math::minimumNumber>)
+      .Case("arith.remf", binary<math::fmod>)
+      .Default(nullptr);
+}
+
+} // namespace kybos::ir
