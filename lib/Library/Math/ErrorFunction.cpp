@@ -10,8 +10,8 @@ namespace kybos::ir::math {
 static Expr erfExcess(Expr x) { return x * horner(x * x, erfTail); }
 
 static Expr erfNearZero(Expr x) {
-  // The excess of a tiny argument could underflow.
   Expr usual = x + erfExcess(x);
+  // The excess of a tiny argument could underflow.
   return unlessRare(usual, abs(x) < 0x1p-60, [&] {
     auto [significand, exponent] = normalize(x);
     Expr excess = significand * (2 * std::numbers::inv_sqrtpi - 1);

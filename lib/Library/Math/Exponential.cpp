@@ -108,9 +108,9 @@ static Expr halfSumOfExponentials(Expr x, int sign) {
 
 /// x + x^3 P(x^2).
 static Expr oddSeries(Expr x, const Coefficients &tail) {
-  Expr square = x * x;
+  Expr magnitude = abs(x), square = x * x;
   Expr sum = polynomial(square, tail);
-  return orTinyArgument(x * square * sum + x, x);
+  return extendOdd(magnitude * square * sum + magnitude, x);
 }
 
 Expr sinh(Expr x) {

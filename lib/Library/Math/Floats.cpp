@@ -25,6 +25,10 @@ Expr orTinyArgument(Expr value, Expr x) {
   return select(magnitudeBits(x) < Format(x).bitsOf(0x1p-60), x, value);
 }
 
+Expr extendOdd(Expr atMagnitude, Expr x) {
+  return orTinyArgument(flipSign(atMagnitude, signBit(x)), x);
+}
+
 Expr unlessRare(Expr usual, Expr isRare, llvm::function_ref<Expr()> rare) {
   return either(isRare, rare, [&] { return usual; });
 }

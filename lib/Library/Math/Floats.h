@@ -52,7 +52,10 @@ Expr clampMagnitude(Expr x, double limit);
 
 /// `value`, or `x` where that is so small that a function with slope 1 at the
 /// origin rounds to it. This keeps subnormals and the sign of zero.
+/// `value` must not be x + y, or LLVM makes this x + (y or -0), which flushes.
 Expr orTinyArgument(Expr value, Expr x);
+/// The value at `x` of an odd function with that slope, given its value at |x|.
+Expr extendOdd(Expr atMagnitude, Expr x);
 
 /// `usual`, unless `isRare`: then what `rare` builds, off the common path.
 Expr unlessRare(Expr usual, Expr isRare, llvm::function_ref<Expr()> rare);

@@ -13,10 +13,10 @@ static Wide oddSeries(Expr x, Expr square, const Coefficients &tail) {
 /// quarterTurns * pi/2 + factor * angle, where both products are exact.
 static Expr addQuarterTurns(Expr quarterTurns, Expr factor, Wide angle) {
   Wide halfPi = wideConstant(factor, halfPiParts);
-  Expr high = quarterTurns * halfPi.high;
-  high = high + factor * angle.high;
-  Expr low = quarterTurns * halfPi.low;
-  return high + (low + factor * angle.low);
+  Expr offset = quarterTurns * halfPi.high;
+  Wide sum = orderedSum(offset, factor * angle.high);
+  Expr low = quarterTurns * halfPi.low + sum.low;
+  return sum.high + (low + factor * angle.low);
 }
 
 static Expr choose(Expr condition, Expr like, double ifTrue, double ifFalse) {
@@ -38,7 +38,7 @@ Expr asin(Expr x) {
   Wide angle = reducedArcsine(x, isNearOne);
   Expr turns = choose(isNearOne, x, 1, 0);
   Expr magnitude = addQuarterTurns(turns, choose(isNearOne, x, -2, 1), angle);
-  return orTinyArgument(flipSign(magnitude, signBit(x)), x);
+  return extendOdd(magnitude, x);
 }
 
 Expr acos(Expr x) {
@@ -58,7 +58,7 @@ Expr atan(Expr x) {
   Wide angle = oddSeries(slope, slope * slope, atanTail);
   Expr turns = choose(isSteep, x, 1, 0);
   Expr result = addQuarterTurns(turns, choose(isSteep, x, -1, 1), angle);
-  return orTinyArgument(flipSign(result, signBit(x)), x);
+  return extendOdd(result, x);
 }
 
 /// smaller / larger for any two magnitudes, with atan2's rules that 0 / 0 is 0

@@ -147,10 +147,7 @@ static Expr sineOf(ReducedAngle angle) {
   return flipSign(select(isOdd(angle.quadrant), cosine, sine), sign);
 }
 
-Expr sin(Expr x) {
-  Expr ofMagnitude = sineOf(reduceMagnitude(x));
-  return orTinyArgument(flipSign(ofMagnitude, signBit(x)), x);
-}
+Expr sin(Expr x) { return extendOdd(sineOf(reduceMagnitude(x)), x); }
 
 Expr cos(Expr x) {
   ReducedAngle angle = reduceMagnitude(x);
@@ -162,8 +159,7 @@ Expr tan(Expr x) {
   auto [sine, cosine] = evaluate(angle.rest);
   Expr isCotangent = isOdd(angle.quadrant);
   Expr numerator = select(isCotangent, -cosine, sine);
-  Expr ofMagnitude = numerator / select(isCotangent, sine, cosine);
-  return orTinyArgument(flipSign(ofMagnitude, signBit(x)), x);
+  return extendOdd(numerator / select(isCotangent, sine, cosine), x);
 }
 
 } // namespace kybos::ir::math
