@@ -93,6 +93,7 @@ private:
   friend struct detail::Access;
   Array(std::shared_ptr<detail::Buffer> state, DType dtype, Shape shape);
   void checkReadableAs(DType dtype) const;
+  void checkByteCount(size_t bytes) const;
 
   std::shared_ptr<detail::Buffer> state;
   Shape extents;

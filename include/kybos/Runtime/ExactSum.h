@@ -17,6 +17,7 @@ namespace detail {
 /// digit has 64 bits of room, so that carries can wait.
 template <int LowestExponent, size_t Count>
 struct FixedPoint {
+  static constexpr int lowestExponent = LowestExponent;
   std::array<int64_t, Count> digits{};
   uint32_t uncarried = 0;
 };
@@ -51,8 +52,6 @@ public:
 
 private:
   friend class Estimate;
-  void add(const void *values, size_t count, size_t stride,
-           detail::SquareDigits *squares);
 
   detail::SumDigits finite;
   /// The infinities and NaN seen, as a set of flags.

@@ -24,6 +24,8 @@ struct LaunchRequest {
 struct LaunchControl {
   /// As in abi::NativeFrame: 0 once the launch is cancelled.
   std::atomic<int64_t> stopAt{abi::noFailure};
+  /// Kernels poll `stopAt`, so its cache line must not keep changing.
+  std::array<std::byte, 64> padding{};
   std::atomic<int64_t> itemsDone{0};
 };
 

@@ -1,0 +1,127 @@
+#include "kybos/Runtime/Artifact.h"
+
+#include "Support/Bytes.h"
+#include "Support/Text.h"
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+constexpr Format artifactFormat{"\x89KYBOS\r\n", 1, "artifact"};
+
+/// The layout, stated once for both directions. `Self` is const for writing.
+template <typename Self, typename Visitor>
+void visitFields(Self &self, Visitor &visit) {
+  using T = std::remove_const_t<Self>;
+  if constexpr (std::is_same_v<T, Artifact>)
+    visit(self.kernels, self.main);
+  else if constexpr (std::is_same_v<T, CompiledFunction>)
+    visit(self.signature, self.codes);
+  else if constexpr (std::is_same_v<T, Signature>)
+    visit(self.name, self.precision, self.takesRng, self.parameters,
+          self.results);
+  else if constexpr (std::is_same_v<T, Parameter>)
+    visit(self.name, self.dtype, self.isArray, self.shape, self.isWritten,
+          self.defaultBits);
+  else if constexpr (std::is_same_v<T, Result>)
+    visit(self.dtype, self.length);
+  else if constexpr (std::is_same_v<T, Code>)
+    visit(self.target, self.image, self.entryOffset, self.sites);
+  else
+    visit(self.location.file, self.location.line, self.location.column,
+          self.kind, self.message);
+}
+
+struct Encoder {
+  template <typename... Fields>
+  void operator()(const Fields &...fields) {
+    (encode(fields), ...);
+  }
+
+  void encode(const std::string &text) { writer.putString(text); }
+  void encode(const std::vector<std::byte> &bytes) { writer.putBytes(bytes); }
+  template <typename T>
+  void encode(const std::vector<T> &list) {
+    writer.put<uint64_t>(list.size());
+    for (const T &element : list)
+      encode(element);
+  }
+  template <typename T>
+  void encode(const std::optional<T> &optional) {
+    writer.put(optional.has_value());
+    if (optional)
+      encode(*optional);
+  }
+  template <typename T>
+  void encode(const T &value) {
+    if constexpr (std::is_class_v<T>)
+      visitFields(value, *this);
+    else
+      writer.put(value);
+  }
+
+  ByteWriter writer;
+};
+
+struct Decoder {
+  template <typename... Fields>
+  void operator()(Fields &...fields) {
+    (decode(fields), ...);
+  }
+
+  void decode(bool &flag) { flag = reader.getFlag(); }
+  void decode(DType &dtype) { dtype = reader.getEnum(DType::F64); }
+  void decode(Precision &mode) { mode = reader.getEnum(Precision::Fast); }
+  void decode(FailureKind &kind) { kind = reader.getEnum(FailureKind::Value); }
+  void decode(std::string &text) { text = reader.getString(); }
+  void decode(std::vector<std::byte> &image) {
+    std::span<const std::byte> bytes = reader.getBytes();
+    image.assign(bytes.begin(), bytes.end());
+  }
+  /// Reserves nothing, so a false count runs out of bytes before memory.
+  template <typename T>
+  void decode(std::vector<T> &list) {
+    for (auto count = reader.get<uint64_t>(); count > 0; --count)
+      decode(list.emplace_back());
+  }
+  template <typename T>
+  void decode(std::optional<T> &optional) {
+    if (reader.getFlag())
+      decode(optional.emplace());
+  }
+  template <typename T>
+  void decode(T &value) {
+    if constexpr (std::is_class_v<T>)
+      visitFields(value, *this);
+    else
+      value = reader.get<T>();
+  }
+
+  ByteReader reader;
+};
+
+} // namespace
+
+bool kybos::looksLikeArtifact(std::span<const std::byte> bytes) {
+  return artifactFormat.startsLike(bytes);
+}
+
+std::vector<std::byte> kybos::serialize(const Artifact &artifact) {
+  Encoder encoder;
+  encoder(artifact);
+  return encoder.writer.seal(artifactFormat);
+}
+
+Artifact kybos::parseArtifact(std::span<const std::byte> bytes,
+                              std::string_view origin) {
+  try {
+    Decoder decoder{ByteReader(artifactFormat, bytes)};
+    Artifact artifact;
+    decoder(artifact);
+    decoder.reader.finish();
+    return artifact;
+  } catch (const ValueError &error) {
+    throw ArtifactError(concat(origin, ": ", error.what()));
+  }
+}

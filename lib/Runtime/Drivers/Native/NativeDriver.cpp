@@ -1,0 +1,105 @@
+#include "Drivers/Native/NativeDriver.h"
+
+#include "ArrayMemory.h"
+#include "Support/Text.h"
+#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Native.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sched.h>
+#include <thread>
+#include <unistd.h>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+class NativeDriver final : public DeviceDriver {
+public:
+  explicit NativeDriver(DeviceProperties facts) : facts(std::move(facts)) {}
+
+  const DeviceProperties &properties() const override { return facts; }
+
+  std::unique_ptr<Memory> allocate(size_t bytes, bool zeroed) override {
+    return ProcessMemory::allocate(bytes, zeroed);
+  }
+
+  std::shared_ptr<Executable> load(const Code &code) override {
+    return makeNativeExecutable(
+        [image = NativeImage(code)](abi::NativeFrame *frame) {
+          image.entry<abi::NativeEntry>()(frame);
+        },
+        code.sites);
+  }
+
+private:
+  DeviceProperties facts;
+};
+
+std::optional<unsigned> getCountVariable(const char *name) {
+  std::optional<std::string> text = getEnvironment(name);
+  if (!text)
+    return std::nullopt;
+  std::optional<uint32_t> count = parseCount(*text);
+  if (!count || *count == 0 || *count > maxThreads)
+    throw ValueError(concat(name, " must be a number from 1 to ", maxThreads,
+                            ", not '", *text, "'"));
+  return count;
+}
+
+std::vector<std::string> chooseTargets() {
+  std::vector<std::string> supported = supportedNativeTargets();
+  std::optional<std::string> forced = getEnvironment("KYBOS_SIMD");
+  if (!forced)
+    return supported;
+  std::vector<std::string_view> choices;
+  for (const std::string &target : supported) {
+    choices.push_back(std::string_view(target).substr(target.find('-') + 1));
+    if (choices.back() == *forced)
+      return {target};
+  }
+  throw ValueError(concat("KYBOS_SIMD is '", *forced,
+                          "', but this CPU runs only ", join(choices)));
+}
+
+/// The cores that this process may use, within its container's quota.
+unsigned countUsableCores() {
+  cpu_set_t allowed;
+  unsigned cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                       ? CPU_COUNT(&allowed)
+                       : std::thread::hardware_concurrency();
+  std::ifstream limit("/sys/fs/cgroup/cpu.max");
+  if (uint64_t quota = 0, period = 0; limit >> quota >> period && period != 0)
+    cores = std::min<uint64_t>(cores, (quota + period - 1) / period);
+  return std::max(cores, 1U);
+}
+
+std::string readProcessorName() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);)
+    if (size_t colon = line.find(": ");
+        line.starts_with("model name") && colon != std::string::npos)
+      return line.substr(colon + 2, line.find_last_not_of(' ') - colon - 1);
+  return concat(hostArchitecture(), " CPU");
+}
+
+} // namespace
+
+Discovery detail::discoverNativeDevices() {
+  unsigned threads =
+      getCountVariable("KYBOS_NUM_THREADS").value_or(countUsableCores());
+  unsigned parts = getCountVariable("KYBOS_CPU_DEVICES").value_or(1);
+  DeviceProperties properties{readProcessorName(), DeviceType::Cpu,
+                              chooseTargets()};
+  properties.memoryBytes =
+      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  Discovery found;
+  for (unsigned part = 0; part < parts; ++part) {
+    properties.computeUnits =
+        std::max(threads / parts + (part < threads % parts), 1U);
+    found.devices.push_back(std::make_unique<NativeDriver>(properties));
+  }
+  return found;
+}

@@ -1,0 +1,21 @@
+// The CPU, running code that LLVM compiled for it.
+
+#ifndef KYBOS_LIB_RUNTIME_DRIVERS_NATIVE_NATIVEDRIVER_H
+#define KYBOS_LIB_RUNTIME_DRIVERS_NATIVE_NATIVEDRIVER_H
+
+#include "kybos/Runtime/Driver.h"
+
+namespace kybos::detail {
+
+/// Far above any machine's cores, and below what would exhaust one.
+inline constexpr unsigned maxThreads = 4096;
+
+/// The targets that this CPU can run, best first, whatever KYBOS_SIMD says.
+std::vector<std::string> supportedNativeTargets();
+
+/// ValueError if one of the KYBOS_* variables is wrong.
+Discovery discoverNativeDevices();
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_DRIVERS_NATIVE_NATIVEDRIVER_H

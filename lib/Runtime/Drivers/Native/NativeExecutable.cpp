@@ -1,0 +1,202 @@
+// Runs a launch in chunks on several threads.
+
+#include "ArrayMemory.h"
+#include "Support/FloatModes.h"
+#include "Support/Locks.h"
+#include "Support/Text.h"
+#include "Support/ThreadPool.h"
+#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Native.h"
+#include "kybos/Runtime/Offloader.h"
+
+#include <algorithm>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+using Entry = std::function<void(abi::NativeFrame *)>;
+using Clock = std::chrono::steady_clock;
+
+/// Long enough to hide the cost of claiming a chunk, and short enough that the
+/// threads finish together.
+constexpr std::chrono::microseconds chunkTime(100);
+/// The results of one call in a sum should stay in the first-level cache.
+constexpr int64_t scratchBytes = 16384;
+
+int64_t wholeVectors(int64_t items) {
+  return std::max<int64_t>(items / abi::widestVector, 1) * abi::widestVector;
+}
+
+/// One launch, as all of its threads share it.
+class Run {
+public:
+  Run(const Entry &entry, const Launch &launch)
+      : entry(entry), launch(launch), control(*launch.control),
+        slots(launch.slots()), end(launch.items.first + launch.items.count),
+        threads(std::min<int64_t>(launch.queue.threads(),
+                                  (launch.items.count - 1) / abi::widestVector +
+                                      1)),
+        next(launch.items.first) {}
+
+  abi::Failure execute() {
+    runWithHelpers(threads - 1, [this] { participate(); });
+    if (error)
+      std::rethrow_exception(error);
+    return failure;
+  }
+
+private:
+  void participate() noexcept {
+    DefaultFloatModes modes;
+    try {
+      if (launch.mode == LaunchMode::Sum)
+        reduce(launch.sums);
+      else if (launch.mode == LaunchMode::Mean)
+        reduce(launch.means);
+      else
+        forEachChunk([&](int64_t first, int64_t count) {
+          call(slots.data(), first, count);
+        });
+    } catch (...) {
+      control.stopAt = 0;
+      std::lock_guard lock(mutexFor(this));
+      if (!error)
+        error = std::current_exception();
+    }
+  }
+
+  /// Chunks are claimed in order, so all items below a failure have an owner.
+  /// An item's cost is unknown: a thread starts small and follows the clock.
+  template <typename Body>
+  void forEachChunk(Body body) {
+    int64_t wanted = abi::widestVector;
+    Clock::time_point started = Clock::now();
+    int64_t first = next;
+    while (first < std::min(end, control.stopAt.load())) {
+      int64_t left = end - first;
+      int64_t share = threads == 1 ? INT64_MAX : left / (2 * threads);
+      int64_t count = std::min(left, wholeVectors(std::min(wanted, share)));
+      if (!next.compare_exchange_weak(first, first + count))
+        continue;
+      body(first, count);
+      control.itemsDone += count;
+
+      Clock::time_point now = Clock::now();
+      Clock::duration took = now - started;
+      started = now;
+      if (took < chunkTime / 2)
+        wanted =
+            std::min(count, INT64_MAX / 8) * (took < chunkTime / 8 ? 8 : 2);
+      else if (took > chunkTime * 2)
+        wanted = count / (took / chunkTime);
+      first = next;
+    }
+  }
+
+  /// Whether every item has its result.
+  bool call(const uint64_t *withSlots, int64_t first, int64_t count) {
+    abi::NativeFrame frame{withSlots, first, count, &control.stopAt, {}};
+    entry(&frame);
+    if (int64_t item = frame.failure.item; item != abi::noFailure) {
+      int64_t stop = control.stopAt;
+      while (item < stop && !control.stopAt.compare_exchange_weak(stop, item))
+        continue;
+      std::lock_guard lock(mutexFor(this));
+      if (item < failure.item)
+        failure = frame.failure;
+    }
+    return control.stopAt >= first + count;
+  }
+
+  /// The kernel stores a piece of its results in scratch, to be added up.
+  template <typename Accumulator>
+  void reduce(std::span<Accumulator> totals) {
+    const std::vector<Result> &results = launch.kernel.signature().results;
+    int64_t itemBytes = 0;
+    for (const Result &result : results)
+      itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
+    int64_t piece =
+        wholeVectors(scratchBytes / std::max<int64_t>(itemBytes, 1));
+    std::unique_ptr<Memory> scratch =
+        ProcessMemory::allocate(piece * itemBytes, false);
+
+    std::vector<uint64_t> ownSlots = slots;
+    std::span<uint64_t> resultSlots =
+        std::span(ownSlots).last(2 * results.size());
+    std::vector<const std::byte *> rows;
+    std::vector<Accumulator> columns;
+    std::byte *free = scratch->hostData();
+    for (const Result &result : results) {
+      int64_t length = result.length.value_or(1);
+      resultSlots[2 * rows.size()] = reinterpret_cast<uintptr_t>(free);
+      rows.push_back(free);
+      free += piece * length * sizeOf(result.dtype);
+      columns.insert(columns.end(), length, Accumulator(result.dtype));
+    }
+
+    auto addPiece = [&](int64_t first, int64_t count) {
+      for (size_t i = 0; i < results.size(); ++i)
+        resultSlots[2 * i + 1] =
+            -static_cast<uint64_t>(first) * results[i].length.value_or(1);
+      if (!call(ownSlots.data(), first, count))
+        return false;
+      auto column = columns.begin();
+      for (size_t i = 0; i < results.size(); ++i)
+        for (size_t j = 0, length = results[i].length.value_or(1); j < length;
+             ++j)
+          (column++)->add(rows[i] + j * sizeOf(results[i].dtype), count,
+                          length);
+      return true;
+    };
+    forEachChunk([&](int64_t first, int64_t count) {
+      while (count > 0 && addPiece(first, std::min(count, piece))) {
+        first += std::min(count, piece);
+        count -= piece;
+      }
+    });
+
+    std::lock_guard lock(mutexFor(this));
+    for (size_t i = 0; i < totals.size(); ++i)
+      totals[i].merge(columns[i]);
+  }
+
+  const Entry &entry;
+  const Launch &launch;
+  LaunchControl &control;
+  const std::vector<uint64_t> slots;
+  const int64_t end;
+  const int64_t threads;
+  alignas(64) std::atomic<int64_t> next;
+  abi::Failure failure;
+  std::exception_ptr error;
+};
+
+class NativeExecutable final : public Executable {
+public:
+  NativeExecutable(Entry entry, std::vector<FailureSite> sites)
+      : entry(std::move(entry)), sites(std::move(sites)) {}
+
+  void run(const Launch &launch) override {
+    abi::Failure failure = Run(entry, launch).execute();
+    if (failure.item == abi::noFailure)
+      return;
+    if (static_cast<uint64_t>(failure.site) >= sites.size())
+      throw ArtifactError(concat("kernel `", launch.kernel.name(),
+                                 "` failed in item ", failure.item,
+                                 " at a check that its code does not list"));
+    throw LaunchError(sites[failure.site], failure.details, failure.item);
+  }
+
+private:
+  Entry entry;
+  std::vector<FailureSite> sites;
+};
+
+} // namespace
+
+std::shared_ptr<Executable>
+kybos::makeNativeExecutable(Entry entry, std::vector<FailureSite> sites) {
+  return std::make_shared<NativeExecutable>(std::move(entry), std::move(sites));
+}

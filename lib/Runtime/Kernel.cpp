@@ -1,0 +1,168 @@
+#include "kybos/Runtime/Kernel.h"
+
+#include "ArrayMemory.h"
+#include "Request.h"
+#include "State.h"
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+Stream takeStream(const LaunchOptions &options) {
+  if (const auto *state = std::get_if<GeneratorState>(&options.generator))
+    return state->launchStream();
+  const auto *given = std::get_if<Generator>(&options.generator);
+  Generator generator = given ? *given : defaultGenerator();
+  return generator.reserve(1).launchStream();
+}
+
+/// A launch on its way to a queue. All that can be refused comes before `start`
+/// touches the generator.
+class Call {
+public:
+  Call(const Kernel &kernel, LaunchMode mode, Items items, Arguments arguments,
+       const LaunchOptions &options)
+      : launch{
+            makeRequest(kernel, mode, items, std::move(arguments), options.on)},
+        options(options), executable(findExecutable(launch)) {}
+
+  std::vector<Array> map() && {
+    for (const Result &result : launch.kernel.signature().results) {
+      Shape shape{launch.items.count};
+      if (result.length)
+        shape.push_back(*result.length);
+      launch.results.push_back(
+          Array::empty(std::move(shape), result.dtype, launch.queue));
+    }
+    std::vector<Array> results = launch.results;
+    std::move(*this).start();
+    return results;
+  }
+
+  template <typename Accumulator>
+  std::vector<Accumulator> reduce(std::span<Accumulator> Launch::*field) && {
+    std::vector<Accumulator> columns;
+    for (const Result &result : launch.kernel.signature().results)
+      columns.insert(columns.end(), result.length.value_or(1),
+                     Accumulator(result.dtype));
+    launch.*field = columns;
+    waits = true;
+    std::move(*this).start();
+    return columns;
+  }
+
+  Event start() && {
+    auto task = std::make_shared<Task>();
+    task->items = launch.items.count;
+    task->isRepeatable = launch.mode == LaunchMode::Map;
+    const Signature &signature = launch.kernel.signature();
+    std::vector<Use> uses;
+    for (size_t i = 0; i < launch.arguments.size(); ++i)
+      if (auto *array = std::get_if<Array>(&launch.arguments[i])) {
+        bool isWritten = signature.parameters[i].isWritten;
+        uses.push_back({&Access::state(*array).hazards,
+                        isWritten ? Use::Update : Use::Read});
+        task->isRepeatable &= !isWritten;
+        if (array->isHostOperand())
+          placeHostOperand(*array, isWritten);
+      }
+    for (const Array &result : launch.results)
+      uses.push_back({&Access::state(result).hazards, Use::Replace});
+    if (signature.takesRng)
+      launch.rng = takeStream(options);
+
+    Queue queue = launch.queue;
+    launch.control = &task->control;
+    task->work = [launch = std::move(launch), staged = std::move(staged),
+                  executable = std::move(executable)](LaunchControl &) {
+      if (launch.items.count == 0)
+        return;
+      for (const Staged &operand : staged)
+        copyElements(operand.onDevice, operand.onHost);
+      executable->run(launch);
+      for (const Staged &operand : staged)
+        if (operand.isWritten)
+          copyElements(operand.onHost, operand.onDevice);
+    };
+    Event event = enqueue(queue, std::move(task), uses,
+                          waits ? Start::WhenAwaited : Start::InBackground);
+    if (waits)
+      event.wait();
+    return event;
+  }
+
+private:
+  struct Staged {
+    Array onHost;
+    Array onDevice;
+    bool isWritten;
+  };
+
+  void placeHostOperand(Array &array, bool isWritten) {
+    waits = true;
+    if (launch.queue.device().backend() == Backend::Native)
+      return;
+    Array onDevice = Array::empty(array.shape(), array.dtype(), launch.queue);
+    staged.push_back({array, onDevice, isWritten});
+    array = std::move(onDevice);
+  }
+
+  Launch launch;
+  const LaunchOptions &options;
+  std::shared_ptr<Executable> executable;
+  std::vector<Staged> staged;
+  bool waits = false;
+};
+
+} // namespace
+
+Event Kernel::launch(Items items, Arguments arguments,
+                     const LaunchOptions &options) const {
+  return Call(*this, LaunchMode::Launch, items, std::move(arguments), options)
+      .start();
+}
+
+std::vector<Array> Kernel::map(Items items, Arguments arguments,
+                               const LaunchOptions &options) const {
+  return Call(*this, LaunchMode::Map, items, std::move(arguments), options)
+      .map();
+}
+
+std::vector<ExactSum> Kernel::sum(Items items, Arguments arguments,
+                                  const LaunchOptions &options) const {
+  return Call(*this, LaunchMode::Sum, items, std::move(arguments), options)
+      .reduce(&Launch::sums);
+}
+
+std::vector<Estimate> Kernel::mean(Items items, Arguments arguments,
+                                   const LaunchOptions &options) const {
+  return Call(*this, LaunchMode::Mean, items, std::move(arguments), options)
+      .reduce(&Launch::means);
+}
+
+std::vector<uint64_t> Launch::slots() const {
+  const Signature &signature = kernel.signature();
+  std::vector<uint64_t> slots;
+  slots.reserve(2 + 4 * arguments.size() + 2 * signature.results.size());
+  if (signature.takesRng)
+    slots.insert(slots.end(), {rng.seed, rng.stream});
+  for (const Argument &argument : arguments) {
+    if (const auto *scalar = std::get_if<Scalar>(&argument)) {
+      slots.push_back(scalar->bits());
+      continue;
+    }
+    const auto &array = std::get<Array>(argument);
+    slots.push_back(array.memory().handle());
+    slots.push_back(array.offset());
+    slots.insert(slots.end(), array.shape().begin(), array.shape().end());
+    slots.insert(slots.end(), array.strides().begin(), array.strides().end());
+  }
+  for (size_t i = 0; i < signature.results.size(); ++i) {
+    bool isStored = mode == LaunchMode::Map;
+    uint64_t length = signature.results[i].length.value_or(1);
+    slots.push_back(isStored ? results[i].memory().handle() : 0);
+    slots.push_back(isStored ? results[i].offset() - items.first * length : 0);
+  }
+  return slots;
+}
