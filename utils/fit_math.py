@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 from remez import Function, Real, fit, round_to_bits
 
 mp.prec = 400
@@ -34,7 +34,9 @@ class Polynomial:
     terms: tuple[int, int]
 
 
-def odd_tail(name: str, function: Function, end: Real, terms: tuple[int, int]) -> Polynomial:
+def odd_tail(
+    name: str, function: Function, end: Real, terms: tuple[int, int]
+) -> Polynomial:
     """P, where function(x) = x + x^3 P(x^2) up to `end`."""
     return Polynomial(
         f"{name}Tail",
@@ -54,8 +56,12 @@ def exponentials() -> Iterator[Polynomial]:
         return (mp.expm1(r) - r) / r**2
 
     meaning = "exp(r) = 1 + r + r^2 P(r)"
-    yield Polynomial("expTail", meaning, tail, lambda r: r**2 / mp.exp(r), reduced, (5, 10))
-    yield Polynomial("expm1Tail", meaning, tail, lambda r: r**2 / mp.expm1(r), reduced, (6, 11))
+    yield Polynomial(
+        "expTail", meaning, tail, lambda r: r**2 / mp.exp(r), reduced, (5, 10)
+    )
+    yield Polynomial(
+        "expm1Tail", meaning, tail, lambda r: r**2 / mp.expm1(r), reduced, (6, 11)
+    )
     yield Polynomial(
         "exp2Tail",
         "2^r = 1 + r P(r)",
@@ -101,7 +107,12 @@ def logarithms() -> Iterator[Polynomial]:
         (3, 7),
     )
     yield Polynomial(
-        "cbrtEstimate", "cbrt(m) = P(m)", mp.cbrt, lambda m: 1 / mp.cbrt(m), [(1, 2)], (3, 6)
+        "cbrtEstimate",
+        "cbrt(m) = P(m)",
+        mp.cbrt,
+        lambda m: 1 / mp.cbrt(m),
+        [(1, 2)],
+        (3, 6),
     )
     yield Polynomial(
         "cbrtCorrection",
@@ -211,16 +222,22 @@ def rows(items: Sequence[str]) -> str:
 
 def definition(name: str, per_type: Sequence[Sequence[Real]]) -> str:
     f32, f64 = (rows([literal(value) for value in values]) for values in per_type)
-    return f"inline constexpr Coefficients {name} = {{\n    {{{f32}}},\n    {{{f64}}}}};\n"
+    return (
+        f"inline constexpr Coefficients {name} = {{\n    {{{f32}}},\n    {{{f64}}}}};\n"
+    )
 
 
 def fitted(polynomial: Polynomial) -> str:
     per_type, errors = [], []
     intervals = polynomial.intervals[0], polynomial.intervals[-1]
-    for bits, terms, interval in zip(PRECISIONS, polynomial.terms, intervals, strict=True):
+    for bits, terms, interval in zip(
+        PRECISIONS, polynomial.terms, intervals, strict=True
+    ):
         coefficients: list[Real] = []
         if terms:
-            coefficients, error = fit(polynomial.target, polynomial.weight, interval, terms, bits)
+            coefficients, error = fit(
+                polynomial.target, polynomial.weight, interval, terms, bits
+            )
             errors.append(f"2^{float(mp.log(error, 2)):.1f}")
         per_type.append(coefficients)
     comment = f"/// {polynomial.meaning},\n/// to {' and '.join(errors)}.\n"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from mpmath import mp
+from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 Real: TypeAlias = Any  # mpmath has no type stubs.
 Function: TypeAlias = Callable[[Real], Real]
@@ -61,7 +61,7 @@ def _exchange(samples: Sequence[Sample], terms: int) -> list[Real]:
         errors = [sample.error(coefficients) for sample in samples]
         peaks = _alternating_peaks(errors, terms + 1)
         if peaks == reference:
-            return coefficients
+            return list(coefficients)
         reference = peaks
     raise ArithmeticError("the Remez exchange did not converge")
 
