@@ -1,0 +1,18 @@
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+find_path(CURAND_INCLUDE_DIR curand_philox4x32_x.h
+  HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+
+kybos_add_unit_test(RuntimeTests
+  SOURCES ArrayTest.cpp ArtifactTest.cpp DeviceTest.cpp ExactSumTest.cpp
+          GeneratorTest.cpp KernelTest.cpp QueueTest.cpp ScopeTest.cpp
+  LIBRARIES KybosRuntime ${MPFR_LIBRARY} ${GMP_LIBRARY})
+target_precompile_headers(RuntimeTests PRIVATE <gmock/gmock.h>)
+# Optimising the tests would cost far more than it saves.
+target_compile_options(RuntimeTests PRIVATE -O0)
+foreach(oracle RANDOM123 CURAND)
+  if(${oracle}_INCLUDE_DIR)
+    target_include_directories(RuntimeTests SYSTEM PRIVATE ${${oracle}_INCLUDE_DIR})
+  endif()
+endforeach()
