@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdint>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,8 +43,9 @@ std::string join(const Range &parts, std::string_view separator = ", ") {
 /// Digits and nothing else.
 inline std::optional<uint32_t> parseCount(std::string_view text) {
   uint32_t value = 0;
-  const char *end = text.data() + text.size();
-  auto [stop, error] = std::from_chars(text.data(), end, value);
+  const char *end = std::to_address(text.end());
+  auto [stop, error] =
+      std::from_chars(std::to_address(text.begin()), end, value);
   if (error != std::errc() || stop != end)
     return std::nullopt;
   return value;

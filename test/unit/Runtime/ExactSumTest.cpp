@@ -60,7 +60,7 @@ template <typename T>
 void checkRandomFloats() {
   using Limits = std::numeric_limits<T>;
   constexpr int lowest = Limits::min_exponent - Limits::digits;
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
   for (int trial = 0; trial < 300; ++trial) {
     int range = Limits::max_exponent - lowest;
     int spread = 1 + random() % (trial % 10 == 0 ? range : trial % 200 + 1);
@@ -74,7 +74,7 @@ void checkRandomFloats() {
 
 template <typename T>
 void checkRandomIntegers() {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(2); // NOLINT(bugprone-random-generator-seed)
   std::vector<T> values(3000);
   for (T &value : values)
     value = static_cast<T>(random());

@@ -85,7 +85,21 @@ TEST(Queue, CancelsAndInterrupts) {
   EXPECT_NO_THROW(getCurrentQueue().wait());
 }
 
-TEST(Fork, DuringALaunch) {
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define KYBOS_THREAD_SANITIZER
+#endif
+#endif
+
+struct Fork : testing::Test {
+#if defined(__SANITIZE_THREAD__) || defined(KYBOS_THREAD_SANITIZER)
+  void SetUp() override {
+    GTEST_SKIP() << "ThreadSanitizer cannot start threads after a fork";
+  }
+#endif
+};
+
+TEST_F(Fork, DuringALaunch) {
   std::atomic<bool> hasStarted{false};
   Kernel kernel = iota();
   Array values = Array::zeros({1}, DType::I64);
@@ -103,7 +117,7 @@ TEST(Fork, DuringALaunch) {
   EXPECT_THROW(getCurrentQueue().wait(), CancelledError);
 }
 
-TEST(Fork, WhileAnotherThreadKeepsLaunching) {
+TEST_F(Fork, WhileAnotherThreadKeepsLaunching) {
   Kernel kernel = iota();
   auto works = [&] { return kernel.sum(1001)[0].str() == "500500"; };
   ASSERT_TRUE(works());
