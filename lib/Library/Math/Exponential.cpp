@@ -22,17 +22,13 @@ static Expr expOfReduced(Expr r) {
   return (r * r * tail + r) + 1;
 }
 
-/// significand * 2^n as the value of an exponential at `x`. It is normal for
-/// |x| below `normalLimit`, and zero or infinite above `saturation`.
-static Expr scaleExponential(Expr significand, const NearestInteger &n, Expr x,
-                             double normalLimit, double saturation) {
-  Expr usual = addToExponent(significand, n.lowBits());
-  Expr isRare = magnitudeBits(x) > Format(x).bitsOf(normalLimit);
-  return unlessRare(usual, isRare, [&] {
-    Expr saturated = select(x < 0, x.like(0), x + infinity);
-    return select(abs(x) < saturation, compose({significand, n.asInteger()}),
-                  saturated);
-  });
+/// significand * 2^n as an exponential's value at `x`, where that may not be
+/// normal. It is zero or infinite from |x| = `saturation` on.
+static Expr extremeExponential(Expr significand, const NearestInteger &n,
+                               Expr x, double saturation) {
+  Expr saturated = select(x < 0, x.like(0), x + infinity);
+  return select(abs(x) < saturation, compose({significand, n.asInteger()}),
+                saturated);
 }
 
 Expr expInRange(Expr x) {
@@ -40,19 +36,40 @@ Expr expInRange(Expr x) {
   return addToExponent(expOfReduced(subtractLn2s(x, n).rounded()), n.lowBits());
 }
 
-Expr exp(Expr x) {
+/// An r, and what to add to the bits of exp(r) to get exp(x).
+static Exprs reduceForExp(Expr x) {
   Format format(x);
   NearestInteger n = multipleOfLn2(x);
-  return scaleExponential(expOfReduced(subtractLn2s(x, n).rounded()), n, x,
-                          format.pick(87, 708), expSaturation(format));
+  Expr r = subtractLn2s(x, n).rounded();
+  Expr adjustment = n.lowBits() << format.fractionBits;
+  return branch(
+      exceeds(x, format.pick(87, 708)),
+      [&] {
+        Expr value =
+            extremeExponential(expOfReduced(r), n, x, expSaturation(format));
+        return Exprs{x.like(0), toBits(value) - format.oneBits};
+      },
+      [&] { return Exprs{r, adjustment}; });
+}
+
+Expr exp(Expr x) {
+  // Below ln(2) / 2 the reduction changes nothing, and it is a third of the
+  // work. The steps of a simulation are mostly that small.
+  Exprs reduced = branch(
+      exceeds(x, 0.346), [&] { return reduceForExp(x); },
+      [&] { return Exprs{x, toBits(x).like(0)}; });
+  return fromBits(toBits(expOfReduced(reduced[0])) + reduced[1]);
 }
 
 Expr exp2(Expr x) {
   Format format(x);
   NearestInteger n(x);
   Expr r = x - n.asFloat();
-  return scaleExponential(r * polynomial(r, exp2Tail) + 1, n, x,
-                          format.bias - 1, 2 * format.bias);
+  Expr significand = r * polynomial(r, exp2Tail) + 1;
+  Expr usual = addToExponent(significand, n.lowBits());
+  return unlessRare(usual, exceeds(x, format.bias - 1), [&] {
+    return extremeExponential(significand, n, x, 2 * format.bias);
+  });
 }
 
 /// constant + expm1(r), for a constant that is zero or at least 1/2 in size.

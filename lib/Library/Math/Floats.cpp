@@ -17,6 +17,10 @@ Expr hasSignBit(Expr x) { return toBits(x) < 0; }
 
 Expr flipSign(Expr x, Expr sign) { return fromBits(toBits(x) ^ sign); }
 
+Expr exceeds(Expr x, double limit) {
+  return magnitudeBits(x) > Format(x).bitsOf(limit);
+}
+
 Expr clampMagnitude(Expr x, double limit) {
   return fromBits(signedMin(magnitudeBits(x), Format(x).bitsOf(limit)));
 }

@@ -47,6 +47,8 @@ Expr signBit(Expr x);
 Expr hasSignBit(Expr x);
 /// Negates `x` where `sign`, which is the sign bit or zero, is set.
 Expr flipSign(Expr x, Expr sign);
+/// Whether |x| is above `limit` or NaN, in one comparison.
+Expr exceeds(Expr x, double limit);
 /// The smaller of |x| and `limit`, which is also what NaN gives.
 Expr clampMagnitude(Expr x, double limit);
 

@@ -112,14 +112,13 @@ static ReducedAngle reduceHuge(Expr x) {
 }
 
 static ReducedAngle reduceMagnitude(Expr x) {
-  Format format(x);
   auto flatten = [](ReducedAngle angle) {
     return Exprs{angle.quadrant, angle.rest.high, angle.rest.low};
   };
   Expr magnitude = abs(x);
   ReducedAngle usual = reduceModerate(magnitude);
   Exprs parts = branch(
-      toBits(magnitude) > format.bitsOf(format.pick(0x1p11, 0x1p20)),
+      exceeds(x, Format(x).pick(0x1p11, 0x1p20)),
       [&] { return flatten(reduceHuge(magnitude)); },
       [&] { return flatten(usual); });
   return {parts[0], {parts[1], parts[2]}};
