@@ -1,0 +1,25 @@
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# The variates' code as text, from a private copy of the library and of MLIR.
+add_library(KybosVariateSource STATIC VariateSource.cpp)
+kybos_use_mlir_headers(KybosVariateSource)
+target_precompile_headers(KybosVariateSource REUSE_FROM KybosPrecompiled)
+get_property(compilerLibraries GLOBAL PROPERTY KYBOS_COMPILER_LIBRARIES)
+target_link_libraries(KybosVariateSource
+  PRIVATE KybosLibrary KybosDialect ${compilerLibraries})
+target_link_options(KybosVariateSource INTERFACE LINKER:--gc-sections)
+
+kybos_add_unit_test(LibraryTest
+  SOURCES Elementwise.cpp Inputs.cpp MathTest.cpp Reference.cpp VariatesTest.cpp
+  LIBRARIES KybosJit KybosVariateSource ${MPFR_LIBRARY})
+target_include_directories(LibraryTest PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
+add_test(NAME FittedCoefficients
+  COMMAND sh -c [[
+    if [ "$KYBOS_FULL_TESTS" = 1 ]
+    then exec "$@"
+    fi
+    echo "slow: set KYBOS_FULL_TESTS=1" && exit 77]]
+  sh ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/utils/fit_math.py --check)
+set_tests_properties(FittedCoefficients PROPERTIES SKIP_RETURN_CODE 77)
