@@ -81,10 +81,14 @@ LogicalResult PrintOp::verify() {
   return success();
 }
 
+/// Gives null for a flattened kernel, whose signature is gone.
 static FailureOr<KernelOp> verifyArguments(LaunchOpInterface launch,
                                            SymbolTableCollection &symbols) {
   FlatSymbolRefAttr name = launch.getKernelAttr();
-  auto kernel = symbols.lookupNearestSymbolFrom<KernelOp>(launch, name);
+  Operation *symbol = symbols.lookupNearestSymbolFrom(launch, name);
+  if (symbol && symbol->hasAttr(entryAttrName))
+    return KernelOp();
+  auto kernel = dyn_cast_or_null<KernelOp>(symbol);
   if (!kernel)
     return launch.emitOpError("names ") << name << ", which is not a kernel";
   if (launch.getGenerator() && !kernel.takesRng())
@@ -108,8 +112,8 @@ static LogicalResult
 verifyCollecting(LaunchOpInterface launch, SymbolTableCollection &symbols,
                  function_ref<SmallVector<Type>(Type)> resultsFor) {
   FailureOr<KernelOp> kernel = verifyArguments(launch, symbols);
-  if (failed(kernel))
-    return failure();
+  if (failed(kernel) || !*kernel)
+    return kernel;
   if (kernel->getResultTypes().empty())
     return launch.emitOpError("needs a kernel with results; run ")
            << launch.getKernelAttr() << " with 'kybos.launch'";
@@ -128,8 +132,8 @@ verifyCollecting(LaunchOpInterface launch, SymbolTableCollection &symbols,
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   FailureOr<KernelOp> kernel = verifyArguments(*this, symbols);
-  if (failed(kernel))
-    return failure();
+  if (failed(kernel) || !*kernel)
+    return kernel;
   if (!kernel->getResultTypes().empty())
     return emitOpError("would drop the results of ")
            << getKernelAttr() << "; use 'kybos.map', 'kybos.sum' or "

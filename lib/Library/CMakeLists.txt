@@ -1,4 +1,4 @@
 kybos_add_compiler_part(KybosLibrary
-  SOURCES Expr.cpp
+  SOURCES Expr.cpp Guards.cpp Samplers.cpp Streams.cpp
   LIBRARIES MLIRMathDialect MLIRSCFDialect)
 add_subdirectory(Math)

@@ -20,7 +20,10 @@ static Expr binary(Expr lhs, Expr rhs) {
 }
 
 template <typename Op>
-static Expr convert(Expr operand, Type type) {
+static Expr convert(Expr operand, Type element) {
+  Type type = getElementTypeOrSelf(element);
+  if (auto vector = dyn_cast<VectorType>(operand.type()))
+    type = vector.clone(type);
   return emit<Op>(operand.builder(), type, operand.value());
 }
 
@@ -49,14 +52,26 @@ SmallVector<Value> unwrap(ArrayRef<Expr> exprs) {
   return {exprs.begin(), exprs.end()};
 }
 
+static Expr constant(ImplicitLocOpBuilder &builder, Type type,
+                     TypedAttr element) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    element = cast<TypedAttr>(SplatElementsAttr::get(vector, element));
+  return emit<arith::ConstantOp>(builder, element);
+}
+
 Expr floatConstant(ImplicitLocOpBuilder &builder, Type type, double number) {
-  return emit<arith::ConstantOp>(builder, builder.getFloatAttr(type, number));
+  return constant(builder, type,
+                  builder.getFloatAttr(getElementTypeOrSelf(type), number));
+}
+
+Expr intConstant(ImplicitLocOpBuilder &builder, Type type, uint64_t bits) {
+  Type element = getElementTypeOrSelf(type);
+  APInt number = APInt(64, bits).zextOrTrunc(element.getIntOrFloatBitWidth());
+  return constant(builder, type, builder.getIntegerAttr(element, number));
 }
 
 Expr intConstant(ImplicitLocOpBuilder &builder, unsigned width, uint64_t bits) {
-  return emit<arith::ConstantOp>(
-      builder, builder.getIntegerAttr(builder.getIntegerType(width),
-                                      APInt(64, bits).zextOrTrunc(width)));
+  return intConstant(builder, builder.getIntegerType(width), bits);
 }
 
 Expr operator+(Expr lhs, Expr rhs) {
@@ -76,6 +91,9 @@ Expr operator<<(Expr lhs, Expr rhs) { return binary<arith::ShLIOp>(lhs, rhs); }
 Expr operator>>(Expr lhs, Expr rhs) { return binary<arith::ShRUIOp>(lhs, rhs); }
 Expr shiftRightSigned(Expr lhs, Expr rhs) {
   return binary<arith::ShRSIOp>(lhs, rhs);
+}
+Expr unsignedMin(Expr lhs, Expr rhs) {
+  return binary<arith::MinUIOp>(lhs, rhs);
 }
 Expr signedMin(Expr lhs, Expr rhs) { return binary<arith::MinSIOp>(lhs, rhs); }
 Expr signedMax(Expr lhs, Expr rhs) { return binary<arith::MaxSIOp>(lhs, rhs); }
@@ -193,18 +211,32 @@ Exprs branch(Expr condition, function_ref<Exprs()> ifTrue,
 Exprs repeatWhile(ArrayRef<Expr> state,
                   function_ref<Expr(ArrayRef<Expr>)> condition,
                   function_ref<Exprs(ArrayRef<Expr>)> step) {
-  ImplicitLocOpBuilder &builder = state.front().builder();
-  SmallVector<Value> initial = unwrap(state);
-  auto loop = scf::WhileOp::create(
-      builder, ValueRange(initial).getTypes(), initial,
-      [&](OpBuilder &, Location, ValueRange values) {
-        scf::ConditionOp::create(builder, condition(wrap(builder, values)),
-                                 values);
-      },
-      [&](OpBuilder &, Location, ValueRange values) {
-        scf::YieldOp::create(builder, unwrap(step(wrap(builder, values))));
-      });
-  return wrap(builder, loop.getResults());
+  auto test = [&](ArrayRef<Expr> values) {
+    return std::pair(condition(values), Exprs(values));
+  };
+  return repeatInPhases(state.front().builder(), state, test, step);
+}
+
+Exprs repeatInPhases(ImplicitLocOpBuilder &builder, ArrayRef<Expr> state,
+                     function_ref<std::pair<Expr, Exprs>(ArrayRef<Expr>)> test,
+                     function_ref<Exprs(ArrayRef<Expr>)> step) {
+  // The op is made last, since its result types come from the test.
+  OperationState loop(builder.getLoc(), scf::WhileOp::getOperationName());
+  loop.addOperands(unwrap(state));
+  auto openRegion = [&](TypeRange types) {
+    SmallVector<Location> locs(types.size(), loop.location);
+    return wrap(
+        builder,
+        builder.createBlock(loop.addRegion(), {}, types, locs)->getArguments());
+  };
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    auto [condition, forwarded] = test(openRegion(ValueRange(loop.operands)));
+    auto exit = scf::ConditionOp::create(builder, condition, unwrap(forwarded));
+    loop.addTypes(exit.getArgs().getTypes());
+    scf::YieldOp::create(builder, unwrap(step(openRegion(loop.types))));
+  }
+  return wrap(builder, builder.OpBuilder::create(loop)->getResults());
 }
 
 } // namespace kybos::ir

@@ -15,6 +15,10 @@ namespace kybos::ir {
 
 inline constexpr int64_t maxArrayRank = 8;
 
+/// Unit attributes of the function that a flattened kernel has become.
+inline constexpr llvm::StringLiteral entryAttrName = "kybos.entry";
+inline constexpr llvm::StringLiteral fastAttrName = "kybos.fast";
+
 /// Whether a kernel can take, return and store values of this type.
 bool isScalarType(mlir::Type type);
 

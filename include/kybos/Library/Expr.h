@@ -1,18 +1,19 @@
-// Operators that build scalar IR, so that library code reads as arithmetic.
+// Operators that build IR, so that library code reads as arithmetic.
 
 #ifndef KYBOS_LIBRARY_EXPR_H
 #define KYBOS_LIBRARY_EXPR_H
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <concepts>
 
 namespace kybos::ir {
 
-/// A scalar value and the builder that extends it. Each operator emits one
-/// `arith` op of the operands' type and never folds. Integers are signless, so
-/// the operations that depend on a sign are named functions.
+/// A scalar or vector value and the builder that extends it. Each operator
+/// emits one `arith` op of the operands' type and never folds. Integers are
+/// signless, so the operations that depend on a sign are named functions.
 class Expr {
 public:
   Expr() = default;
@@ -24,8 +25,10 @@ public:
   mlir::ImplicitLocOpBuilder &builder() const { return *owner; }
 
   mlir::Type type() const { return ssaValue.getType(); }
-  unsigned width() const { return type().getIntOrFloatBitWidth(); }
-  bool isFloat() const { return mlir::isa<mlir::FloatType>(type()); }
+  mlir::Type elementType() const { return mlir::getElementTypeOrSelf(type()); }
+  unsigned width() const { return elementType().getIntOrFloatBitWidth(); }
+  bool isFloat() const { return mlir::isa<mlir::FloatType>(elementType()); }
+  bool isVector() const { return mlir::isa<mlir::VectorType>(type()); }
 
   /// A constant of this value's type. A float rounds to nearest, and an integer
   /// keeps its low bits.
@@ -47,13 +50,16 @@ Expr floatConstant(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
                    double number);
 Expr intConstant(mlir::ImplicitLocOpBuilder &builder, unsigned width,
                  uint64_t bits);
+/// A scalar or a splat, whose elements have the low bits of `bits`.
+Expr intConstant(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
+                 uint64_t bits);
 
 template <typename T>
   requires std::is_arithmetic_v<T>
 Expr Expr::like(T number) const {
   if (isFloat())
     return floatConstant(*owner, type(), static_cast<double>(number));
-  return intConstant(*owner, width(), static_cast<uint64_t>(number));
+  return intConstant(*owner, type(), static_cast<uint64_t>(number));
 }
 
 /// Declares `name(Expr, Expr)`, and lets a number stand on either side.
@@ -91,6 +97,7 @@ KYBOS_EXPR_BINARY(operator>=)
 KYBOS_EXPR_BINARY(equal)
 KYBOS_EXPR_BINARY(notEqual)
 KYBOS_EXPR_BINARY(unsignedLess)
+KYBOS_EXPR_BINARY(unsignedMin)
 KYBOS_EXPR_BINARY(signedMin)
 KYBOS_EXPR_BINARY(signedMax)
 /// The high half of the unsigned product.
@@ -128,6 +135,14 @@ Exprs branch(Expr condition, llvm::function_ref<Exprs()> ifTrue,
 Exprs repeatWhile(llvm::ArrayRef<Expr> state,
                   llvm::function_ref<Expr(llvm::ArrayRef<Expr>)> condition,
                   llvm::function_ref<Exprs(llvm::ArrayRef<Expr>)> step);
+
+/// A loop with its test in the middle. `test` says whether to go on, and gives
+/// the values that go to `step` or are the results; `step` gives the next
+/// state.
+Exprs repeatInPhases(
+    mlir::ImplicitLocOpBuilder &builder, llvm::ArrayRef<Expr> state,
+    llvm::function_ref<std::pair<Expr, Exprs>(llvm::ArrayRef<Expr>)> test,
+    llvm::function_ref<Exprs(llvm::ArrayRef<Expr>)> step);
 
 } // namespace kybos::ir
 

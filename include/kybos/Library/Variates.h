@@ -1,5 +1,5 @@
 // Standard variates as pure functions of random words. An i32 word gives an
-// f32, and an i64 word an f64. docs/streams.md defines each of them.
+// f32, and an i64 word an f64. docs/math.md defines each of them.
 
 #ifndef KYBOS_LIBRARY_VARIATES_H
 #define KYBOS_LIBRARY_VARIATES_H

@@ -1,0 +1,52 @@
+// Philox streams and the variates that their blocks hold (docs/streams.md).
+
+#ifndef KYBOS_LIBRARY_STREAMS_H
+#define KYBOS_LIBRARY_STREAMS_H
+
+#include "kybos/Library/Expr.h"
+
+namespace kybos::ir {
+
+/// A seed and a stream number, both i64.
+struct StreamExpr {
+  Expr seed;
+  Expr stream;
+
+  /// Four i32 words.
+  Exprs block(Expr index) const;
+  /// A block, read as a stream.
+  StreamExpr child(Expr index) const;
+  StreamExpr derive(uint32_t tag) const;
+};
+
+/// The arithmetic of kybos.philox, on scalars.
+Exprs computePhilox(StreamExpr stream, Expr block);
+
+Expr joinWords(Expr low, Expr high);
+
+/// What a block is read as. A stream counts each family's draws apart, so that
+/// no draw wastes a word and a block's normals are computed together. The
+/// numbers are part of the stream's definition.
+enum class Family : uint8_t { Word32, Word64, Normal32, Normal64 };
+inline constexpr unsigned familyCount = 4;
+
+constexpr unsigned variatesPerBlock(Family family) {
+  return family == Family::Word32 || family == Family::Normal32 ? 4 : 2;
+}
+
+mlir::Type variateType(mlir::Builder &builder, Family family);
+
+Exprs readVariates(Family family, llvm::ArrayRef<Expr> words);
+
+/// The block that holds the variate at a position.
+Expr blockOf(Family family, Expr position);
+
+/// The block of an item's stream that holds a family's next variate.
+Expr familyBlockOf(Family family, Expr count);
+
+/// Where the sample at a position takes any further words from.
+StreamExpr substream(StreamExpr parent, Family family, Expr position);
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIBRARY_STREAMS_H
