@@ -1,0 +1,18 @@
+kybos_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -name=Portable)
+
+kybos_add_compiler_part(KybosTransforms
+  SOURCES
+    Arrays.cpp
+    BindQueues.cpp
+    CheckSupport.cpp
+    DefineArithmetic.cpp
+    ExpandDraws.cpp
+    ExpandMath.cpp
+    ExpandPrimitives.cpp
+    FlattenKernels.cpp
+    InlineHelpers.cpp
+    LowerConstants.cpp
+    NormalizeLoops.cpp
+    OutlineFills.cpp
+    WidenIndex.cpp
+  LIBRARIES MLIRFuncDialect MLIRMemRefDialect MLIRPass MLIRSCFTransforms MLIRTransforms)

@@ -1,0 +1,133 @@
+#include "kybos/Library/Guards.h"
+#include "kybos/Transforms/Passes.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+namespace kybos::ir {
+#define GEN_PASS_DEF_DEFINEARITHMETIC
+#include "kybos/Transforms/Passes.h.inc"
+} // namespace kybos::ir
+
+using namespace mlir;
+using namespace kybos::ir;
+
+template <typename Op>
+static Expr apply(Expr lhs, Expr rhs) {
+  return {lhs.builder(), Op::create(lhs.builder(), lhs.value(), rhs.value())};
+}
+
+static Expr checkDivisor(Expr divisor) {
+  Expr isNonZero = notEqual(divisor, 0);
+  require(isNonZero, CheckKind::Division, "integer division by zero");
+  return select(isNonZero, divisor, divisor.like(1));
+}
+
+static Expr divideSigned(Operation *op, Expr dividend, Expr divisor) {
+  // The smallest integer over -1 traps on x86, so -1 never reaches a division.
+  Expr negates = equal(divisor, -1);
+  Expr safe = select(negates, divisor.like(1), checkDivisor(divisor));
+  Expr truncated = apply<arith::DivSIOp>(dividend, safe);
+  Expr remainder = dividend - truncated * safe;
+  if (isa<arith::RemSIOp>(op))
+    return remainder;
+  Expr quotient = select(negates, -dividend, truncated);
+  if (isa<arith::DivSIOp>(op))
+    return quotient;
+  Expr isInexact = notEqual(remainder, 0);
+  Expr isNegative = (dividend ^ divisor) < 0;
+  if (isa<arith::FloorDivSIOp>(op))
+    return select(isInexact & isNegative, quotient - 1, quotient);
+  return select(isInexact & ~isNegative, quotient + 1, quotient);
+}
+
+static Expr divideUnsigned(Operation *op, Expr dividend, Expr divisor) {
+  Expr safe = checkDivisor(divisor);
+  Expr quotient = apply<arith::DivUIOp>(dividend, safe);
+  if (isa<arith::DivUIOp>(op))
+    return quotient;
+  Expr remainder = dividend - quotient * safe;
+  if (isa<arith::RemUIOp>(op))
+    return remainder;
+  return select(equal(remainder, 0), quotient, quotient + 1);
+}
+
+static Expr shift(Operation *op, Expr value, Expr amount) {
+  Expr safe = unsignedMin(amount, value.width() - 1);
+  if (isa<arith::ShRSIOp>(op))
+    return shiftRightSigned(value, safe);
+  return select(equal(safe, amount),
+                isa<arith::ShLIOp>(op) ? value << safe : value >> safe,
+                value.like(0));
+}
+
+static Expr castToInteger(Operation *op, Expr number) {
+  ImplicitLocOpBuilder &builder = number.builder();
+  Type type = op->getResult(0).getType();
+  int width = static_cast<int>(type.getIntOrFloatBitWidth());
+  bool isSigned = isa<arith::FPToSIOp>(op);
+  double end = std::ldexp(1.0, isSigned ? width - 1 : width);
+  double lowest = isSigned ? -end : 0;
+  // Fractions truncate, so all above `lowest - 1` fits. Where that bound is no
+  // float it rounds to `lowest`, which the first test admits.
+  Expr fits = ((number >= lowest) | (number > lowest - 1)) & (number < end);
+  require(fits, CheckKind::Value,
+          "cannot convert NaN or an out-of-range float to " +
+              Twine(isSigned ? 'i' : 'u') + Twine(width));
+  Value safe = select(fits, number, number.like(0));
+  if (isSigned)
+    return {builder, arith::FPToSIOp::create(builder, type, safe)};
+  return {builder, arith::FPToUIOp::create(builder, type, safe)};
+}
+
+static Expr multiplyHighSigned(Expr lhs, Expr rhs) {
+  return multiplyHigh(lhs, rhs) - select(lhs < 0, rhs, rhs.like(0)) -
+         select(rhs < 0, lhs, lhs.like(0));
+}
+
+/// Gives no values for an op that is defined as it stands.
+static Exprs define(Operation *op, ArrayRef<Expr> in) {
+  return llvm::TypeSwitch<Operation *, Exprs>(op)
+      .Case<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
+            arith::CeilDivSIOp>(
+          [&](auto) -> Exprs { return {divideSigned(op, in[0], in[1])}; })
+      .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
+          [&](auto) -> Exprs { return {divideUnsigned(op, in[0], in[1])}; })
+      .Case<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(
+          [&](auto) -> Exprs { return {shift(op, in[0], in[1])}; })
+      .Case<arith::FPToSIOp, arith::FPToUIOp>(
+          [&](auto) -> Exprs { return {castToInteger(op, in[0])}; })
+      .Case([&](math::AbsIOp) -> Exprs { return {signedMax(in[0], -in[0])}; })
+      .Case([&](arith::AddUIExtendedOp) -> Exprs {
+        Expr sum = in[0] + in[1];
+        return {sum, unsignedLess(sum, in[0])};
+      })
+      .Case([&](arith::MulUIExtendedOp) -> Exprs {
+        return {in[0] * in[1], multiplyHigh(in[0], in[1])};
+      })
+      .Case([&](arith::MulSIExtendedOp) -> Exprs {
+        return {in[0] * in[1], multiplyHighSigned(in[0], in[1])};
+      })
+      .Default([](Operation *) { return Exprs(); });
+}
+
+namespace {
+struct DefineArithmeticPass
+    : kybos::ir::impl::DefineArithmeticBase<DefineArithmeticPass> {
+  void runOnOperation() override {
+    auto wraps = arith::IntegerOverflowFlagsAttr::get(
+        &getContext(), arith::IntegerOverflowFlags::none);
+    getOperation().walk([&](Operation *op) {
+      if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+        op->setAttr(flags.getIntegerOverflowAttrName(), wraps);
+      ImplicitLocOpBuilder builder(op->getLoc(), op);
+      Exprs defined = define(op, wrap(builder, op->getOperands()));
+      if (defined.empty())
+        return;
+      op->replaceAllUsesWith(unwrap(defined));
+      op->erase();
+    });
+  }
+};
+} // namespace

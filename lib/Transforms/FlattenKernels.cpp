@@ -1,0 +1,193 @@
+#include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Passes.h"
+
+namespace kybos::ir {
+#define GEN_PASS_DEF_FLATTENKERNELS
+#include "kybos/Transforms/Passes.h.inc"
+} // namespace kybos::ir
+
+using namespace mlir;
+using namespace kybos::ir;
+
+/// Flat memory for elements of a type. A bool is stored as a byte.
+static MemRefType memoryType(Type type, int64_t size = ShapedType::kDynamic) {
+  Type element = getElementTypeOrSelf(type);
+  if (element.isInteger(1))
+    element = IntegerType::get(type.getContext(), 8);
+  return MemRefType::get({size}, element);
+}
+
+static void store(Expr value, Value memory, Expr element) {
+  if (value.type().isInteger(1))
+    value = resizeUnsigned(value, 8);
+  memref::StoreOp::create(value.builder(), value, memory, toIndex(element));
+}
+
+static Expr load(Type type, Value memory, Expr element) {
+  ImplicitLocOpBuilder &builder = element.builder();
+  Expr value(builder,
+             memref::LoadOp::create(builder, memory, toIndex(element)));
+  return type.isInteger(1) ? notEqual(value, 0) : value;
+}
+
+static void forEachIndex(ImplicitLocOpBuilder &builder, int64_t count,
+                         function_ref<void(Expr)> body) {
+  Expr zero = intConstant(builder, 64, 0);
+  Expr end = zero.like(count), one = zero.like(1);
+  scf::ForOp::create(builder, zero, end, one, ValueRange(),
+                     [&](OpBuilder &, Location, Value index, ValueRange) {
+                       body({builder, index});
+                       scf::YieldOp::create(builder);
+                     });
+}
+
+static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
+  for (Operation *user : getArrayUsers(array)) {
+    ImplicitLocOpBuilder builder(user->getLoc(), user);
+    if (isa<memref::DimOp>(user)) {
+      layout.replaceDim(user);
+      continue;
+    }
+    if (auto run = dyn_cast<StoreRunOp>(user)) {
+      run.getMemoryMutable().set(memory);
+      run.getOffsetMutable().set(layout.offset);
+      run.getStrideMutable().set(layout.strides.front());
+      continue;
+    }
+    Expr element = layout.locate(builder, getAccessIndices(user));
+    if (auto read = dyn_cast<memref::LoadOp>(user))
+      read.replaceAllUsesWith(load(read.getType(), memory, element).value());
+    else if (auto write = dyn_cast<memref::StoreOp>(user))
+      store({builder, write.getValue()}, memory, element);
+    else
+      memref::AtomicRMWOp::create(builder, arith::AtomicRMWKind::addi,
+                                  user->getOperand(0), memory,
+                                  toIndex(element));
+    user->erase();
+  }
+  eraseCasts(array);
+}
+
+namespace {
+
+class Flattener {
+public:
+  explicit Flattener(KernelOp kernel)
+      : kernel(kernel), builder(kernel.getLoc(), kernel) {}
+
+  void run();
+
+private:
+  Expr addSlot(Type type) {
+    return {builder, body->addArgument(type, kernel.getLoc())};
+  }
+  Expr addSlot() { return addSlot(builder.getI64Type()); }
+  void flattenParameter(BlockArgument parameter);
+  void storeResult(Expr item, Value result);
+  void flattenLocal(memref::AllocaOp local);
+
+  KernelOp kernel;
+  ImplicitLocOpBuilder builder;
+  Block *body = nullptr;
+};
+
+struct FlattenKernelsPass
+    : kybos::ir::impl::FlattenKernelsBase<FlattenKernelsPass> {
+  void runOnOperation() override {
+    for (auto kernel :
+         llvm::make_early_inc_range(getOperation().getOps<KernelOp>()))
+      Flattener(kernel).run();
+  }
+};
+
+} // namespace
+
+void Flattener::flattenParameter(BlockArgument parameter) {
+  auto type = dyn_cast<MemRefType>(parameter.getType());
+  if (!type)
+    return parameter.replaceAllUsesWith(addSlot(parameter.getType()));
+
+  builder.setInsertionPointToStart(body);
+  Value memory = addSlot(memoryType(type));
+  ArrayLayout layout{"`" + getParameterName(parameter) + "`", addSlot()};
+  for (int64_t extent : type.getShape()) {
+    Expr slot = addSlot();
+    layout.extents.push_back(ShapedType::isStatic(extent) ? slot.like(extent)
+                                                          : slot);
+  }
+  for (int64_t axis = 0; axis < type.getRank(); ++axis)
+    layout.strides.push_back(addSlot());
+  flattenUses(parameter, memory, layout);
+}
+
+void Flattener::storeResult(Expr item, Value result) {
+  Value memory = addSlot(memoryType(result.getType()));
+  Expr offset = addSlot();
+  auto row = dyn_cast<MemRefType>(result.getType());
+  if (!row)
+    return store({builder, result}, memory, offset + item);
+  Expr start = offset + item * row.getNumElements();
+  forEachIndex(builder, row.getNumElements(), [&](Expr column) {
+    store({builder, memref::LoadOp::create(builder, result, toIndex(column))},
+          memory, start + column);
+  });
+}
+
+void Flattener::flattenLocal(memref::AllocaOp local) {
+  MemRefType type = local.getType();
+  MemRefType flatType = memoryType(type, type.getNumElements());
+  builder.setLoc(local.getLoc());
+  builder.setInsertionPointToStart(body);
+  Value memory = memref::AllocaOp::create(builder, flatType);
+
+  builder.setInsertionPoint(local);
+  Expr zero(builder,
+            arith::ConstantOp::create(
+                builder, builder.getZeroAttr(flatType.getElementType())));
+  forEachIndex(builder, type.getNumElements(),
+               [&](Expr element) { store(zero, memory, element); });
+  auto name = dyn_cast<NameLoc>(local.getLoc());
+  std::string description =
+      name ? "`" + name.getName().str() + "`" : "a local array";
+  flattenUses(local, memory,
+              ArrayLayout::rowMajor(builder, description, type.getShape()));
+  local.erase();
+}
+
+void Flattener::run() {
+  auto function = func::FuncOp::create(builder, kernel.getName(),
+                                       builder.getFunctionType({}, {}));
+  function->setAttr(entryAttrName, builder.getUnitAttr());
+  if (kernel.isFast())
+    function->setAttr(fastAttrName, builder.getUnitAttr());
+  body = function.addEntryBlock();
+  body->getOperations().splice(body->end(),
+                               kernel.getBody().front().getOperations());
+
+  Expr item = addSlot();
+  kernel.getArgument(0).replaceAllUsesWith(item);
+  if (kernel.takesRng()) {
+    builder.setInsertionPointToStart(body);
+    Expr seed = addSlot();
+    Expr firstStream = addSlot();
+    kernel.getArgument(1).replaceAllUsesWith(
+        RngCreateOp::create(builder, seed, firstStream + item));
+  }
+  for (BlockArgument parameter : kernel.getParameters())
+    flattenParameter(parameter);
+
+  Operation *terminator = body->getTerminator();
+  builder.setInsertionPoint(terminator);
+  for (Value result : terminator->getOperands())
+    storeResult(item, result);
+  func::ReturnOp::create(builder);
+  terminator->erase();
+
+  SmallVector<memref::AllocaOp> locals;
+  body->walk([&](memref::AllocaOp local) { locals.push_back(local); });
+  for (memref::AllocaOp local : locals)
+    flattenLocal(local);
+
+  function.setType(builder.getFunctionType(body->getArgumentTypes(), {}));
+  kernel.erase();
+}

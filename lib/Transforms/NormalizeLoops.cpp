@@ -1,0 +1,106 @@
+#include "kybos/Library/Guards.h"
+#include "kybos/Transforms/Passes.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+
+namespace kybos::ir {
+#define GEN_PASS_DEF_NORMALIZELOOPS
+#include "kybos/Transforms/Passes.h.inc"
+} // namespace kybos::ir
+
+using namespace mlir;
+using namespace kybos::ir;
+
+static constexpr int64_t unrollBudget = 256;
+
+/// Roughly the ops that the body will have once it is expanded.
+static int64_t estimateSize(Block &body) {
+  constexpr int64_t libraryCallSize = 40;
+  int64_t size = 0;
+  body.walk([&](Operation *op) {
+    bool expands = isa<DrawOpInterface, FoldInOp, scf::WhileOp>(op) ||
+                   isa_and_nonnull<math::MathDialect>(op->getDialect());
+    size += expands ? libraryCallSize : 1;
+  });
+  return size;
+}
+
+/// Unrolling makes the indices of small local arrays constant, which lets them
+/// live in registers.
+static LogicalResult unroll(scf::ForOp loop) {
+  APInt lower, upper;
+  if (loop.getUnsignedCmp() || !matchPattern(loop.getStep(), m_One()) ||
+      !matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
+      !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)))
+    return failure();
+  uint64_t trips = upper.sgt(lower) ? (upper - lower).getZExtValue() : 0;
+  Block &body = *loop.getBody();
+  if (trips > static_cast<uint64_t>(unrollBudget / estimateSize(body)))
+    return failure();
+
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  SmallVector<Value> state(loop.getInitArgs());
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    IRMapping mapping;
+    mapping.map(
+        loop.getInductionVar(),
+        intConstant(builder, lower.getBitWidth(), lower.getZExtValue() + trip)
+            .value());
+    mapping.map(loop.getRegionIterArgs(), state);
+    for (Operation &op : body.without_terminator())
+      builder.clone(op, mapping);
+    state = llvm::map_to_vector(loop.getYieldedValues(), [&](Value value) {
+      return mapping.lookupOrDefault(value);
+    });
+  }
+  loop.replaceAllUsesWith(state);
+  loop.erase();
+  return success();
+}
+
+static void convertToWhile(scf::ForOp loop) {
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  Expr upper(builder, loop.getUpperBound()), step(builder, loop.getStep());
+  bool isUnsigned = loop.getUnsignedCmp();
+  bool isUnitStep = matchPattern(step.value(), m_One());
+  if (!isUnitStep)
+    require(isUnsigned ? notEqual(step, 0) : step > 0, CheckKind::Value,
+            "a loop's step must be positive, but it is {}",
+            {resizeSigned(step, 64)});
+
+  Exprs initial = wrap(builder, loop.getInitArgs());
+  initial.insert(initial.begin(), {builder, loop.getLowerBound()});
+  Block &body = *loop.getBody();
+  Exprs results = repeatWhile(
+      initial,
+      [&](ArrayRef<Expr> state) {
+        return isUnsigned ? unsignedLess(state[0], upper) : state[0] < upper;
+      },
+      [&](ArrayRef<Expr> state) {
+        for (auto [argument, value] : llvm::zip(body.getArguments(), state))
+          argument.replaceAllUsesWith(value);
+        Exprs next = wrap(builder, loop.getYieldedValues());
+        Block *target = builder.getInsertionBlock();
+        target->getOperations().splice(target->end(), body.getOperations(),
+                                       body.begin(), std::prev(body.end()));
+        // The last step stops at the bound, so that the counter cannot wrap.
+        Expr stride = isUnitStep ? step : unsignedMin(step, upper - state[0]);
+        next.insert(next.begin(), state[0] + stride);
+        return next;
+      });
+  loop.replaceAllUsesWith(unwrap(ArrayRef(results).drop_front()));
+  loop.erase();
+}
+
+namespace {
+struct NormalizeLoopsPass
+    : kybos::ir::impl::NormalizeLoopsBase<NormalizeLoopsPass> {
+  void runOnOperation() override {
+    getOperation().walk([](scf::ForOp loop) {
+      if (failed(unroll(loop)))
+        convertToWhile(loop);
+    });
+  }
+};
+} // namespace
