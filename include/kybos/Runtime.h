@@ -11,6 +11,7 @@
 #include "kybos/Runtime/ExactSum.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/Generator.h"
+#include "kybos/Runtime/HostProgram.h"
 #include "kybos/Runtime/Kernel.h"
 #include "kybos/Runtime/KernelAbi.h"
 #include "kybos/Runtime/Native.h"

@@ -186,6 +186,15 @@ Array Array::reshape(Shape shape) const {
   return view;
 }
 
+Array Array::reinterpret(DType dtype) const {
+  if (sizeOf(dtype) != sizeOf(type))
+    throw TypeError(concat("cannot reinterpret ", toString(type), " as ",
+                           toString(dtype), ", whose size differs"));
+  Array view = *this;
+  view.type = dtype;
+  return view;
+}
+
 Array Array::broadcastTo(Shape shape) const {
   checkShape(shape, type);
   Array view = *this;

@@ -24,6 +24,9 @@ add_library(KybosRuntime SHARED
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp
   Drivers/Native/Targets.cpp
+  Host/Calls.cpp
+  Host/HostProgram.cpp
+  Host/Print.cpp
   Sums/Blocks.cpp
   Sums/ExactSum.cpp
   Sums/Natural.cpp

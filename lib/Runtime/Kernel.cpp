@@ -156,7 +156,8 @@ std::vector<uint64_t> Launch::slots() const {
     slots.push_back(array.memory().handle());
     slots.push_back(array.offset());
     slots.insert(slots.end(), array.shape().begin(), array.shape().end());
-    slots.insert(slots.end(), array.strides().begin(), array.strides().end());
+    for (int64_t stride : array.strides())
+      slots.push_back(array.size() == 0 ? 0 : stride);
   }
   for (size_t i = 0; i < signature.results.size(); ++i) {
     bool isStored = mode == LaunchMode::Map;

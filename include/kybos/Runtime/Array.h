@@ -58,6 +58,8 @@ public:
   Array swapAxes(size_t first, size_t second) const;
   /// The array must be contiguous.
   Array reshape(Shape shape) const;
+  /// The same bits as another type of the same size.
+  Array reinterpret(DType dtype) const;
   /// A read-only view, by NumPy's rules.
   Array broadcastTo(Shape shape) const;
 

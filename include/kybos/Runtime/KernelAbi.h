@@ -9,8 +9,8 @@
 //
 // Offsets and strides are signed and count elements. Item i writes element j of
 // a result at offset + i * length + j, modulo 2^64, with a length of 1 for a
-// scalar. An access that fails its check reads the element at the array's
-// offset, so that element must be readable even when the array is empty.
+// scalar. An index that fails its check is replaced by 0, so an empty array
+// must have strides of 0 and a readable element at its offset.
 
 #ifndef KYBOS_RUNTIME_KERNELABI_H
 #define KYBOS_RUNTIME_KERNELABI_H

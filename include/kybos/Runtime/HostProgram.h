@@ -1,0 +1,23 @@
+// Running a program's `@main`.
+
+#ifndef KYBOS_RUNTIME_HOSTPROGRAM_H
+#define KYBOS_RUNTIME_HOSTPROGRAM_H
+
+#include "kybos/Runtime/Kernel.h"
+
+#include <iosfwd>
+
+namespace kybos {
+
+/// The target of host programs that this process can run.
+std::string hostTarget();
+
+/// Runs `@main` in the current scope and waits for all its work. Parameters
+/// with defaults may be left out at the end. If it fails, it leaves the scopes
+/// that it entered, and the error says where in the source.
+void runMain(const Program &program, const std::vector<Scalar> &arguments,
+             std::ostream &output);
+
+} // namespace kybos
+
+#endif // KYBOS_RUNTIME_HOSTPROGRAM_H
