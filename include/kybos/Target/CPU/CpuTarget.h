@@ -1,0 +1,13 @@
+#ifndef KYBOS_TARGET_CPU_CPUTARGET_H
+#define KYBOS_TARGET_CPU_CPUTARGET_H
+
+#include "kybos/Target/Target.h"
+
+namespace kybos::ir {
+
+/// One target for each instruction set of the native backend.
+void addCpuTargets(Targets &targets);
+
+} // namespace kybos::ir
+
+#endif // KYBOS_TARGET_CPU_CPUTARGET_H

@@ -1,0 +1,28 @@
+#ifndef KYBOS_TARGET_DTYPES_H
+#define KYBOS_TARGET_DTYPES_H
+
+#include "kybos/Runtime/Signature.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace kybos::ir {
+
+/// The runtime's name for a scalar type, or for an array's element type.
+inline DType toDType(mlir::Type type, bool isUnsigned = false) {
+  mlir::Type element = mlir::getElementTypeOrSelf(type);
+  if (mlir::isa<mlir::FloatType>(element))
+    return element.isF32() ? DType::F32 : DType::F64;
+  switch (element.getIntOrFloatBitWidth()) {
+  case 1:
+    return DType::Bool;
+  case 8:
+    return isUnsigned ? DType::U8 : DType::I8;
+  case 32:
+    return isUnsigned ? DType::U32 : DType::I32;
+  default:
+    return isUnsigned ? DType::U64 : DType::I64;
+  }
+}
+
+} // namespace kybos::ir
+
+#endif // KYBOS_TARGET_DTYPES_H

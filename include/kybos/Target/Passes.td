@@ -1,0 +1,42 @@
+#ifndef KYBOS_TARGET_PASSES_TD
+#define KYBOS_TARGET_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Kybos_LLVMPass<string name> : Pass<"kybos-" # name, "::mlir::ModuleOp"> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
+}
+
+def Vectorize : Kybos_LLVMPass<"vectorize"> {
+  let summary = "Run a flattened kernel on a vector of items at a time";
+  let description = [{
+    Gives each kernel the native ABI: a function of a frame, which loops over the
+    frame's items. Values that are the same in every lane, and the control flow
+    that depends only on them, stay scalar. The rest runs under masks, and a
+    branch that no lane takes is skipped. Consecutive accesses get one bounds
+    check and one load or store for the whole vector.
+  }];
+  let options = [
+    Option<"width", "width", "unsigned", "8",
+           "Items in a vector: 1, or a power of two from 4 to 64">,
+    Option<"hasMaskRegisters", "mask-registers", "bool", "false",
+           "Keep masks as bits, not as 32-bit lanes">,
+    Option<"multipliesEvenLanes", "even-multiply", "bool", "true",
+           "Shape Philox for a widening multiply of the even lanes, as on x86">];
+}
+
+def LowerHost : Kybos_LLVMPass<"lower-host"> {
+  let summary = "Turn the host ops of @main into calls of the runtime";
+  let description = [{
+    Devices, queues, events, generators and buffers become counted handles, each
+    released after its last use. The function returns as soon as a call fails.
+  }];
+}
+
+def ConvertToLLVM : Kybos_LLVMPass<"convert-to-llvm"> {
+  let summary = "Convert what remains to the LLVM dialect";
+}
+
+#endif // KYBOS_TARGET_PASSES_TD

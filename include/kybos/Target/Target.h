@@ -1,0 +1,39 @@
+// What the compiler needs of a target.
+
+#ifndef KYBOS_TARGET_TARGET_H
+#define KYBOS_TARGET_TARGET_H
+
+#include "kybos/Runtime/Artifact.h"
+#include "kybos/Runtime/Selector.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <map>
+
+namespace kybos::ir {
+
+/// The text of a compilation's stages, by name.
+using Listing = std::map<std::string, std::string>;
+
+/// Takes a module that holds one function, as `kybos-portable` leaves it and
+/// with its failure sites numbered.
+class Target {
+public:
+  virtual ~Target() = default;
+
+  virtual std::string name() const = 0;
+  virtual Backend backend() const = 0;
+  /// Whatever else the code depends on, such as a CPU's features.
+  virtual std::string options() const = 0;
+
+  virtual void addPasses(mlir::OpPassManager &passes) const = 0;
+  /// Fills in the image from what those passes left, and any listing.
+  virtual llvm::LogicalResult emit(mlir::ModuleOp module, Code &code,
+                                   Listing *listing) const = 0;
+};
+
+using Targets = std::vector<std::unique_ptr<Target>>;
+
+} // namespace kybos::ir
+
+#endif // KYBOS_TARGET_TARGET_H

@@ -1,0 +1,186 @@
+#include "Accesses.h"
+
+#include "kybos/Target/LLVM/Memory.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+/// Up to this size, blending every element beats a gather or a scatter, and the
+/// array can stay in registers.
+static constexpr int64_t maxBlendedElements = 8;
+
+static int64_t sizeOf(Value local) {
+  return cast<MemRefType>(local.getType()).getNumElements();
+}
+
+static Expr hasStride(const Linear &index, size_t stride) {
+  return index.guard & equal(index.stride, stride);
+}
+
+void Accesses::allocate(memref::AllocaOp local) {
+  values.set(local.getResult(),
+             Expr(lanes.builder,
+                  allocateOnStack(lanes.builder, getElementTypeOrSelf(local),
+                                  sizeOf(local) * lanes.width)));
+}
+
+Expr Accesses::localElements(Expr index) const {
+  Expr first = index * lanes.width;
+  return index.isVector() ? first + lanes.numbers() : first;
+}
+
+Expr Accesses::loadLocal(Value local, Expr index) {
+  Type element = getElementTypeOrSelf(local);
+  Value memory = values.get(local);
+  if (!index.isVector())
+    return loadFrom(lanes.builder, lanes.vectorOf(element),
+                    elementAddress(memory, element, localElements(index)));
+  if (sizeOf(local) > maxBlendedElements)
+    return loadElements(memory, element, localElements(index));
+  Expr narrow = resizeUnsigned(index, 32);
+  Expr value = loadLocal(local, intConstant(lanes.builder, 64, 0));
+  for (int64_t i = 1; i < sizeOf(local); ++i)
+    value = select(equal(narrow, i),
+                   loadLocal(local, intConstant(lanes.builder, 64, i)), value);
+  return value;
+}
+
+void Accesses::storeLocal(Expr value, Value local, Expr index) {
+  Value memory = values.get(local);
+  if (!index.isVector()) {
+    if (group.mask)
+      value = select(Group::isSet(*group.mask), value, loadLocal(local, index));
+    return storeTo(value, elementAddress(memory, value.elementType(),
+                                         localElements(index)));
+  }
+  if (sizeOf(local) > maxBlendedElements)
+    return storeEach(group.liveLanes(), value, memory, localElements(index));
+  Expr narrow = resizeUnsigned(index, 32);
+  for (int64_t i = 0; i < sizeOf(local); ++i) {
+    Expr element = intConstant(lanes.builder, 64, i);
+    storeLocal(select(equal(narrow, i), value, loadLocal(local, element)),
+               local, element);
+  }
+}
+
+void Accesses::storeEach(Expr set, Expr value, Value memory, Expr index) {
+  auto store = [&](ArrayRef<Expr> lane) {
+    storeTo(lane[0], elementAddress(memory, lane[0].type(), lane[1]));
+  };
+  if (value.isVector() || index.isVector())
+    lanes.forEach(set, {value, index}, store);
+  else
+    when(notEqual(set, 0), [&] { store({value, index}); });
+}
+
+void Accesses::lower(memref::LoadOp load) {
+  Value index = load.getIndices().front(), result = load.getResult();
+  if (values.isVarying(load.getMemref()))
+    return values.set(result, loadLocal(load.getMemref(), values.get(index)));
+
+  Value memory = values.get(load.getMemref());
+  Type element = load.getType();
+  auto gather = [&]() -> Exprs {
+    LaneValues::Region region(values);
+    return {loadElements(memory, element, values.get(index))};
+  };
+  std::optional<Linear> linear = values.getLinear(index);
+  if (!linear || !values.isVarying(index))
+    return values.set(result, gather().front());
+  auto consecutive = [&]() -> Exprs {
+    return {loadFrom(lanes.builder, lanes.vectorOf(element),
+                     elementAddress(memory, element, linear->base))};
+  };
+  values.set(
+      result,
+      branch(likely(hasStride(*linear, 1)), consecutive, gather).front());
+}
+
+void Accesses::lower(memref::StoreOp store) {
+  Value index = store.getIndices().front(), stored = store.getValue();
+  if (values.isVarying(store.getMemref()))
+    return storeLocal(values.getVector(stored), store.getMemref(),
+                      values.get(index));
+
+  Value memory = values.get(store.getMemref());
+  Expr value = values.get(stored), live = group.liveLanes();
+  auto scatter = [&] {
+    LaneValues::Region region(values);
+    storeEach(live, value, memory, values.get(index));
+  };
+  std::optional<Linear> linear = values.getLinear(index);
+  if (!linear || !values.isVarying(index))
+    return scatter();
+  either(
+      likely(hasStride(*linear, 1) & equal(live, lanes.all())),
+      [&] {
+        storeTo(lanes.splat(value),
+                elementAddress(memory, stored.getType(), linear->base));
+      },
+      scatter);
+}
+
+void Accesses::lower(memref::AtomicRMWOp add) {
+  Value memory = values.get(add.getMemref());
+  lanes.forEach(group.liveLanes(),
+                {values.get(add.getValue()), values.get(add.getIndices()[0])},
+                [&](ArrayRef<Expr> lane) {
+                  LLVM::AtomicRMWOp::create(
+                      lanes.builder, LLVM::AtomicBinOp::add,
+                      elementAddress(memory, add.getType(), lane[1]), lane[0],
+                      LLVM::AtomicOrdering::monotonic);
+                });
+}
+
+Expr Accesses::interleave(ArrayRef<Expr> vectors) const {
+  if (vectors.size() == 1)
+    return vectors.front();
+  std::array<Exprs, 2> sides;
+  for (auto [number, vector] : llvm::enumerate(vectors))
+    sides[number % 2].push_back(vector);
+  unsigned count = lanes.width * vectors.size();
+  Expr even = interleave(sides[0]), odd = interleave(sides[1]);
+  return shuffle(even, odd, count,
+                 [&](unsigned i) { return i / 2 + i % 2 * (count / 2); });
+}
+
+void Accesses::lower(StoreRunOp run) {
+  Value memory = values.get(run.getMemory());
+  Expr extent = values.get(run.getExtent()), live = group.liveLanes();
+  Expr offset = values.get(run.getOffset()),
+       stride = values.get(run.getStride());
+  Exprs vectors;
+  for (Value value : run.getValues())
+    vectors.push_back(values.getVector(value));
+
+  auto scatter = [&] {
+    LaneValues::Region region(values);
+    Expr start = values.getVector(run.getStart());
+    for (auto entry : llvm::enumerate(vectors))
+      lanes.forEach(live, {entry.value(), start}, [&](ArrayRef<Expr> lane) {
+        Expr index = lane[1] + entry.index();
+        when(unsignedLess(index, extent), [&] {
+          storeTo(lane[0], elementAddress(memory, lane[0].type(),
+                                          offset + index * stride));
+        });
+      });
+  };
+  std::optional<Linear> start = values.getLinear(run.getStart());
+  if (!start)
+    return scatter();
+  Expr fits = (start->base >= 0) &
+              (start->base <= extent - lanes.width * vectors.size());
+  either(
+      likely(hasStride(*start, vectors.size()) & equal(stride, 1) & fits &
+             equal(live, lanes.all())),
+      [&] {
+        storeTo(interleave(vectors),
+                elementAddress(memory, vectors.front().elementType(),
+                               offset + start->base));
+      },
+      scatter);
+}
+
+} // namespace kybos::ir

@@ -1,0 +1,10 @@
+kybos_add_compiler_part(KybosTargetCPU
+  SOURCES
+    Accesses.cpp
+    CpuTarget.cpp
+    Group.cpp
+    LaneValues.cpp
+    Lanes.cpp
+    Uniformity.cpp
+    VectorPhilox.cpp
+    Vectorize.cpp)

@@ -1,0 +1,60 @@
+// The state of one vector of items as it runs.
+
+#ifndef KYBOS_LIB_TARGET_CPU_GROUP_H
+#define KYBOS_LIB_TARGET_CPU_GROUP_H
+
+#include "Lanes.h"
+
+namespace kybos::ir {
+
+/// Two things decide whether a lane counts. The mask says whether control flow
+/// has brought it here. And a lane is dead if it is past the last item, if it
+/// or a lower lane has failed, or if the launch is stopping. Dead lanes stay in
+/// the mask and compute garbage, which is safe as no op can trap: only stores,
+/// checks and loops look at them, so straight code needs no mask at all.
+class Group {
+public:
+  /// The builder must be in the function's entry block.
+  Group(const Lanes &lanes, mlir::Value frame, bool hasMaskRegisters);
+
+  Expr loadSlot(size_t number, mlir::Type type) const;
+
+  /// Runs `body` on each vector of the frame's items, given its first item.
+  void forEachVector(llvm::function_ref<void(Expr)> body);
+
+  /// Nothing where every lane is active.
+  std::optional<Expr> mask;
+
+  /// A vector of i1 in the form that is cheapest to keep in registers, and
+  /// back.
+  Expr toMask(Expr condition) const;
+  static Expr isSet(Expr mask) { return mask < 0; }
+  Expr maskOrAll() const;
+
+  /// The lanes that are active and alive.
+  Expr liveLanes() const;
+
+  /// Reports the lowest of the lanes, and kills it and all above it. Those
+  /// below go on, as one of them may yet fail.
+  void fail(Expr failing, int64_t site, llvm::ArrayRef<Expr> details) const;
+
+  /// Kills every lane if the runtime no longer wants these items.
+  void poll() const;
+
+private:
+  Expr loadField(mlir::Type type, size_t offset) const;
+  Expr loadAlive() const;
+  Expr isWanted(Expr item) const;
+
+  const Lanes &lanes;
+  mlir::Value frame;
+  unsigned maskWidth;
+  mlir::Value alive;
+  mlir::Value slots;
+  mlir::Value stopAt;
+  Expr firstItem;
+};
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIB_TARGET_CPU_GROUP_H

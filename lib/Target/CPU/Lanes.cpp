@@ -1,0 +1,117 @@
+#include "Lanes.h"
+
+#include "kybos/Target/LLVM/Memory.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+Expr shuffle(Expr first, Expr second, unsigned count,
+             function_ref<unsigned(unsigned)> source) {
+  SmallVector<int32_t> sources;
+  for (unsigned i = 0; i < count; ++i)
+    sources.push_back(static_cast<int32_t>(source(i)));
+  return {first.builder(),
+          LLVM::ShuffleVectorOp::create(first.builder(), first.value(),
+                                        second.value(), sources)};
+}
+
+Expr reinterpret(Expr vector, unsigned elementWidth) {
+  ImplicitLocOpBuilder &builder = vector.builder();
+  int64_t bits =
+      cast<VectorType>(vector.type()).getNumElements() * vector.width();
+  auto type = VectorType::get({bits / elementWidth},
+                              builder.getIntegerType(elementWidth));
+  return {builder, LLVM::BitcastOp::create(builder, type, vector.value())};
+}
+
+Expr lowestSetBit(Expr bits) {
+  return {bits.builder(), LLVM::CountTrailingZerosOp::create(
+                              bits.builder(), bits.type(), bits.value(),
+                              /*is_zero_poison=*/true)};
+}
+
+Expr likely(Expr condition) {
+  return {condition.builder(),
+          LLVM::ExpectOp::create(condition.builder(), condition.value(),
+                                 condition.like(1).value())};
+}
+
+void either(Expr condition, function_ref<void()> ifTrue,
+            function_ref<void()> ifFalse) {
+  branch(
+      condition,
+      [&] {
+        ifTrue();
+        return Exprs();
+      },
+      [&] {
+        ifFalse();
+        return Exprs();
+      });
+}
+
+void when(Expr condition, function_ref<void()> body) {
+  either(condition, body, [] {});
+}
+
+Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width)
+    : builder(builder), width(width) {
+  for (Value &memory : scratch)
+    memory = allocateOnStack(builder, builder.getI64Type(), width);
+}
+
+Expr Lanes::splat(Expr value) const {
+  if (value.isVector())
+    return value;
+  VectorType type = vectorOf(value.type());
+  if (Attribute constant; matchPattern(value.value(), m_Constant(&constant)))
+    return {builder, arith::ConstantOp::create(
+                         builder, SplatElementsAttr::get(type, constant))};
+  Value empty = LLVM::PoisonOp::create(builder, type);
+  Expr first(builder, LLVM::InsertElementOp::create(
+                          builder, empty, value, intConstant(builder, 32, 0)));
+  return shuffle(first, first, width, [](unsigned) { return 0U; });
+}
+
+Expr Lanes::numbers() const {
+  auto numbers = llvm::to_vector(llvm::seq<int64_t>(width));
+  return {builder, arith::ConstantOp::create(
+                       builder, DenseIntElementsAttr::get(
+                                    vectorOf(builder.getI64Type()), numbers))};
+}
+
+Expr Lanes::all() const {
+  return intConstant(builder, 64, llvm::maskTrailingOnes<uint64_t>(width));
+}
+
+Expr Lanes::where(Expr condition) const {
+  if (!condition.isVector())
+    return select(condition, all(), intConstant(builder, 64, 0));
+  Value bits = LLVM::BitcastOp::create(builder, builder.getIntegerType(width),
+                                       condition.value());
+  return resizeUnsigned({builder, bits}, 64);
+}
+
+void Lanes::forEach(Expr set, ArrayRef<Expr> values,
+                    function_ref<void(ArrayRef<Expr>)> body) const {
+  for (auto [value, memory] : llvm::zip_first(values, scratch))
+    if (value.isVector())
+      storeTo(value, memory);
+  repeatWhile(
+      set, [](ArrayRef<Expr> left) { return notEqual(left[0], 0); },
+      [&](ArrayRef<Expr> left) -> Exprs {
+        Expr lane = lowestSetBit(left[0]);
+        Exprs elements(values);
+        for (auto [element, memory] : llvm::zip_first(elements, scratch))
+          if (element.isVector())
+            element = loadElements(memory, element.elementType(), lane);
+        body(elements);
+        return {left[0] & (left[0] - 1)};
+      });
+}
+
+} // namespace kybos::ir

@@ -1,0 +1,61 @@
+// Operations across the lanes of a vector.
+
+#ifndef KYBOS_LIB_TARGET_CPU_LANES_H
+#define KYBOS_LIB_TARGET_CPU_LANES_H
+
+#include "kybos/Library/Expr.h"
+
+namespace kybos::ir {
+
+/// Element `i` of the result is element `source(i)` of `first` then `second`.
+Expr shuffle(Expr first, Expr second, unsigned count,
+             llvm::function_ref<unsigned(unsigned)> source);
+
+/// The same bits as a vector of integers of another width.
+Expr reinterpret(Expr vector, unsigned elementWidth);
+
+/// The lowest bit that is set, of a word that has one.
+Expr lowestSetBit(Expr bits);
+
+/// The condition, with a hint that it usually holds.
+Expr likely(Expr condition);
+
+/// Runs `body` if the condition holds.
+void when(Expr condition, llvm::function_ref<void()> body);
+void either(Expr condition, llvm::function_ref<void()> ifTrue,
+            llvm::function_ref<void()> ifFalse);
+
+/// A set of lanes is an i64 with one bit for each.
+class Lanes {
+public:
+  /// The builder must be in the function's entry block.
+  Lanes(mlir::ImplicitLocOpBuilder &builder, unsigned width);
+
+  mlir::VectorType vectorOf(mlir::Type element) const {
+    return mlir::VectorType::get({width}, element);
+  }
+
+  /// Leaves a vector as it is.
+  Expr splat(Expr value) const;
+  /// 0, 1, 2 and so on, as i64.
+  Expr numbers() const;
+
+  Expr all() const;
+  /// The lanes in which an i1, or a vector of them, is true.
+  Expr where(Expr condition) const;
+
+  /// Runs `body` on each lane of a set, lowest first, with that lane's element
+  /// of up to two values. A loop is far less code than a branch for each lane.
+  void forEach(Expr set, llvm::ArrayRef<Expr> values,
+               llvm::function_ref<void(llvm::ArrayRef<Expr>)> body) const;
+
+  mlir::ImplicitLocOpBuilder &builder;
+  const unsigned width;
+
+private:
+  std::array<mlir::Value, 2> scratch;
+};
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIB_TARGET_CPU_LANES_H

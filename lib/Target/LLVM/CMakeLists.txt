@@ -1,0 +1,15 @@
+kybos_add_compiler_part(KybosTargetLLVM
+  SOURCES CodeGen.cpp ConvertToLLVM.cpp LinkImage.cpp Memory.cpp
+  LIBRARIES
+    LLVMAArch64CodeGen
+    LLVMJITLink
+    LLVMPasses
+    LLVMX86CodeGen
+    MLIRArithToLLVM
+    MLIRBuiltinToLLVMIRTranslation
+    MLIRControlFlowToLLVM
+    MLIRFuncToLLVM
+    MLIRLLVMToLLVMIRTranslation
+    MLIRMathToLLVM
+    MLIRSCFToControlFlow
+    MLIRTargetLLVMIRExport)
