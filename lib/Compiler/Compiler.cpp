@@ -1,0 +1,89 @@
+#include "kybos/Compiler/Compiler.h"
+
+#include "Pipelines.h"
+#include "Signatures.h"
+#include "Unit.h"
+#include "kybos/Runtime/HostProgram.h"
+#include "kybos/Transforms/Passes.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace kybos::ir;
+
+namespace kybos {
+
+static bool isHostTarget(StringRef name) { return name.ends_with("-host"); }
+
+static Code compileOne(const Source &source, std::string_view name,
+                       std::string_view target, Listing *listing) {
+  const Target &backEnd = findTarget(target);
+  Unit unit(source);
+  Operation *function = unit.getModule().lookupSymbol(name);
+  if (isHostTarget(target) ? !isa_and_nonnull<func::FuncOp>(function)
+                           : !isa_and_nonnull<KernelOp>(function))
+    throw ValueError(source.name + " has no " +
+                     (isHostTarget(target) ? "host program @" : "kernel @") +
+                     std::string(name));
+  return unit.compile(name, backEnd, listing);
+}
+
+static bool canUse(KernelOp kernel, const Target &target) {
+  return !kernel.getBackends() ||
+         llvm::is_contained(kernel.getBackends()->getAsValueRange<StringAttr>(),
+                            StringRef(toString(target.backend())));
+}
+
+std::vector<std::string> compilerTargets() {
+  std::vector<std::string> names;
+  for (const auto &target : kernelTargets())
+    names.push_back(target->name());
+  return names;
+}
+
+Artifact describe(const Source &source) {
+  return readSignatures(Unit(source).getModule());
+}
+
+Code compileFunction(const Source &source, std::string_view name,
+                     std::string_view target) {
+  return compileOne(source, name, target, nullptr);
+}
+
+Listing listStages(const Source &source, std::string_view name,
+                   std::string_view target) {
+  Listing listing;
+  compileOne(source, name, target, &listing);
+  return listing;
+}
+
+Artifact compile(const Source &source,
+                 const std::vector<std::string> &targets) {
+  llvm::SetVector<const Target *> backEnds;
+  std::set<std::string> hosts;
+  for (const std::string &name : targets) {
+    const Target &target = findTarget(name);
+    if (!isHostTarget(name))
+      backEnds.insert(&target);
+    if (target.backend() == Backend::Native)
+      hosts.insert(name.substr(0, name.find('-')) + "-host");
+  }
+  if (hosts.empty())
+    hosts.insert(hostTarget());
+
+  Unit unit(source);
+  Artifact artifact = readSignatures(unit.getModule());
+  for (CompiledFunction &function : artifact.kernels) {
+    auto kernel =
+        unit.getModule().lookupSymbol<KernelOp>(function.signature.name);
+    for (const Target *target : backEnds)
+      if (canUse(kernel, *target))
+        function.codes.push_back(unit.compile(kernel.getName(), *target));
+  }
+  if (artifact.main)
+    for (const std::string &host : hosts)
+      artifact.main->codes.push_back(unit.compile(mainName, findTarget(host)));
+  return artifact;
+}
+
+} // namespace kybos

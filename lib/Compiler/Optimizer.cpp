@@ -1,0 +1,40 @@
+#include "Pipelines.h"
+#include "kybos/Compiler/Compiler.h"
+#include "kybos/Target/Passes.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace mlir;
+using namespace kybos::ir;
+
+static void registerPipelines() {
+  PassPipelineRegistration<>("kybos-prepare",
+                             "Inline, check, outline fills and bind queues",
+                             addPreparePasses);
+  PassPipelineRegistration<>(
+      "kybos-portable", "Lower a prepared module to what every target takes",
+      addPortablePasses);
+  for (const Targets *targets : {&kernelTargets(), &hostTargets()})
+    for (const auto &target : *targets)
+      PassPipelineRegistration<>(
+          "kybos-to-" + target->name(),
+          "Lower a portable module for the target",
+          [&target](OpPassManager &passes) { target->addPasses(passes); });
+}
+
+int kybos::runOptimizer(int argc, char **argv) {
+  registerPortablePasses();
+  registerTargetPasses();
+  registerCanonicalizerPass();
+  registerCSEPass();
+  registerLoopInvariantCodeMotionPass();
+  registerPipelines();
+  llvm::cl::SetVersionPrinter(
+      [](raw_ostream &out) { out << compilerVersion() << "\n"; });
+
+  DialectRegistry registry;
+  registerDialects(registry);
+  return asMainReturnCode(MlirOptMain(
+      argc, argv, "Runs the passes and pipelines of Kybos\n", registry));
+}

@@ -1,0 +1,72 @@
+#include "Pipelines.h"
+
+#include "kybos/Compiler/Compiler.h"
+#include "kybos/Target/CPU/CpuTarget.h"
+#include "kybos/Target/Host/HostTarget.h"
+#include "kybos/Transforms/Passes.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+void registerDialects(DialectRegistry &registry) {
+  registry.insert<KybosDialect, arith::ArithDialect, func::FuncDialect,
+                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect>();
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+void addPreparePasses(OpPassManager &passes) {
+  passes.addPass(createInlineHelpers());
+  passes.addPass(createCheckSupport());
+  passes.addPass(createOutlineFills());
+  passes.addPass(createBindQueues());
+}
+
+void addPortablePasses(OpPassManager &passes) {
+  passes.addPass(createWidenIndex());
+  passes.addPass(createDefineArithmetic());
+  passes.addPass(createLowerConstants());
+  passes.addPass(createFlattenKernels());
+  passes.addPass(createNormalizeLoops());
+  passes.addPass(createExpandMath());
+  passes.addPass(createExpandDraws());
+  // Only now is every op defined, and safe to fold on the host.
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCSEPass());
+}
+
+const Targets &kernelTargets() {
+  // Never destroyed: another thread may be compiling as the process exits.
+  static const Targets &targets = *[] {
+    auto *all = new Targets;
+    addCpuTargets(*all);
+    return all;
+  }();
+  return targets;
+}
+
+const Targets &hostTargets() {
+  static const Targets &targets = *[] {
+    auto *all = new Targets;
+    addHostTargets(*all);
+    return all;
+  }();
+  return targets;
+}
+
+const Target &findTarget(std::string_view name) {
+  for (const Targets *targets : {&kernelTargets(), &hostTargets()})
+    for (const auto &target : *targets)
+      if (target->name() == name)
+        return *target;
+  throw ValueError("unknown target '" + std::string(name) +
+                   "'; the targets are " + llvm::join(compilerTargets(), ", "));
+}
+
+} // namespace kybos::ir

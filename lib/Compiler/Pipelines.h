@@ -1,0 +1,27 @@
+// The named pipelines, and the dialects and targets that they use.
+
+#ifndef KYBOS_LIB_COMPILER_PIPELINES_H
+#define KYBOS_LIB_COMPILER_PIPELINES_H
+
+#include "kybos/Target/Target.h"
+
+namespace kybos::ir {
+
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Finds every fault in a source. Leaves its kernels and `@main`, with no
+/// calls.
+void addPreparePasses(mlir::OpPassManager &passes);
+
+/// From there to the few, fully defined ops that every target takes.
+void addPortablePasses(mlir::OpPassManager &passes);
+
+const Targets &kernelTargets();
+const Targets &hostTargets();
+
+/// ValueError, listing the targets, for an unknown name.
+const Target &findTarget(std::string_view name);
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIB_COMPILER_PIPELINES_H

@@ -1,0 +1,92 @@
+#include "kybos/Jit/Jit.h"
+
+#include "Cache.h"
+#include "kybos/Runtime/Files.h"
+#include "kybos/Runtime/HostProgram.h"
+#include "kybos/Runtime/Offloader.h"
+
+#include <algorithm>
+#include <mutex>
+
+namespace kybos {
+
+static std::atomic<uint64_t> compilations;
+static std::atomic<uint64_t> cacheHits;
+
+/// `function` is empty for the signatures. The source's name is in the key
+/// because failure sites hold it.
+static Artifact loadOrCompile(const Source &source, std::string_view function,
+                              std::string_view target,
+                              const std::function<Artifact()> &compile) {
+  CacheEntry entry(
+      {targetFingerprint(target), function, source.name, source.text});
+  if (std::optional<Artifact> artifact = entry.load()) {
+    ++cacheHits;
+    return *artifact;
+  }
+  Artifact artifact = compile();
+  ++compilations;
+  entry.store(artifact);
+  return artifact;
+}
+
+static Code getCode(const Source &source, const Signature &function,
+                    std::string_view target) {
+  Artifact artifact = loadOrCompile(source, "@" + function.name, target, [&] {
+    return Artifact{
+        {{function, {compileFunction(source, function.name, target)}}}};
+  });
+  return artifact.kernels.at(0).codes.at(0);
+}
+
+namespace {
+class JitProvider : public Provider {
+public:
+  explicit JitProvider(std::string target) : target(std::move(target)) {}
+
+  std::string name() const override { return "the JIT"; }
+
+  Offer offer(const LaunchRequest &request) override {
+    const Source &source = request.kernel.program().source();
+    if (source.text.empty())
+      return Decline{"the program has no source to compile"};
+    return std::make_shared<const Code>(
+        getCode(source, request.kernel.signature(), target));
+  }
+
+private:
+  std::string target;
+};
+} // namespace
+
+static std::shared_ptr<Provider> attachJit(const Queue &queue) {
+  auto best = std::ranges::find_first_of(queue.targets(), compilerTargets());
+  if (best == queue.targets().end())
+    return nullptr;
+  return std::make_shared<JitProvider>(*best);
+}
+
+Program parseProgram(std::string text, std::string name) {
+  static std::once_flag attached;
+  std::call_once(attached, [] { setOutermostOffloader("the JIT", attachJit); });
+
+  Source source{std::move(name), std::move(text)};
+  Artifact artifact =
+      loadOrCompile(source, "", hostTarget(), [&] { return describe(source); });
+  if (artifact.main)
+    artifact.main->codes = {
+        getCode(source, artifact.main->signature, hostTarget())};
+  return Program(std::move(artifact), std::move(source));
+}
+
+Program openProgram(const std::string &path) {
+  std::vector<std::byte> bytes = readFile(path);
+  if (looksLikeArtifact(bytes))
+    return Program(parseArtifact(bytes, path), {path, ""});
+  return parseProgram(
+      {reinterpret_cast<const char *>(bytes.data()), bytes.size()}, path);
+}
+
+JitStatistics getJitStatistics() { return {compilations, cacheHits}; }
+
+} // namespace kybos

@@ -1,0 +1,3 @@
+#include "kybos/Compiler/Compiler.h"
+
+int main(int argc, char **argv) { return kybos::runOptimizer(argc, argv); }

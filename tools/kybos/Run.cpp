@@ -1,0 +1,118 @@
+#include "CommandLine.h"
+#include "kybos/Jit/Jit.h"
+#include "kybos/Runtime/HostProgram.h"
+#include "kybos/Runtime/Scope.h"
+
+#include <charconv>
+#include <iostream>
+
+using namespace kybos;
+using namespace kybos::tool;
+
+template <typename T>
+static std::optional<Scalar> parseAs(std::string_view text) {
+  T value{};
+  const char *end = text.data() + text.size();
+  auto [stop, problem] = std::from_chars(text.data(), end, value);
+  if (problem != std::errc() || stop != end)
+    return std::nullopt;
+  return value;
+}
+
+static std::optional<Scalar> parseScalar(std::string_view text, DType dtype) {
+  switch (dtype) {
+  case DType::Bool:
+    if (text != "true" && text != "false")
+      return std::nullopt;
+    return text == "true";
+  case DType::I8:
+    return parseAs<int8_t>(text);
+  case DType::U8:
+    return parseAs<uint8_t>(text);
+  case DType::I32:
+    return parseAs<int32_t>(text);
+  case DType::U32:
+    return parseAs<uint32_t>(text);
+  case DType::I64:
+    return parseAs<int64_t>(text);
+  case DType::U64:
+    return parseAs<uint64_t>(text);
+  case DType::F32:
+    return parseAs<float>(text);
+  case DType::F64:
+    return parseAs<double>(text);
+  }
+  return std::nullopt;
+}
+
+static std::string describeMain(const std::string &file,
+                                const Signature &main) {
+  std::string list;
+  for (const Parameter &parameter : main.parameters) {
+    list += (list.empty() ? "" : ", ") + parameter.name + ": ";
+    list += toString(parameter.dtype);
+    if (parameter.defaultBits)
+      list += " = " +
+              Scalar::fromBits(parameter.dtype, *parameter.defaultBits).str();
+  }
+  return "@main(" + list + ") of " + file;
+}
+
+static std::vector<Scalar> parseArguments(const std::string &file,
+                                          const Signature &main,
+                                          std::span<const std::string> words) {
+  if (words.size() > main.parameters.size())
+    throw Misuse("too many arguments for " + describeMain(file, main));
+  std::vector<Scalar> arguments;
+  for (size_t i = 0; i < main.parameters.size(); ++i) {
+    const Parameter &parameter = main.parameters[i];
+    if (i >= words.size()) {
+      if (!parameter.defaultBits)
+        throw Misuse("`" + parameter.name + "` is missing for " +
+                     describeMain(file, main));
+      continue;
+    }
+    std::optional<Scalar> argument = parseScalar(words[i], parameter.dtype);
+    if (!argument)
+      throw Misuse("'" + words[i] + "' is not a value for `" + parameter.name +
+                   "` in " + describeMain(file, main));
+    arguments.push_back(*argument);
+  }
+  return arguments;
+}
+
+static std::optional<Selector> parseSelector(const CommandLine &line) {
+  try {
+    return line.value("--device");
+  } catch (const ValueError &error) {
+    throw Misuse(std::string("--device: ") + error.what());
+  }
+}
+
+static void runFile(const CommandLine &line) {
+  if (line.positionals.empty())
+    throw Misuse("give a file to run");
+  std::optional<Selector> selector = parseSelector(line);
+  const std::string &file = line.positionals.front();
+  Program program = openProgram(file);
+  if (!program.artifact().main)
+    throw ValueError(file + " has no `func.func @main` to run");
+  std::vector<Scalar> arguments =
+      parseArguments(file, program.artifact().main->signature,
+                     std::span(line.positionals).subspan(1));
+
+  Scope scope(selector ? Placement(*selector) : Placement());
+  runMain(program, arguments, std::cout);
+  scope.exit();
+}
+
+Command tool::runCommand() {
+  return {"run",
+          "FILE [--device S] [ARG...]",
+          "Run @main of an MLIR file or an artifact.",
+          "  --device S  run in a scope on the best device that matches the\n"
+          "              selector, such as 'gpu,cpu' or 'native:cpu:0'\n"
+          "  ARG...      the parameters of @main: numbers, 'true' or 'false'\n",
+          {{"--device", Takes::One}},
+          runFile};
+}
