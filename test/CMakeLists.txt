@@ -13,3 +13,14 @@ function(kybos_add_unit_test name)
 endfunction()
 
 add_subdirectory(unit/Runtime)
+if(NOT KYBOS_BUILD_COMPILER)
+  return()
+endif()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_subdirectory(unit/Library)
+
+add_test(NAME lit
+  COMMAND ${Python3_EXECUTABLE} -c "import lit.main; lit.main.main()"
+          ${CMAKE_CURRENT_SOURCE_DIR} --succinct --verbose --no-progress-bar --show-unsupported
+          -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BINARY_DIR} -Dpython=${Python3_EXECUTABLE})

@@ -1,0 +1,34 @@
+import os
+import platform
+
+import lit.formats
+
+build = lit_config.params["build"]
+
+config.name = "Kybos"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(build, "test", "lit")
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        os.path.join(build, "bin"),
+        os.path.join(lit_config.params["llvm"], "bin"),
+        os.environ["PATH"],
+    ]
+)
+config.environment["KYBOS_CACHE_DIR"] = os.path.join(build, "test", "cache")
+
+config.substitutions += [
+    ("%python", lit_config.params["python"]),
+    ("%build", build),
+    ("%root", os.path.dirname(config.test_source_root)),
+    # `%exits 2 COMMAND` passes only on that very status.
+    ("%exits", "sh -c 'want=$0; \"$@\" 2>&1; test $? -eq $want'"),
+]
+
+config.available_features.add(platform.machine())
+if os.environ.get("KYBOS_FULL_TESTS") == "1":
+    config.available_features.add("full-tests")
