@@ -1,0 +1,135 @@
+"""The names that kernels are written with."""
+
+from __future__ import annotations
+
+import dataclasses
+import linecache
+from collections.abc import Callable
+from typing import Any, NewType, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+# Being NumPy's own scalar types, these are dtypes and casts outside kernels too.
+f32: TypeAlias = np.float32
+f64: TypeAlias = np.float64
+i8: TypeAlias = np.int8
+i32: TypeAlias = np.int32
+i64: TypeAlias = np.int64
+u8: TypeAlias = np.uint8
+u32: TypeAlias = np.uint32
+u64: TypeAlias = np.uint64
+
+Index = NewType("Index", int)
+"""Annotates the kernel parameter that the launch sets to the item, an i64."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class CompileError(Exception):
+    """A kernel is not valid. The message shows where, and what to write."""
+
+    __module__ = "kybos"
+
+
+@dataclasses.dataclass(frozen=True)
+class ArrayAnnotation:
+    """What `kb.Array[kb.f32]` and `kb.Array[kb.f32, 2]` evaluate to."""
+
+    dtype: np.dtype[Any]
+    rank: int = 1
+
+    @classmethod
+    def from_subscript(cls, subscript: Any) -> ArrayAnnotation:
+        """Reads what `Array.__class_getitem__` is given."""
+        parts = subscript if isinstance(subscript, tuple) else (subscript, 1)
+        if len(parts) != 2 or parts[0] is None or type(parts[1]) is not int:
+            raise TypeError(
+                "write kb.Array[dtype] or kb.Array[dtype, rank], "
+                "such as kb.Array[kb.f32, 2]"
+            )
+        return cls(np.dtype(parts[0]), parts[1])
+
+    def __repr__(self) -> str:
+        return f"Array[{self.dtype}, {self.rank}]"
+
+
+def _only_in_kernels(name: str) -> NoReturn:
+    raise TypeError(f"{name} works only in a kernel, or in a helper that one calls")
+
+
+class Rng:
+    """An item's own random stream: annotate a kernel parameter to be given one.
+
+    A float draw has the type of its typed parameters, else `dtype`, else f32.
+    A parameter out of its range fails the launch.
+    """
+
+    __module__ = "kybos"
+
+    def __init__(self) -> None:
+        raise TypeError(
+            "a launch gives each item its Rng; outside kernels, use kb.Generator"
+        )
+
+    def bits(self, *, dtype: DTypeLike = u32) -> Any:
+        """Draws a u32 or u64 whose bits are all random."""
+        _only_in_kernels("Rng.bits")
+
+    def random(self, *, dtype: DTypeLike | None = None) -> Any:
+        """Draws uniformly from [0, 1)."""
+        _only_in_kernels("Rng.random")
+
+    def uniform(
+        self, low: Any = 0.0, high: Any = 1.0, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws uniformly from [low, high)."""
+        _only_in_kernels("Rng.uniform")
+
+    def normal(
+        self, loc: Any = 0.0, scale: Any = 1.0, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws a normal with mean `loc` and standard deviation `scale`."""
+        _only_in_kernels("Rng.normal")
+
+    def exponential(self, scale: Any = 1.0, *, dtype: DTypeLike | None = None) -> Any:
+        """Draws an exponential with mean `scale`."""
+        _only_in_kernels("Rng.exponential")
+
+    def integers(self, low: Any, high: Any = None, *, dtype: DTypeLike = i64) -> Any:
+        """Draws an integer from [low, high), or from [0, low), without bias."""
+        _only_in_kernels("Rng.integers")
+
+    def fold_in(self, x: Any) -> Rng:
+        """Derives a new stream from this one and an integer, and draws nothing."""
+        _only_in_kernels("Rng.fold_in")
+
+
+def local(n: int | tuple[int, ...], dtype: DTypeLike) -> Any:
+    """A zeroed array of the item's own. Its size or shape must be constant."""
+    _only_in_kernels("kb.local")
+
+
+def atomic_add(a: Any, j: Any, x: Any) -> None:
+    """Adds `x` to `a[j]`, an integer that other items may be adding to as well."""
+    _only_in_kernels("kb.atomic_add")
+
+
+def remember_source(function: Callable[..., Any]) -> None:
+    """Keeps the text of a function's file, which may be edited before it compiles.
+
+    Every decorator that leads to the front end calls this.
+    """
+    code = getattr(function, "__code__", None)
+    if code is None or not hasattr(function, "__globals__"):
+        raise TypeError(f"expected a function written with `def`, not {function!r}")
+    linecache.checkcache(code.co_filename)
+    lines = linecache.getlines(code.co_filename, function.__globals__)
+    function.__dict__["_kybos_source"] = (code, lines)
+
+
+def func(function: _Function) -> _Function:
+    """Lets kernels call a function. Python can still call it too."""
+    remember_source(function)
+    function.__dict__["_kybos_helper"] = True
+    return function
