@@ -20,6 +20,12 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment["KYBOS_CACHE_DIR"] = os.path.join(build, "test", "cache")
+# These say where the drivers are, and where they keep their own caches.
+for name, value in os.environ.items():
+    if name in ("HOME", "KYBOS_TEST_BACKENDS") or name.startswith(
+        ("OCL_", "POCL_", "VK_", "XDG_", "CUDA_")
+    ):
+        config.environment[name] = value
 
 config.substitutions += [
     ("%python", lit_config.params["python"]),
@@ -30,5 +36,9 @@ config.substitutions += [
 ]
 
 config.available_features.add(platform.machine())
+# `REQUIRES: vulkan` holds where that backend must have a device.
+config.available_features.update(
+    filter(None, os.environ.get("KYBOS_TEST_BACKENDS", "").split(","))
+)
 if os.environ.get("KYBOS_FULL_TESTS") == "1":
     config.available_features.add("full-tests")
