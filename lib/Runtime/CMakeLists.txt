@@ -6,6 +6,7 @@ add_library(KybosRuntime SHARED
   ArrayMemory.cpp
   Artifact.cpp
   Device.cpp
+  DeviceAbi.cpp
   Error.cpp
   Files.cpp
   Generator.cpp
@@ -20,6 +21,7 @@ add_library(KybosRuntime SHARED
   Selector.cpp
   Sha256.cpp
   Signature.cpp
+  SpirvModule.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp

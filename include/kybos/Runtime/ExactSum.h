@@ -35,6 +35,8 @@ public:
   /// `values` has the sum's type, and `stride` counts elements.
   void add(const void *values, size_t count, size_t stride = 1);
   void add(Scalar value);
+  /// Adds digits[i] * 2^(lowestExponent + 32 i), as a device has summed them.
+  void addDigits(std::span<const int64_t> digits, int lowestExponent);
   /// TypeError if the types differ.
   void merge(const ExactSum &other);
 
@@ -63,6 +65,10 @@ private:
 class Estimate {
 public:
   explicit Estimate(DType dtype = DType::F64) : total(dtype) {}
+  /// From `count` values that a device has summed, their squares as digits.
+  static Estimate fromDigits(const ExactSum &sum, int64_t count,
+                             std::span<const int64_t> squares,
+                             int lowestExponent);
 
   void add(const void *values, size_t count, size_t stride = 1);
   void add(Scalar value);

@@ -39,6 +39,19 @@ void addScalar(Accumulator &accumulator, DType dtype, Scalar scalar) {
   });
 }
 
+template <typename Digits>
+void addEach(Digits &number, std::span<const int64_t> digits, int exponent) {
+  // The highest digit spills into two more.
+  int64_t place = int64_t{exponent} - Digits::lowestExponent;
+  if (place < 0 ||
+      place / digitBits + std::ssize(digits) + 2 > std::ssize(number.digits))
+    throw OverflowError("the digits do not fit in an exact sum");
+  for (int64_t digit : digits) {
+    addScaled(number, digit, exponent);
+    exponent += digitBits;
+  }
+}
+
 /// Two's complement, lowest digit first.
 template <typename Digits>
 void putDigits(ByteWriter &writer, const Digits &number) {
@@ -60,6 +73,10 @@ void ExactSum::add(const void *values, size_t count, size_t stride) {
 }
 
 void ExactSum::add(Scalar value) { addScalar(*this, type, value); }
+
+void ExactSum::addDigits(std::span<const int64_t> digits, int lowestExponent) {
+  addEach(finite, digits, lowestExponent);
+}
 
 void ExactSum::merge(const ExactSum &other) {
   if (other.type != type)
@@ -128,6 +145,16 @@ static int64_t addCounts(int64_t count, uint64_t more) {
   if (__builtin_add_overflow(count, more, &count))
     throw OverflowError("an estimate holds fewer than 2^63 values");
   return count;
+}
+
+Estimate Estimate::fromDigits(const ExactSum &sum, int64_t count,
+                              std::span<const int64_t> squares,
+                              int lowestExponent) {
+  Estimate estimate;
+  estimate.total = sum;
+  estimate.items = count;
+  addEach(estimate.squares, squares, lowestExponent);
+  return estimate;
 }
 
 void Estimate::add(const void *values, size_t count, size_t stride) {

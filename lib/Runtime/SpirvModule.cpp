@@ -1,0 +1,112 @@
+// Reads and adapts SPIR-V, for DeviceAbi.h.
+
+#include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Runtime/Error.h"
+
+#include <spirv/unified1/spirv.hpp11>
+
+#include <cstring>
+
+namespace kybos::abi {
+
+using Words = std::span<const uint32_t>;
+
+static constexpr size_t headerWords = 5;
+
+[[noreturn]] static void refuse(const Code &code) {
+  throw ArtifactError("the code for " + code.target + " is not SPIR-V");
+}
+
+static std::vector<uint32_t> readWords(const Code &code) {
+  std::vector<uint32_t> words(code.image.size() / sizeof(uint32_t));
+  if (words.size() < headerWords || code.image.size() % sizeof(uint32_t) != 0)
+    refuse(code);
+  std::memcpy(words.data(), code.image.data(), code.image.size());
+  if (words[0] != spv::MagicNumber)
+    refuse(code);
+  return words;
+}
+
+/// Visits the instructions that have operands.
+template <typename Visit>
+static void forEachInstruction(const Code &code, Words words, Visit visit) {
+  for (words = words.subspan(headerWords); !words.empty();) {
+    size_t length = words[0] >> spv::WordCountShift;
+    if (length == 0 || length > words.size())
+      refuse(code);
+    if (length > 1)
+      visit(static_cast<spv::Op>(words[0] & spv::OpCodeMask),
+            words.subspan(1, length - 1));
+    words = words.subspan(length);
+  }
+}
+
+SpirvNeeds spirvNeeds(const Code &code) {
+  SpirvNeeds needs;
+  // The compiler lays out each construct whole, ahead of its merge block.
+  std::vector<uint32_t> merges;
+  forEachInstruction(code, readWords(code), [&](spv::Op op, Words operands) {
+    if (op == spv::Op::OpCapability) {
+      auto capability = static_cast<spv::Capability>(operands[0]);
+      needs.f64 |= capability == spv::Capability::Float64;
+      needs.int8 |= capability == spv::Capability::Int8;
+      needs.storage8 |= capability == spv::Capability::StorageBuffer8BitAccess;
+    } else if (op == spv::Op::OpSelectionMerge || op == spv::Op::OpLoopMerge) {
+      merges.push_back(operands[0]);
+      needs.nesting = std::max<unsigned>(needs.nesting, merges.size());
+    } else if (op == spv::Op::OpLabel && !merges.empty() &&
+               merges.back() == operands[0]) {
+      merges.pop_back();
+    }
+  });
+  return needs;
+}
+
+template <typename... Operands>
+static void append(std::vector<uint32_t> &words, spv::Op op,
+                   Operands... operands) {
+  uint32_t length = 1 + sizeof...(operands);
+  words.insert(words.end(),
+               {length << spv::WordCountShift | static_cast<uint32_t>(op),
+                static_cast<uint32_t>(operands)...});
+}
+
+std::vector<uint32_t> withFloatControls(const Code &code, FloatControls f32,
+                                        FloatControls f64) {
+  std::vector<uint32_t> words = readWords(code);
+  // The kernel's execution mode comes first, and more may follow it.
+  uint32_t entry = 0;
+  ptrdiff_t modesEnd = 0;
+  forEachInstruction(code, words, [&](spv::Op op, Words operands) {
+    if (op != spv::Op::OpExecutionMode || entry != 0)
+      return;
+    entry = operands[0];
+    modesEnd = operands.data() + operands.size() - words.data();
+  });
+  if (entry == 0)
+    refuse(code);
+
+  std::vector<uint32_t> capabilities, modes;
+  auto request = [&](bool FloatControls::*control, spv::Capability capability,
+                     spv::ExecutionMode mode) {
+    if (f32.*control || f64.*control)
+      append(capabilities, spv::Op::OpCapability, capability);
+    if (f32.*control)
+      append(modes, spv::Op::OpExecutionMode, entry, mode, 32);
+    if (f64.*control)
+      append(modes, spv::Op::OpExecutionMode, entry, mode, 64);
+  };
+  request(&FloatControls::roundsToNearest, spv::Capability::RoundingModeRTE,
+          spv::ExecutionMode::RoundingModeRTE);
+  request(&FloatControls::preservesSpecials,
+          spv::Capability::SignedZeroInfNanPreserve,
+          spv::ExecutionMode::SignedZeroInfNanPreserve);
+  request(&FloatControls::preservesSubnormals, spv::Capability::DenormPreserve,
+          spv::ExecutionMode::DenormPreserve);
+  words.insert(words.begin() + modesEnd, modes.begin(), modes.end());
+  words.insert(words.begin() + headerWords, capabilities.begin(),
+               capabilities.end());
+  return words;
+}
+
+} // namespace kybos::abi
