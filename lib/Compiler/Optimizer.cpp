@@ -1,5 +1,6 @@
 #include "Pipelines.h"
 #include "kybos/Compiler/Compiler.h"
+#include "kybos/Target/Device/Passes.h"
 #include "kybos/Target/Passes.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -26,6 +27,7 @@ static void registerPipelines() {
 int kybos::runOptimizer(int argc, char **argv) {
   registerPortablePasses();
   registerTargetPasses();
+  registerDevicePasses();
   registerCanonicalizerPass();
   registerCSEPass();
   registerLoopInvariantCodeMotionPass();

@@ -3,6 +3,7 @@
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/Target/CPU/CpuTarget.h"
 #include "kybos/Target/Host/HostTarget.h"
+#include "kybos/Target/SPIRV/SpirvTarget.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -46,6 +47,7 @@ const Targets &kernelTargets() {
   static const Targets &targets = *[] {
     auto *all = new Targets;
     addCpuTargets(*all);
+    addSpirvTargets(*all);
     return all;
   }();
   return targets;

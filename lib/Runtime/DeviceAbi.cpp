@@ -6,7 +6,7 @@ namespace kybos::abi {
 
 std::vector<bool> memoryArguments(const Signature &signature) {
   std::vector<bool> isMemory(SlotArguments + (signature.takesRng ? 2 : 0));
-  isMemory[ReportArgument] = true;
+  isMemory[ReportArgument] = isMemory[TablesArgument] = true;
   for (const Parameter &parameter : signature.parameters) {
     isMemory.push_back(parameter.isArray);
     if (parameter.isArray)

@@ -5,6 +5,7 @@
 
 #include <spirv/unified1/spirv.hpp11>
 
+#include <charconv>
 #include <cstring>
 
 namespace kybos::abi {
@@ -45,13 +46,17 @@ SpirvNeeds spirvNeeds(const Code &code) {
   SpirvNeeds needs;
   // The compiler lays out each construct whole, ahead of its merge block.
   std::vector<uint32_t> merges;
+  unsigned functions = 0;
   forEachInstruction(code, readWords(code), [&](spv::Op op, Words operands) {
     if (op == spv::Op::OpCapability) {
       auto capability = static_cast<spv::Capability>(operands[0]);
       needs.f64 |= capability == spv::Capability::Float64;
       needs.int8 |= capability == spv::Capability::Int8;
       needs.storage8 |= capability == spv::Capability::StorageBuffer8BitAccess;
+    } else if (op == spv::Op::OpFunction) {
+      ++functions;
     } else if (op == spv::Op::OpSelectionMerge || op == spv::Op::OpLoopMerge) {
+      needs.loops |= op == spv::Op::OpLoopMerge && functions == 1;
       merges.push_back(operands[0]);
       needs.nesting = std::max<unsigned>(needs.nesting, merges.size());
     } else if (op == spv::Op::OpLabel && !merges.empty() &&
@@ -60,6 +65,22 @@ SpirvNeeds spirvNeeds(const Code &code) {
     }
   });
   return needs;
+}
+
+std::vector<uint32_t> spirvTables(const Code &code) {
+  std::vector<uint32_t> tables;
+  forEachInstruction(code, readWords(code), [&](spv::Op op, Words operands) {
+    if (op != spv::Op::OpString)
+      return;
+    // The string's id comes first, and a word of zeros last.
+    for (size_t i = 1; i + 2 < operands.size(); i += 2) {
+      const char *digits = reinterpret_cast<const char *>(&operands[i]);
+      if (std::from_chars(digits, digits + 8, tables.emplace_back(), 16).ptr !=
+          digits + 8)
+        refuse(code);
+    }
+  });
+  return tables;
 }
 
 template <typename... Operands>

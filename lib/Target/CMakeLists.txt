@@ -3,5 +3,7 @@ kybos_tablegen(Target/Passes.td Target/Passes.h.inc -gen-pass-decls -name=Target
 kybos_add_compiler_part(KybosTarget SOURCES FailureSites.cpp)
 
 add_subdirectory(CPU)
+add_subdirectory(Device)
 add_subdirectory(Host)
 add_subdirectory(LLVM)
+add_subdirectory(SPIRV)

@@ -68,6 +68,19 @@ static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
   eraseCasts(array);
 }
 
+static SmallVector<Type> resultElements(KernelOp kernel) {
+  SmallVector<Type> types;
+  for (auto [number, result] : llvm::enumerate(kernel.getResultTypes())) {
+    Type element = getElementTypeOrSelf(result);
+    if (kernel.getResultAttr(number, KybosDialect::unsignedAttrName))
+      element =
+          IntegerType::get(kernel.getContext(), element.getIntOrFloatBitWidth(),
+                           IntegerType::Unsigned);
+    types.push_back(element);
+  }
+  return types;
+}
+
 namespace {
 
 class Flattener {
@@ -160,6 +173,9 @@ void Flattener::run() {
   function->setAttr(entryAttrName, builder.getUnitAttr());
   if (kernel.isFast())
     function->setAttr(fastAttrName, builder.getUnitAttr());
+  if (kernel.getNumResults() != 0)
+    function->setAttr(resultsAttrName,
+                      builder.getTypeArrayAttr(resultElements(kernel)));
   body = function.addEntryBlock();
   body->getOperations().splice(body->end(),
                                kernel.getBody().front().getOperations());

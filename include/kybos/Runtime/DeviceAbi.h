@@ -51,6 +51,8 @@ inline constexpr std::string_view kernelEntry = "kybos_kernel";
 enum KernelArgument : uint8_t {
   /// Memory that starts with a `Report`.
   ReportArgument,
+  /// Memory that holds `spirvTables`. PTX has its own tables, and ignores it.
+  TablesArgument,
   FirstArgument,
   CountArgument,
   /// The slots of KernelAbi.h start here.
@@ -167,6 +169,8 @@ struct SpirvNeeds {
   bool storage8 = false;
   /// How deep Vulkan code nests its branches and loops.
   unsigned nesting = 0;
+  /// Whether `kernelEntry` has a loop.
+  bool loops = false;
 };
 
 /// Lavapipe ignores branches that nest more than 80 deep. This leaves room for
@@ -174,6 +178,11 @@ struct SpirvNeeds {
 inline constexpr unsigned lavapipeNestingLimit = 72;
 
 SpirvNeeds spirvNeeds(const Code &code);
+
+/// The kernel's constant tables, often none. A SPIR-V constant is too small for
+/// some, and a driver may copy it for each work item. So the module carries
+/// them in its OpString instructions, as eight hexadecimal digits a word.
+std::vector<uint32_t> spirvTables(const Code &code);
 
 /// What VkPhysicalDeviceFloatControlsProperties offers for one width.
 struct FloatControls {

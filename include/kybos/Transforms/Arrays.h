@@ -7,6 +7,10 @@
 
 namespace kybos::ir {
 
+/// On a flattened kernel with results: the type of each one's elements, `ui32`
+/// and so on for those that are unsigned.
+inline constexpr llvm::StringLiteral resultsAttrName = "kybos.results";
+
 /// The value behind any memref.cast ops.
 mlir::Value stripCasts(mlir::Value array);
 

@@ -7,5 +7,6 @@ target_sources(KybosLibrary PRIVATE
   Logarithm.cpp
   Math.cpp
   Power.cpp
+  Rounding.cpp
   Trigonometry.cpp
   Variates.cpp)

@@ -40,24 +40,6 @@ Expr likely(Expr condition) {
                                  condition.like(1).value())};
 }
 
-void either(Expr condition, function_ref<void()> ifTrue,
-            function_ref<void()> ifFalse) {
-  branch(
-      condition,
-      [&] {
-        ifTrue();
-        return Exprs();
-      },
-      [&] {
-        ifFalse();
-        return Exprs();
-      });
-}
-
-void when(Expr condition, function_ref<void()> body) {
-  either(condition, body, [] {});
-}
-
 Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width)
     : builder(builder), width(width) {
   for (Value &memory : scratch)

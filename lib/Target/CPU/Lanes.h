@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_TARGET_CPU_LANES_H
 #define KYBOS_LIB_TARGET_CPU_LANES_H
 
-#include "kybos/Library/Expr.h"
+#include "kybos/Library/Effects.h"
 
 namespace kybos::ir {
 
@@ -19,11 +19,6 @@ Expr lowestSetBit(Expr bits);
 
 /// The condition, with a hint that it usually holds.
 Expr likely(Expr condition);
-
-/// Runs `body` if the condition holds.
-void when(Expr condition, llvm::function_ref<void()> body);
-void either(Expr condition, llvm::function_ref<void()> ifTrue,
-            llvm::function_ref<void()> ifFalse);
 
 /// A set of lanes is an i64 with one bit for each.
 class Lanes {

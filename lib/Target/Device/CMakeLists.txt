@@ -1,0 +1,11 @@
+kybos_tablegen(Target/Device/Passes.td Target/Device/Passes.h.inc
+  -gen-pass-decls -name=Device)
+
+kybos_add_compiler_part(KybosTargetDevice
+  SOURCES
+    AddSumEntries.cpp
+    BuildDeviceEntry.cpp
+    CorrectRounding.cpp
+    Failures.cpp
+    PackTables.cpp
+    Pipeline.cpp)

@@ -1,0 +1,12 @@
+find_package(SPIRV-Tools CONFIG REQUIRED GLOBAL)
+
+kybos_add_compiler_part(KybosTargetSPIRV
+  SOURCES
+    Instructions.cpp
+    Legalize.cpp
+    OpenCl.cpp
+    SpirvTarget.cpp
+    Translate.cpp
+    Vulkan.cpp
+    Writer.cpp
+  LIBRARIES SPIRV-Tools-static)

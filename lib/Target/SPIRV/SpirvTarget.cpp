@@ -1,0 +1,67 @@
+#include "kybos/Target/SPIRV/SpirvTarget.h"
+
+#include "Translate.h"
+#include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Target/Device/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+#include <spirv-tools/libspirv.hpp>
+
+using namespace mlir;
+using namespace kybos::ir;
+using kybos::Backend;
+
+namespace {
+
+class SpirvTarget : public Target {
+public:
+  explicit SpirvTarget(Backend api) : isVulkan(api == Backend::Vulkan) {}
+
+  std::string name() const override {
+    return std::string(isVulkan ? kybos::abi::vulkanTarget
+                                : kybos::abi::openClTarget);
+  }
+  Backend backend() const override {
+    return isVulkan ? Backend::Vulkan : Backend::OpenCL;
+  }
+  std::string options() const override { return ""; }
+
+  void addPasses(OpPassManager &passes) const override {
+    addDevicePasses(passes,
+                    {.correctsDivision = true, .guardsLoops = isVulkan});
+    passes.addPass(createPackTables());
+    passes.addPass(createLegalizeForSpirv());
+    passes.addPass(createCSEPass());
+  }
+
+  LogicalResult emit(ModuleOp module, kybos::Code &code,
+                     Listing *listing) const override {
+    using namespace kybos::ir::spirv;
+    Writer writer(module.getContext());
+    std::unique_ptr<Environment> environment =
+        isVulkan ? makeVulkanEnvironment(writer)
+                 : makeOpenClEnvironment(writer);
+    if (failed(translate(module, writer, *environment)))
+      return failure();
+    std::vector<uint32_t> words = writer.finish(environment->version());
+    auto bytes = std::as_bytes(std::span(words));
+    code.image.assign(bytes.begin(), bytes.end());
+
+    constexpr uint32_t style = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES |
+                               SPV_BINARY_TO_TEXT_OPTION_INDENT;
+    if (listing && !spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_5)
+                        .Disassemble(words, &(*listing)["spirv"], style))
+      return module.emitError("the SPIR-V is malformed");
+    return success();
+  }
+
+private:
+  bool isVulkan;
+};
+
+} // namespace
+
+void kybos::ir::addSpirvTargets(Targets &targets) {
+  for (Backend api : {Backend::Vulkan, Backend::OpenCL})
+    targets.push_back(std::make_unique<SpirvTarget>(api));
+}

@@ -1,0 +1,252 @@
+// `scf` is already as structured as SPIR-V demands, so one walk writes it.
+
+#include "Translate.h"
+
+#include "Instructions.h"
+#include "kybos/Target/Device/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace kybos::ir::spirv;
+using enum spv::Op;
+
+namespace {
+
+class EntryTranslator {
+public:
+  EntryTranslator(Writer &writer, Environment &environment)
+      : writer(writer), environment(environment) {}
+
+  LogicalResult run(func::FuncOp entry);
+
+private:
+  Id idOf(Value value) const { return ids.lookup(value); }
+  void translate(Block &block);
+  void translate(Operation *op);
+  void translateArithmetic(Operation *op);
+  void translate(scf::IfOp branch);
+  void translate(scf::WhileOp loop);
+  void translate(memref::AtomicRMWOp atomic);
+  Words locate(Value memory, Value index, const Words &between);
+  Id atomically(spv::Op op, Value memory, Id word, Id operand);
+  void addAtomicallyInHalves(memref::AtomicRMWOp add);
+
+  Writer &writer;
+  Environment &environment;
+  DenseMap<Value, Id> ids;
+  LogicalResult outcome = success();
+};
+
+} // namespace
+
+LogicalResult EntryTranslator::run(func::FuncOp entry) {
+  environment.openEntry(entry.getName(), entry.getArgumentTypes().drop_front());
+  writer.startBlock(writer.newId());
+  for (auto local : entry.getOps<memref::AllocaOp>()) {
+    Id array = writer.arrayType(local.getType().getElementType(),
+                                local.getType().getNumElements());
+    ids[local] = writer.compute(
+        OpVariable, writer.pointerType(spv::StorageClass::Function, array),
+        {spv::StorageClass::Function});
+  }
+  ids[entry.getArgument(0)] = environment.readWorkItem();
+  for (BlockArgument argument : entry.getArguments().drop_front())
+    if (!argument.use_empty())
+      ids[argument] = environment.readArgument(argument.getArgNumber() - 1);
+  translate(entry.front());
+  writer.run(OpReturn);
+  writer.run(OpFunctionEnd);
+  return outcome;
+}
+
+void EntryTranslator::translate(Block &block) {
+  for (Operation &op : block.without_terminator())
+    translate(&op);
+}
+
+void EntryTranslator::translate(Operation *op) {
+  auto in = [&](unsigned number) { return idOf(op->getOperand(number)); };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](arith::ConstantOp constant) {
+        ids[constant] = writer.constant(constant.getValue());
+      })
+      .Case<scf::IfOp, scf::WhileOp, memref::AtomicRMWOp>(
+          [&](auto known) { translate(known); })
+      .Case([](memref::AllocaOp) {})
+      .Case([&](memref::LoadOp load) {
+        ids[load] =
+            writer.compute(OpLoad, load.getType(),
+                           locate(load.getMemref(), load.getIndices()[0], {}));
+      })
+      .Case([&](memref::StoreOp store) {
+        writer.run(OpStore,
+                   locate(store.getMemref(), store.getIndices()[0], {in(0)}));
+      })
+      .Case([&](math::SqrtOp root) {
+        ids[root] = environment.squareRoot(root.getType(), in(0));
+      })
+      .Case([&](math::FmaOp fused) {
+        ids[fused] =
+            environment.multiplyAdd(fused.getType(), in(0), in(1), in(2));
+      })
+      .Default([&](Operation *) { translateArithmetic(op); });
+}
+
+void EntryTranslator::translateArithmetic(Operation *op) {
+  spv::Op instruction = findInstruction(op);
+  if (instruction == OpNop) {
+    outcome = op->emitOpError("has no SPIR-V instruction");
+    return;
+  }
+  Value result = op->getResult(0);
+  Words operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(idOf(operand));
+  Id type = writer.type(result.getType());
+  if (isa<CastOpInterface>(op) &&
+      type == writer.type(op->getOperand(0).getType())) {
+    ids[result] = operands[0].bits;
+    return;
+  }
+  Id id = ids[result] = writer.compute(instruction, type, operands);
+  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(op))
+    environment.keepAsWritten(id);
+}
+
+void EntryTranslator::translate(scf::IfOp branch) {
+  bool hasElse =
+      branch.getNumResults() != 0 ||
+      (branch.elseBlock() && !branch.elseBlock()->without_terminator().empty());
+  Id ifTrue = writer.newId(), merge = writer.newId();
+  Id ifFalse = hasElse ? writer.newId() : merge;
+  writer.run(OpSelectionMerge, {merge, spv::SelectionControlMask::MaskNone});
+  writer.run(OpBranchConditional,
+             {idOf(branch.getCondition()), ifTrue, ifFalse});
+  auto translateSide = [&](Id label, Block *side) {
+    writer.startBlock(label);
+    translate(*side);
+    writer.run(OpBranch, {merge});
+    return writer.currentBlock();
+  };
+  Id trueEnd = translateSide(ifTrue, branch.thenBlock());
+  Id falseEnd = hasElse ? translateSide(ifFalse, branch.elseBlock()) : 0;
+  writer.startBlock(merge);
+  for (auto [number, result] : llvm::enumerate(branch.getResults()))
+    ids[result] =
+        writer.compute(OpPhi, result.getType(),
+                       {idOf(branch.thenYield().getOperand(number)), trueEnd,
+                        idOf(branch.elseYield().getOperand(number)), falseEnd});
+}
+
+void EntryTranslator::translate(scf::WhileOp loop) {
+  Id before = writer.currentBlock(), header = writer.newId(),
+     test = writer.newId(), body = writer.newId(), next = writer.newId(),
+     merge = writer.newId();
+  writer.run(OpBranch, {header});
+
+  writer.startBlock(header);
+  SmallVector<size_t> nextValues;
+  for (auto [state, initial] :
+       llvm::zip(loop.getBeforeArguments(), loop.getInits())) {
+    ids[state] = writer.compute(OpPhi, state.getType(),
+                                {idOf(initial), before, 0, next});
+    nextValues.push_back(writer.codeSize() - 2);
+  }
+  writer.run(OpLoopMerge, {merge, next, spv::LoopControlMask::MaskNone});
+  writer.run(OpBranch, {test});
+
+  writer.startBlock(test);
+  translate(*loop.getBeforeBody());
+  scf::ConditionOp exit = loop.getConditionOp();
+  writer.run(OpBranchConditional, {idOf(exit.getCondition()), body, merge});
+  for (auto [value, argument, result] :
+       llvm::zip(exit.getArgs(), loop.getAfterArguments(), loop.getResults())) {
+    Id id = idOf(value);
+    ids[argument] = id;
+    ids[result] = id;
+  }
+
+  writer.startBlock(body);
+  translate(*loop.getAfterBody());
+  for (auto [place, value] :
+       llvm::zip(nextValues, loop.getYieldOp().getOperands()))
+    writer.patch(place, idOf(value));
+  writer.run(OpBranch, {next});
+  writer.startBlock(next);
+  writer.run(OpBranch, {header});
+  writer.startBlock(merge);
+}
+
+/// The operands of a load or store: the pointer, `between`, and the alignment.
+Words EntryTranslator::locate(Value memory, Value index, const Words &between) {
+  Type element = getElementTypeOrSelf(memory);
+  Words operands{
+      isa<BlockArgument>(memory)
+          ? environment.locate(idOf(memory), element, idOf(index))
+          : writer.compute(OpAccessChain,
+                           writer.pointerType(spv::StorageClass::Function,
+                                              writer.type(element)),
+                           {idOf(memory), idOf(index)})};
+  operands.append(between);
+  operands.append(
+      {spv::MemoryAccessMask::Aligned, element.getIntOrFloatBitWidth() / 8});
+  return operands;
+}
+
+/// `word` counts the memory's 32-bit words.
+Id EntryTranslator::atomically(spv::Op op, Value memory, Id word, Id operand) {
+  Type i32 = writer.getI32Type();
+  return writer.compute(op, i32,
+                        {environment.locate(idOf(memory), i32, word),
+                         writer.constant(32, Word(spv::Scope::Device).bits),
+                         /*relaxed=*/writer.constant(32, 0), operand});
+}
+
+/// Many devices lack 64-bit atomics. Whoever wraps the low half carries into
+/// the high one, so the sum is right once all are done.
+void EntryTranslator::addAtomicallyInHalves(memref::AtomicRMWOp add) {
+  Type i32 = writer.getI32Type(), i64 = writer.getI64Type();
+  Id index = idOf(add.getIndices()[0]), value = idOf(add.getValue());
+  Id lowWord = writer.compute(OpIAdd, i64, {index, index});
+  Id highWord = writer.compute(OpIAdd, i64, {lowWord, writer.constant(64, 1)});
+  Id lowBefore = atomically(OpAtomicIAdd, add.getMemref(), lowWord,
+                            writer.compute(OpUConvert, i32, {value}));
+  Id sum = writer.compute(
+      OpIAdd, i64, {value, writer.compute(OpUConvert, i64, {lowBefore})});
+  Id high =
+      writer.compute(OpShiftRightLogical, i64, {sum, writer.constant(64, 32)});
+  atomically(OpAtomicIAdd, add.getMemref(), highWord,
+             writer.compute(OpUConvert, i32, {high}));
+}
+
+void EntryTranslator::translate(memref::AtomicRMWOp atomic) {
+  if (atomic.getType().isInteger(64))
+    return addAtomicallyInHalves(atomic);
+  bool isAdd = atomic.getKind() == arith::AtomicRMWKind::addi;
+  ids[atomic] =
+      atomically(isAdd ? OpAtomicIAdd : OpAtomicUMax, atomic.getMemref(),
+                 idOf(atomic.getIndices()[0]), idOf(atomic.getValue()));
+}
+
+/// As abi::spirvTables reads them.
+static void writeTables(ArrayRef<int32_t> words, Writer &writer) {
+  // A string may have 65,535 characters.
+  constexpr size_t wordsPerString = 4096;
+  for (size_t i = 0; i < words.size(); i += wordsPerString) {
+    std::string text;
+    for (uint32_t word : words.drop_front(i).take_front(wordsPerString))
+      text += llvm::utohexstr(word, /*LowerCase=*/true, /*Width=*/8);
+    writer.write(Section::Strings, OpString, withText({writer.newId()}, text));
+  }
+}
+
+LogicalResult kybos::ir::spirv::translate(ModuleOp module, Writer &writer,
+                                          Environment &environment) {
+  if (auto tables = module->getAttrOfType<DenseI32ArrayAttr>(tablesAttrName))
+    writeTables(tables, writer);
+  for (auto entry : module.getOps<func::FuncOp>())
+    if (failed(EntryTranslator(writer, environment).run(entry)))
+      return failure();
+  return success();
+}
