@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import linecache
 from collections.abc import Callable
+from types import CodeType, GenericAlias, ModuleType
 from typing import Any, NewType, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -115,6 +117,21 @@ def atomic_add(a: Any, j: Any, x: Any) -> None:
     _only_in_kernels("kb.atomic_add")
 
 
+def _types_in_scope(code: CodeType) -> dict[str, Any]:
+    """The locals around a nested `def` that its postponed annotations may name."""
+    frame = inspect.currentframe()
+    while frame and not any(code is constant for constant in frame.f_code.co_consts):
+        frame = frame.f_back
+    if frame is None or frame.f_locals is frame.f_globals:
+        return {}
+    kinds = (type, np.dtype, ArrayAnnotation, GenericAlias, ModuleType, NewType, int)
+    return {
+        name: value
+        for name, value in frame.f_locals.items()
+        if isinstance(value, kinds)
+    }
+
+
 def remember_source(function: Callable[..., Any]) -> None:
     """Keeps the text of a function's file, which may be edited before it compiles.
 
@@ -123,9 +140,12 @@ def remember_source(function: Callable[..., Any]) -> None:
     code = getattr(function, "__code__", None)
     if code is None or not hasattr(function, "__globals__"):
         raise TypeError(f"expected a function written with `def`, not {function!r}")
+    if function.__dict__.get("_kybos_source", [None])[0] is code:
+        return
     linecache.checkcache(code.co_filename)
     lines = linecache.getlines(code.co_filename, function.__globals__)
     function.__dict__["_kybos_source"] = (code, lines)
+    function.__dict__["_kybos_scope"] = _types_in_scope(code)
 
 
 def func(function: _Function) -> _Function:
