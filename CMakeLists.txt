@@ -10,6 +10,8 @@ include(GNUInstallDirs)
 include(KybosFlags)
 
 add_subdirectory(lib/Runtime)
+add_subdirectory(lib/Conformance)
+add_subdirectory(tools/kybos-conformance)
 if(KYBOS_BUILD_COMPILER)
   include(KybosMLIR)
   add_subdirectory(lib/Dialect)

@@ -1,5 +1,7 @@
 #include "CommandLine.h"
 
+#include "kybos/Runtime/Error.h"
+
 using namespace kybos::tool;
 
 static bool isOption(const std::string &word) {
@@ -52,4 +54,12 @@ std::optional<std::string> CommandLine::value(const std::string &option) const {
 std::vector<std::string>
 CommandLine::allValues(const std::string &option) const {
   return has(option) ? values.at(option) : std::vector<std::string>();
+}
+
+std::optional<kybos::Selector> CommandLine::selector() const {
+  try {
+    return value("--device");
+  } catch (const ValueError &error) {
+    throw Misuse(std::string("--device: ") + error.what());
+  }
 }

@@ -3,6 +3,8 @@
 #ifndef KYBOS_TOOLS_KYBOS_COMMANDLINE_H
 #define KYBOS_TOOLS_KYBOS_COMMANDLINE_H
 
+#include "kybos/Runtime/Selector.h"
+
 #include <map>
 #include <optional>
 #include <span>
@@ -30,6 +32,8 @@ public:
   bool has(const std::string &option) const { return values.contains(option); }
   std::optional<std::string> value(const std::string &option) const;
   std::vector<std::string> allValues(const std::string &option) const;
+  /// What `--device` gives.
+  std::optional<Selector> selector() const;
 
   std::vector<std::string> positionals;
 
@@ -50,6 +54,7 @@ struct Command {
 Command devicesCommand();
 Command compileCommand();
 Command runCommand();
+Command checkCommand();
 
 } // namespace kybos::tool
 

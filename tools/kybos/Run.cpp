@@ -81,18 +81,10 @@ static std::vector<Scalar> parseArguments(const std::string &file,
   return arguments;
 }
 
-static std::optional<Selector> parseSelector(const CommandLine &line) {
-  try {
-    return line.value("--device");
-  } catch (const ValueError &error) {
-    throw Misuse(std::string("--device: ") + error.what());
-  }
-}
-
 static void runFile(const CommandLine &line) {
   if (line.positionals.empty())
     throw Misuse("give a file to run");
-  std::optional<Selector> selector = parseSelector(line);
+  std::optional<Selector> selector = line.selector();
   const std::string &file = line.positionals.front();
   Program program = openProgram(file);
   if (!program.artifact().main)

@@ -16,7 +16,7 @@ static void printOverview(const std::vector<Command> &commands) {
 
 static void dispatch(const std::vector<std::string> &words) {
   std::vector<Command> commands{devicesCommand(), compileCommand(),
-                                runCommand()};
+                                runCommand(), checkCommand()};
   if (words.empty())
     throw Misuse("give a command");
   if (words.front() == "--help" || words.front() == "-h")

@@ -1,0 +1,15 @@
+add_library(KybosConformance STATIC
+  Arithmetic.cpp
+  Arrays.cpp
+  Check.cpp
+  ControlFlow.cpp
+  Digests.cpp
+  Draws.cpp
+  Failures.cpp
+  Math.cpp
+  Queues.cpp
+  Suite.cpp
+  Sums.cpp)
+target_link_libraries(KybosConformance PUBLIC KybosRuntime)
+target_compile_options(KybosConformance PRIVATE $<$<CONFIG:Release>:-O1>)
+target_precompile_headers(KybosConformance PRIVATE Check.h)
