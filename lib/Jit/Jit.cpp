@@ -1,6 +1,6 @@
 #include "kybos/Jit/Jit.h"
 
-#include "Cache.h"
+#include "kybos/Runtime/Cache.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/HostProgram.h"
 #include "kybos/Runtime/Offloader.h"

@@ -38,48 +38,112 @@ void copyStrided(std::span<const int64_t> shape, View to, View from) {
       std::memcpy(to.first + i * toStep, from.first + i * fromStep, size);
 }
 
+/// The most bytes of a device's memory that a copy holds on the host at once.
+constexpr size_t maxWindowBytes = 16 << 20;
+/// Moving this many bytes takes about as long as starting another transfer.
+constexpr size_t widestGapBytes = 128 << 10;
+
+bool isRemote(const Array &array) { return !array.memory().hostData(); }
+
+size_t bytesOf(const Array &array) {
+  return array.size() * sizeOf(array.dtype());
+}
+
+bool overlap(const Array &first, const Array &second) {
+  if (&first.memory() != &second.memory() &&
+      (isRemote(first) || isRemote(second)))
+    return false;
+  auto extentOf = [](const Array &array) {
+    auto [offset, length] = byteRangeOf(array);
+    offset += reinterpret_cast<uintptr_t>(array.memory().hostData());
+    return std::pair(offset, offset + length);
+  };
+  auto [begin, end] = extentOf(first);
+  auto [otherBegin, otherEnd] = extentOf(second);
+  return begin < otherEnd && otherBegin < end;
+}
+
 /// The bytes that an array spans: in place, or in a copy on the host.
 class Window {
 public:
-  explicit Window(const Array &array) : array(array) {
-    auto size = static_cast<int64_t>(sizeOf(array.dtype()));
-    auto [begin, end] =
-        footprintOf(array.shape(), array.strides(), array.dtype());
-    offset = (array.offset() + begin) * size;
-    length = (end - begin) * size;
-    firstElement = -begin * size;
-    if (std::byte *base = array.memory().hostData())
-      data = base + offset;
+  explicit Window(const Array &array)
+      : array(array), range(byteRangeOf(array)) {
+    if (isRemote(array))
+      copy = ProcessMemory::allocate(range.length, false);
+    data = copy ? copy->hostData() : array.memory().hostData() + range.offset;
   }
 
-  bool isAddressable() const { return data != nullptr; }
-  bool overlaps(const Window &other) const {
-    return data && other.data && std::less()(data, other.data + other.length) &&
-           std::less()(other.data, data + length);
+  void fetch() const {
+    if (copy)
+      array.memory().read(range.offset, bytes());
   }
-  void fetch() {
-    copy = ProcessMemory::allocate(length, false);
-    data = copy->hostData();
-    array.memory().read(offset, bytes());
+  void store() const {
+    if (copy)
+      array.memory().write(range.offset, bytes());
   }
-  void readInto(const Window &other) const {
-    array.memory().read(offset, other.bytes());
+  std::span<std::byte> bytes() const { return {data, range.length}; }
+  View view() const {
+    return {data + (array.offset() * sizeOf(array.dtype()) - range.offset),
+            array.strides().data()};
   }
-  void writeFrom(const Window &other) const {
-    array.memory().write(offset, other.bytes());
-  }
-  View view() const { return {data + firstElement, array.strides().data()}; }
 
 private:
-  std::span<std::byte> bytes() const { return {data, length}; }
-
   const Array &array;
-  size_t offset;
-  size_t length;
-  size_t firstElement;
-  std::byte *data = nullptr;
+  ByteRange range;
   std::unique_ptr<Memory> copy;
+  std::byte *data;
 };
+
+/// The axis along which to halve a remote array that spans too much, or whose
+/// parts lie too far apart, to move in one transfer.
+std::optional<size_t> findAxisToSplit(const Array &array) {
+  std::optional<size_t> widest;
+  auto stride = [&](size_t axis) { return std::abs(array.strides()[axis]); };
+  for (size_t axis = 0; axis < array.rank(); ++axis)
+    if (array.shape()[axis] > 1 && (!widest || stride(axis) > stride(*widest)))
+      widest = axis;
+  if (!widest)
+    return std::nullopt;
+  size_t step = stride(*widest) * sizeOf(array.dtype());
+  size_t part = byteRangeOf(array.select(*widest, 0)).length;
+  if (byteRangeOf(array).length > maxWindowBytes ||
+      step > part + widestGapBytes)
+    return widest;
+  return std::nullopt;
+}
+
+/// The two do not overlap. If both are remote, both are contiguous.
+void copyApart(const Array &destination, const Array &source) {
+  bool isPlain = destination.isContiguous() && source.isContiguous();
+  if (isPlain && !isRemote(destination))
+    return source.memory().read(byteRangeOf(source).offset,
+                                Window(destination).bytes());
+  if (isPlain && !isRemote(source))
+    return destination.memory().write(byteRangeOf(destination).offset,
+                                      Window(source).bytes());
+
+  const Array &remote = isRemote(source) ? source : destination;
+  if (auto axis = isRemote(remote) ? findAxisToSplit(remote) : std::nullopt) {
+    int64_t half = remote.shape()[*axis] / 2;
+    copyApart(destination.slice(*axis, 0, half), source.slice(*axis, 0, half));
+    copyApart(destination.slice(*axis, half, {}),
+              source.slice(*axis, half, {}));
+    return;
+  }
+
+  Window from(source);
+  from.fetch();
+  if (isPlain)
+    return destination.memory().write(byteRangeOf(destination).offset,
+                                      from.bytes());
+  Window to(destination);
+  if (bool hasGaps = to.bytes().size() != bytesOf(destination); hasGaps)
+    to.fetch();
+  dispatch(source.dtype(), [&]<typename T>(T) {
+    copyStrided<sizeof(T)>(source.shape(), to.view(), from.view());
+  });
+  to.store();
+}
 
 } // namespace
 
@@ -118,6 +182,13 @@ Footprint detail::footprintOf(const Shape &shape, const Shape &strides,
   return footprint;
 }
 
+ByteRange detail::byteRangeOf(const Array &array) {
+  auto [begin, end] =
+      footprintOf(array.shape(), array.strides(), array.dtype());
+  size_t size = sizeOf(array.dtype());
+  return {(array.offset() + begin) * size, (end - begin) * size};
+}
+
 Shape detail::rowMajorStrides(const Shape &shape) {
   Shape strides(shape.size());
   int64_t stride = 1;
@@ -135,22 +206,20 @@ std::string detail::describe(const Shape &shape) {
 void detail::copyElements(const Array &destination, const Array &source) {
   if (destination.size() == 0)
     return;
-  Window to(destination);
-  Window from(source);
   bool isPlain = destination.isContiguous() && source.isContiguous();
-  if (isPlain && to.isAddressable() && !to.overlaps(from))
-    return from.readInto(to);
-  if (!from.isAddressable() || from.overlaps(to))
-    from.fetch();
-  if (isPlain)
-    return to.writeFrom(from);
+  bool overlaps = overlap(destination, source);
+  if (isPlain && !overlaps &&
+      destination.memory().copyOnDevice(
+          byteRangeOf(destination).offset, source.memory(),
+          byteRangeOf(source).offset, bytesOf(source)))
+    return;
+  if (!overlaps && (isPlain || !isRemote(destination) || !isRemote(source)))
+    return copyApart(destination, source);
 
-  bool isRemote = !to.isAddressable();
-  if (isRemote)
-    to.fetch();
-  dispatch(source.dtype(), [&]<typename T>(T) {
-    copyStrided<sizeof(T)>(source.shape(), to.view(), from.view());
-  });
-  if (isRemote)
-    to.writeFrom(to);
+  std::unique_ptr<Memory> memory =
+      ProcessMemory::allocate(bytesOf(source), false);
+  Array between =
+      Array::wrap(memory->hostData(), source.shape(), source.dtype());
+  copyApart(between, source);
+  copyApart(destination, between);
 }

@@ -40,6 +40,14 @@ struct Footprint {
 
 /// ValueError if it is too large to address.
 Footprint footprintOf(const Shape &shape, const Shape &strides, DType dtype);
+
+/// The part of its memory that an array spans.
+struct ByteRange {
+  size_t offset;
+  size_t length;
+};
+
+ByteRange byteRangeOf(const Array &array);
 Shape rowMajorStrides(const Shape &shape);
 std::string describe(const Shape &shape);
 

@@ -5,6 +5,7 @@ add_library(KybosRuntime SHARED
   ArrayCopy.cpp
   ArrayMemory.cpp
   Artifact.cpp
+  Cache.cpp
   Device.cpp
   DeviceAbi.cpp
   Error.cpp
@@ -22,10 +23,25 @@ add_library(KybosRuntime SHARED
   Sha256.cpp
   Signature.cpp
   SpirvModule.cpp
+  Drivers/Common/BufferPool.cpp
+  Drivers/Common/GpuDevice.cpp
+  Drivers/Common/GpuExecutable.cpp
+  Drivers/Common/GpuLaunch.cpp
+  Drivers/Common/ProcessGuard.cpp
+  Drivers/Common/VendorLibrary.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp
   Drivers/Native/Targets.cpp
+  Drivers/OpenCL/OpenCLApi.cpp
+  Drivers/OpenCL/OpenCLContext.cpp
+  Drivers/OpenCL/OpenCLDriver.cpp
+  Drivers/Vulkan/VulkanApi.cpp
+  Drivers/Vulkan/VulkanBuffer.cpp
+  Drivers/Vulkan/VulkanContext.cpp
+  Drivers/Vulkan/VulkanDriver.cpp
+  Drivers/Vulkan/VulkanPipeline.cpp
+  Drivers/Vulkan/VulkanStream.cpp
   Host/Calls.cpp
   Host/HostProgram.cpp
   Host/Print.cpp
@@ -42,7 +58,11 @@ target_include_directories(KybosRuntime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(KybosRuntime PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(KybosRuntime PRIVATE Threads::Threads)
+# Only the headers: the vendors' libraries are opened at run time.
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+target_include_directories(KybosRuntime SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+target_link_libraries(KybosRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
 # Its threads may outlive a dlclose.
 target_link_options(KybosRuntime PRIVATE LINKER:-z,nodelete)

@@ -1,6 +1,9 @@
 #include "kybos/Runtime/Device.h"
 
+#include "Drivers/Common/ProcessGuard.h"
 #include "Drivers/Native/NativeDriver.h"
+#include "Drivers/OpenCL/OpenCLDriver.h"
+#include "Drivers/Vulkan/VulkanDriver.h"
 #include "State.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
@@ -46,26 +49,77 @@ struct Registry {
   std::array<Published<OpenBackend>, allBackends.size()> opened;
   std::array<Published<DeviceStates>, groups.size()> visible;
   Published<Selector> mask;
+  /// Taken only in the process that has claimed the backend.
+  std::array<std::mutex, allBackends.size()> opening;
 };
 
 constinit Immortal<Registry> registry;
 
+/// The public call that this thread is in, to say why a backend was opened.
+class Query {
+public:
+  explicit Query(const char *action, const Selector *selector = nullptr)
+      : action(action), selector(selector) {
+    if (!outermost)
+      outermost = this;
+  }
+  Query(const Query &) = delete;
+  Query &operator=(const Query &) = delete;
+  ~Query() {
+    if (outermost == this)
+      outermost = nullptr;
+  }
+
+  static std::string describe() {
+    const Selector *selector = outermost->selector;
+    return selector && !selector->str().empty()
+               ? concat(outermost->action, " by '", selector->str(), "'")
+               : outermost->action;
+  }
+
+private:
+  static inline thread_local const Query *outermost = nullptr;
+  const char *action;
+  const Selector *selector;
+};
+
 Discovery discover(Backend backend) {
   if (auto registered = registry->discover[size_t(backend)].get())
     return (*registered)();
-  if (backend == Backend::Native)
+  switch (backend) {
+  case Backend::Native:
     return discoverNativeDevices();
-  return {{},
-          {{backend, "",
-            concat("this build has no ", toString(backend), " driver")}}};
+  case Backend::Vulkan:
+    return discoverVulkanDevices();
+  case Backend::OpenCL:
+    return discoverOpenCLDevices();
+  case Backend::Cuda:
+    break;
+  }
+  throw DeviceError(concat("this build has no ", toString(backend), " driver"));
 }
 
 const OpenBackend &open(Backend backend) {
-  return *registry->opened[size_t(backend)].getOrMake([&] {
-    auto [drivers, unusable] = discover(backend);
-    return OpenBackend{{std::make_move_iterator(drivers.begin()),
-                        std::make_move_iterator(drivers.end())},
-                       std::move(unusable)};
+  Published<OpenBackend> &opened = registry->opened[size_t(backend)];
+  if (auto present = opened.get())
+    return *present;
+  std::unique_lock lock(registry->opening[size_t(backend)], std::defer_lock);
+  if (backend != Backend::Native) {
+    claimBackend(backend, Query::describe());
+    if (!isInherited(backend))
+      lock.lock();
+  }
+  return *opened.getOrMake([&]() -> OpenBackend {
+    try {
+      // The fork may have come while another thread was in here.
+      refuseIfInherited(backend);
+      auto [drivers, unusable] = discover(backend);
+      return {{std::make_move_iterator(drivers.begin()),
+               std::make_move_iterator(drivers.end())},
+              std::move(unusable)};
+    } catch (const DeviceError &error) {
+      return {{}, {{backend, "", error.what()}}};
+    }
   });
 }
 
@@ -158,6 +212,7 @@ std::string explainNoMatch(const Selector &selector) {
 }
 
 DeviceState &findBest(const Selector &selector) {
+  Query query("selected a device", &selector);
   for (size_t group = 0; group < groups.size(); ++group)
     if (auto places = match(selector, group, visibleIn); !places.empty())
       return *visibleIn(group)[places.front()];
@@ -181,6 +236,7 @@ Queue Device::defaultQueue() const {
 }
 
 std::vector<Device> kybos::devices(const Selector &selector) {
+  Query query("listed devices", &selector);
   std::vector<Device> matching;
   for (size_t group = 0; group < groups.size(); ++group)
     for (size_t place : match(selector, group, visibleIn))
@@ -189,6 +245,7 @@ std::vector<Device> kybos::devices(const Selector &selector) {
 }
 
 std::vector<UnusableDevice> kybos::unusableDevices() {
+  Query query("listed unusable devices");
   std::vector<UnusableDevice> unusable;
   for (Backend backend : allBackends) {
     bool isVisible = false;
@@ -201,6 +258,7 @@ std::vector<UnusableDevice> kybos::unusableDevices() {
 }
 
 size_t kybos::getDeviceCount(std::optional<DeviceType> type) {
+  Query query("counted devices");
   for (size_t group = 0; group < groups.size(); ++group)
     if ((!type || type == groups[group].type) && !visibleIn(group).empty())
       return visibleIn(group).size();

@@ -25,7 +25,9 @@ public:
        const LaunchOptions &options)
       : launch{
             makeRequest(kernel, mode, items, std::move(arguments), options.on)},
-        options(options), executable(findExecutable(launch)) {}
+        options(options), executable(findExecutable(launch)) {
+    executable->check(launch);
+  }
 
   std::vector<Array> map() && {
     for (const Result &result : launch.kernel.signature().results) {

@@ -60,6 +60,20 @@ static std::string unusableJson(const UnusableDevice &device) {
                  {"reason", quote(device.reason)}});
 }
 
+static std::string summarize(const Device &device) {
+  const DeviceProperties &properties = device.properties();
+  std::string text;
+  if (device.backend() == Backend::Native)
+    text += "threads: " + std::to_string(properties.computeUnits) + "; ";
+  if (auto driver = properties.details.find("driver");
+      driver != properties.details.end())
+    text += "driver: " + driver->second + "; ";
+  text += "memory: " + std::to_string(properties.memoryBytes >> 20) + " MiB; ";
+  if (!properties.supportsF64)
+    text += "no f64; ";
+  return text + "targets: " + join(device.targets(), std::identity());
+}
+
 static void listDevices(const CommandLine &line) {
   if (!line.positionals.empty())
     throw Misuse("unexpected argument '" + line.positionals.front() + "'");
@@ -73,10 +87,7 @@ static void listDevices(const CommandLine &line) {
   constexpr int column = 16;
   for (const Device &device : devices())
     std::cout << std::left << std::setw(column) << device.filterString() << " "
-              << device.name()
-              << " (compute units: " << device.properties().computeUnits
-              << "; targets: " << join(device.targets(), std::identity())
-              << ")\n";
+              << device.name() << " (" << summarize(device) << ")\n";
   for (const UnusableDevice &device : unusableDevices())
     std::cout << std::left << std::setw(column) << toString(device.backend)
               << " " << device.name << (device.name.empty() ? "" : " ")

@@ -12,6 +12,10 @@
 namespace kybos {
 
 struct Launch;
+struct LaunchRequest;
+
+/// A vendor's objects by name, as docs/gpu-drivers.md lists them.
+using NativeHandles = std::map<std::string, uint64_t>;
 
 /// One allocation on a device.
 class Memory {
@@ -23,12 +27,21 @@ public:
   virtual uint64_t handle() = 0;
   virtual void read(size_t offset, std::span<std::byte> bytes) = 0;
   virtual void write(size_t offset, std::span<const std::byte> bytes) = 0;
+  /// Copies between ranges that do not overlap, if the bytes can stay on the
+  /// device, and says whether it did.
+  virtual bool copyOnDevice(size_t /*offset*/, Memory & /*source*/,
+                            size_t /*sourceOffset*/, size_t /*bytes*/) {
+    return false;
+  }
+  virtual NativeHandles nativeHandles() { return {{"address", handle()}}; }
 };
 
 /// A kernel that is ready to run.
 class Executable {
 public:
   virtual ~Executable() = default;
+  /// Called on the launching thread, to throw what can be known there.
+  virtual void check(const LaunchRequest &) {}
   /// Called once the launch's operands are ready. It fails by throwing.
   virtual void run(const Launch &launch) = 0;
 };
@@ -40,6 +53,9 @@ public:
   /// Throws OutOfMemoryError.
   virtual std::unique_ptr<Memory> allocate(size_t bytes, bool zeroed) = 0;
   virtual std::shared_ptr<Executable> load(const Code &code) = 0;
+  /// Work that is started with these must be over before `Queue::submit`'s
+  /// function returns.
+  virtual NativeHandles nativeHandles() { return {}; }
 };
 
 struct Discovery {
@@ -48,8 +64,13 @@ struct Discovery {
 };
 
 /// `discover` runs when a selector first needs the backend, so that is where
-/// to load a vendor's library. ValueError if the backend has been opened.
+/// to load a vendor's library. If it throws DeviceError, the backend is listed
+/// as unusable for that reason. ValueError if the backend has been opened.
 void registerDriver(Backend backend, std::function<Discovery()> discover);
+
+/// `find` gives the user's "file:line", or nothing. A forked child's error says
+/// with it where the parent opened a driver.
+void setCallSiteFinder(std::function<std::string()> find);
 
 } // namespace kybos
 

@@ -1,7 +1,7 @@
 // Compiled code, kept on disk between processes.
 
-#ifndef KYBOS_LIB_JIT_CACHE_H
-#define KYBOS_LIB_JIT_CACHE_H
+#ifndef KYBOS_RUNTIME_CACHE_H
+#define KYBOS_RUNTIME_CACHE_H
 
 #include "kybos/Runtime/Artifact.h"
 
@@ -27,4 +27,4 @@ private:
 
 } // namespace kybos
 
-#endif // KYBOS_LIB_JIT_CACHE_H
+#endif // KYBOS_RUNTIME_CACHE_H

@@ -1,4 +1,4 @@
-#include "Cache.h"
+#include "kybos/Runtime/Cache.h"
 
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Files.h"

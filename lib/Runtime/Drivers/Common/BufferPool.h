@@ -1,0 +1,44 @@
+// Keeps freed buffers for reuse, since a driver's own allocations are slow and
+// may wait for the whole device.
+
+#ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_BUFFERPOOL_H
+#define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_BUFFERPOOL_H
+
+#include "Drivers/Common/Gpu.h"
+
+#include <list>
+#include <mutex>
+
+namespace kybos::detail {
+
+class BufferPool {
+public:
+  struct Block {
+    std::unique_ptr<GpuBuffer> buffer;
+    size_t capacity;
+  };
+
+  /// `idleLimit` is the most bytes that it keeps unused.
+  BufferPool(size_t maxAllocation, size_t idleLimit)
+      : maxAllocation(maxAllocation), idleLimit(idleLimit) {}
+
+  /// `bytes` is a multiple of 8 that does not exceed the largest allocation.
+  Block take(GpuContext &context, size_t bytes);
+  void giveBack(Block block);
+  /// Frees what is unused, and says whether there was any.
+  bool trim();
+
+private:
+  size_t sizeClassOf(size_t bytes) const;
+
+  const size_t maxAllocation;
+  const size_t idleLimit;
+  std::mutex mutex;
+  /// The most recent first.
+  std::list<Block> idle;
+  size_t idleBytes = 0;
+};
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_DRIVERS_COMMON_BUFFERPOOL_H

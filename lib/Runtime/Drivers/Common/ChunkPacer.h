@@ -1,0 +1,55 @@
+// Sizes the chunks of a launch by the clock. A display GPU's watchdog resets
+// the device after a dispatch of a few seconds, and only between dispatches can
+// a launch be cancelled.
+
+#ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_CHUNKPACER_H
+#define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_CHUNKPACER_H
+
+#include "kybos/Runtime/DeviceAbi.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace kybos::detail {
+
+class ChunkPacer {
+public:
+  using Seconds = std::chrono::duration<double>;
+  /// A thousand times the cost of a wait, and a hundredth of a watchdog's time.
+  static constexpr Seconds chunkTime{0.02};
+  /// A short time says little, and later items may cost more.
+  static constexpr int64_t maxGrowth = 16;
+
+  /// An item's cost is unknown, so with no `start` it begins at the smallest.
+  explicit ChunkPacer(int64_t saturatingItems, int64_t start = 0)
+      : smallest(std::clamp<int64_t>(
+            saturatingItems / abi::workgroupSize * abi::workgroupSize,
+            abi::workgroupSize, abi::maxDispatchItems)) {
+    aimAt(static_cast<double>(start));
+  }
+
+  /// Whole workgroups that fit in one dispatch.
+  int64_t items() const { return next; }
+
+  void record(int64_t count, Seconds took) {
+    // Mostly overhead, if it is a launch's remainder.
+    if (count < next && took < chunkTime)
+      return;
+    aimAt(static_cast<double>(count) *
+          (chunkTime / std::max(took, chunkTime / maxGrowth)));
+  }
+
+private:
+  void aimAt(double wanted) {
+    auto limited = static_cast<int64_t>(
+        std::min(wanted, static_cast<double>(abi::maxDispatchItems)));
+    next = std::max<int64_t>(limited / smallest, 1) * smallest;
+  }
+
+  int64_t smallest;
+  int64_t next = 0;
+};
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_DRIVERS_COMMON_CHUNKPACER_H

@@ -1,0 +1,101 @@
+// What Vulkan, OpenCL and CUDA each provide. Pooling, splitting, failures,
+// sums, forks and exits are handled once, on top of this.
+//
+// Failures are DeviceError, or OutOfMemoryError where memory ran out. Any call
+// may come from any thread, but a stream is used by one thread at a time.
+
+#ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPU_H
+#define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPU_H
+
+#include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Runtime/Driver.h"
+
+namespace kybos::detail {
+
+/// No stream is using a buffer, an entry or a module when it is destroyed.
+class GpuBuffer {
+public:
+  virtual ~GpuBuffer() = default;
+  /// What an entry's memory argument holds.
+  virtual uint64_t handle() const = 0;
+  virtual NativeHandles nativeHandles() const = 0;
+};
+
+/// It is destroyed before its module.
+class GpuEntry {
+public:
+  virtual ~GpuEntry() = default;
+};
+
+class GpuModule {
+public:
+  virtual ~GpuModule() = default;
+  /// Called once for each entry, when it is first needed.
+  virtual std::unique_ptr<GpuEntry> makeEntry(const std::string &name) = 0;
+};
+
+/// Commands that run in order, each seeing what those before it wrote. They may
+/// be put off until `finish`, and the host's bytes stay valid until then. A
+/// stream that has thrown is destroyed, and must then wait for what it began.
+class GpuStream {
+public:
+  virtual ~GpuStream() = default;
+  /// Clears the buffer's first bytes, a multiple of 8.
+  virtual void zero(GpuBuffer &buffer, size_t bytes) = 0;
+  /// None of these three is called with no bytes.
+  virtual void write(GpuBuffer &buffer, size_t offset,
+                     std::span<const std::byte> bytes) = 0;
+  virtual void read(GpuBuffer &buffer, size_t offset,
+                    std::span<std::byte> bytes) = 0;
+  virtual void copy(GpuBuffer &to, size_t toOffset, GpuBuffer &from,
+                    size_t fromOffset, size_t bytes) = 0;
+  /// `arguments` is valid only in the call. `workItems` is from 1 to
+  /// abi::maxDispatchItems, and has not been rounded up.
+  virtual void dispatch(GpuEntry &entry, std::span<const uint64_t> arguments,
+                        int64_t workItems) = 0;
+  virtual void finish() = 0;
+};
+
+/// An open device.
+class GpuContext {
+public:
+  virtual ~GpuContext() = default;
+  virtual std::unique_ptr<GpuBuffer> allocate(size_t bytes) = 0;
+  virtual std::unique_ptr<GpuModule> load(const Code &code,
+                                          Precision precision) = 0;
+  virtual std::unique_ptr<GpuStream> makeStream() = 0;
+  virtual NativeHandles nativeHandles() = 0;
+};
+
+/// What a device that runs SPIR-V lacks. Each is the name of the feature, as
+/// its API spells it, or empty if the device has it.
+struct MissingSpirvFeatures {
+  std::string_view f64;
+  std::string_view int8;
+  std::string_view storage8;
+};
+
+/// All that is known of a device before it is opened.
+struct GpuDescription {
+  Backend backend;
+  DeviceProperties properties;
+  /// Runs when the device is first used, and again if it has thrown.
+  std::function<std::unique_ptr<GpuContext>()> open;
+
+  /// The items that occupy the whole device once. No chunk is made smaller to
+  /// save time, since it would take as long.
+  int64_t saturatingItems = 65536;
+  /// The largest allocation, and the name of that limit for a message.
+  uint64_t maxAllocation = UINT64_MAX;
+  std::string_view maxAllocationName;
+  std::optional<MissingSpirvFeatures> spirv;
+  /// Whether the lavapipe limits of DeviceAbi.h hold.
+  bool isLavapipe = false;
+};
+
+/// The driver must outlive its memory and its executables.
+std::unique_ptr<DeviceDriver> makeGpuDriver(GpuDescription description);
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPU_H

@@ -1,0 +1,132 @@
+#include "Drivers/Common/GpuDevice.h"
+
+#include "Drivers/Common/GpuExecutable.h"
+#include "Support/Text.h"
+
+#include <algorithm>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+/// Other libraries in the process cannot have what the pool holds.
+static size_t idleLimitOf(const DeviceProperties &properties) {
+  return std::min(properties.memoryBytes / 4, uint64_t{4} << 30);
+}
+
+static size_t wholeWords(size_t bytes) {
+  return (std::max<size_t>(bytes, 1) + 7) / 8 * 8;
+}
+
+GpuDevice::GpuDevice(GpuDescription description)
+    : facts(std::move(description)),
+      pool(facts.maxAllocation, idleLimitOf(facts.properties)) {}
+
+std::string GpuDevice::title() const {
+  return concat("the ", toString(backend()), " device ", properties().name);
+}
+
+GpuContext &GpuDevice::context() {
+  std::lock_guard lock(mutex);
+  if (!opened) {
+    opened = facts.open();
+    stopWorkAtExit();
+  }
+  return *opened;
+}
+
+std::unique_ptr<GpuMemory> GpuDevice::allocate(size_t bytes) {
+  VendorCalls calls(backend());
+  auto refuse = [&](std::string_view cause) {
+    return OutOfMemoryError(
+        concat("cannot allocate ", bytes, " bytes on ", title(), ": ", cause));
+  };
+  if (bytes > facts.maxAllocation / 8 * 8)
+    throw refuse(concat("its limit for one array is ", facts.maxAllocation,
+                        " bytes (", facts.maxAllocationName, ")"));
+  try {
+    return std::make_unique<GpuMemory>(*this,
+                                       pool.take(context(), wholeWords(bytes)));
+  } catch (const OutOfMemoryError &error) {
+    throw refuse(error.what());
+  }
+}
+
+std::unique_ptr<Memory> GpuDevice::allocate(size_t bytes, bool zeroed) {
+  std::unique_ptr<GpuMemory> memory = allocate(bytes);
+  if (zeroed)
+    execute([&](GpuStream &stream) {
+      stream.zero(memory->buffer(), wholeWords(bytes));
+    });
+  return memory;
+}
+
+std::shared_ptr<Executable> GpuDevice::load(const Code &code) {
+  return std::make_shared<GpuExecutable>(*this, code);
+}
+
+NativeHandles GpuDevice::nativeHandles() {
+  VendorCalls calls(backend());
+  return context().nativeHandles();
+}
+
+std::unique_ptr<GpuStream> GpuDevice::takeStream() {
+  if (std::lock_guard lock(mutex); !idleStreams.empty()) {
+    std::unique_ptr<GpuStream> stream = std::move(idleStreams.back());
+    idleStreams.pop_back();
+    return stream;
+  }
+  return trimmingIfNeeded([&] { return context().makeStream(); });
+}
+
+void GpuDevice::execute(const std::function<void(GpuStream &)> &record) {
+  VendorCalls calls(backend());
+  std::unique_ptr<GpuStream> stream = takeStream();
+  try {
+    record(*stream);
+    stream->finish();
+  } catch (const OutOfMemoryError &) {
+    // Some commands may have run, so they cannot be repeated.
+    pool.trim();
+    throw;
+  }
+  std::lock_guard lock(mutex);
+  idleStreams.push_back(std::move(stream));
+}
+
+GpuMemory::GpuMemory(GpuDevice &device, BufferPool::Block block)
+    : device(device),
+      loan(new Loan{device.pool, std::move(block)}, {device.backend()}) {}
+
+void GpuMemory::read(size_t offset, std::span<std::byte> bytes) {
+  if (!bytes.empty())
+    device.execute(
+        [&](GpuStream &stream) { stream.read(buffer(), offset, bytes); });
+}
+
+void GpuMemory::write(size_t offset, std::span<const std::byte> bytes) {
+  if (!bytes.empty())
+    device.execute(
+        [&](GpuStream &stream) { stream.write(buffer(), offset, bytes); });
+}
+
+bool GpuMemory::copyOnDevice(size_t offset, Memory &source, size_t sourceOffset,
+                             size_t bytes) {
+  auto *from = dynamic_cast<GpuMemory *>(&source);
+  if (!from || &from->device != &device)
+    return false;
+  if (bytes != 0)
+    device.execute([&](GpuStream &stream) {
+      stream.copy(buffer(), offset, from->buffer(), sourceOffset, bytes);
+    });
+  return true;
+}
+
+NativeHandles GpuMemory::nativeHandles() {
+  refuseIfInherited(device.backend());
+  return buffer().nativeHandles();
+}
+
+std::unique_ptr<DeviceDriver>
+detail::makeGpuDriver(GpuDescription description) {
+  return std::make_unique<GpuDevice>(std::move(description));
+}

@@ -1,0 +1,128 @@
+#include "Drivers/Common/GpuExecutable.h"
+
+#include "Drivers/Common/GpuLaunch.h"
+#include "Support/Text.h"
+
+using namespace kybos;
+using namespace kybos::detail;
+
+static bool reduces(const LaunchRequest &request) {
+  return request.mode == LaunchMode::Sum || request.mode == LaunchMode::Mean;
+}
+
+/// What the cost of an item is most likely to depend on.
+static std::vector<uint64_t> paceKeyOf(const Launch &launch) {
+  std::vector<uint64_t> key{static_cast<uint64_t>(launch.mode)};
+  for (const Argument &argument : launch.arguments)
+    if (const auto *array = std::get_if<Array>(&argument))
+      key.insert(key.end(), array->shape().begin(), array->shape().end());
+    else
+      key.push_back(std::get<Scalar>(argument).bits());
+  return key;
+}
+
+GpuExecutable::GpuExecutable(GpuDevice &device, Code code)
+    : device(device), code(std::move(code)),
+      loaded(new Loaded, {device.backend()}) {
+  if (device.description().spirv)
+    needs = abi::spirvNeeds(this->code);
+}
+
+void GpuExecutable::refuseMissingFeatures(const Signature &signature) const {
+  const GpuDescription &facts = device.description();
+  auto require = [&](bool isUsed, std::string_view what,
+                     std::string_view missing) {
+    if (isUsed && !missing.empty())
+      throw DeviceError(concat("kernel `", signature.name, "` uses ", what,
+                               ", but ", device.title(), " lacks ", missing));
+  };
+  MissingSpirvFeatures missing = facts.spirv.value_or(MissingSpirvFeatures());
+  require(needs.f64, "f64", missing.f64);
+  require(needs.int8, "8-bit integers", missing.int8);
+  require(needs.storage8, "arrays of bool, i8 or u8", missing.storage8);
+  if (facts.isLavapipe && needs.nesting > abi::lavapipeNestingLimit)
+    throw DeviceError(concat("kernel `", signature.name,
+                             "` nests its branches and loops ", needs.nesting,
+                             " deep, but the limit on ", device.title(), " is ",
+                             abi::lavapipeNestingLimit));
+}
+
+void GpuExecutable::loadModule(Precision precision) {
+  if (device.description().spirv)
+    if (std::vector<uint32_t> words = abi::spirvTables(code); !words.empty()) {
+      std::span<const std::byte> bytes = std::as_bytes(std::span(words));
+      loaded->tables = device.allocate(bytes.size());
+      loaded->tables->write(0, bytes);
+    }
+  loaded->module = device.context().load(code, precision);
+}
+
+GpuEntry &GpuExecutable::entry(const Signature &signature,
+                               std::string_view name) {
+  VendorCalls calls(device.backend());
+  std::lock_guard lock(loaded->mutex);
+  if (auto found = loaded->entries.find(name); found != loaded->entries.end())
+    return *found->second;
+  refuseMissingFeatures(signature);
+  std::unique_ptr<GpuEntry> made = device.trimmingIfNeeded([&] {
+    if (!loaded->module)
+      loadModule(signature.precision);
+    return loaded->module->makeEntry(std::string(name));
+  });
+  return *loaded->entries.emplace(name, std::move(made)).first->second;
+}
+
+void GpuExecutable::check(const LaunchRequest &request) {
+  const Signature &signature = request.kernel.signature();
+  entry(signature, abi::kernelEntry);
+  if (!reduces(request))
+    return;
+  for (const Result &result : signature.results) {
+    if (result.length > abi::maxDispatchItems)
+      throw DeviceError(concat("kernel `", signature.name,
+                               "` returns a row of ", *result.length,
+                               " values, but the limit for a ",
+                               "sum on a GPU is ", abi::maxDispatchItems));
+    entry(signature, abi::sumEntry(result.dtype));
+  }
+}
+
+void GpuExecutable::run(const Launch &launch) {
+  const Signature &signature = launch.kernel.signature();
+  GpuEntries entries{entry(signature, abi::kernelEntry)};
+  if (reduces(launch))
+    for (const Result &result : signature.results)
+      entries.sums.push_back(&entry(signature, abi::sumEntry(result.dtype)));
+  entries.tables = loaded->tables.get();
+  entries.mayBeCutShort = device.description().isLavapipe && needs.loops;
+
+  Pace pace{paceKeyOf(launch)};
+  if (std::lock_guard lock(loaded->mutex); loaded->pace.key == pace.key)
+    pace.items = loaded->pace.items;
+  ChunkPacer pacer(device.description().saturatingItems, pace.items);
+  abi::Failure failure = runOnGpu(device, entries, launch, pacer);
+  if (failure.item != abi::noFailure)
+    raise(launch, failure);
+  // Arrays may hold other values next time, and loops may depend on them.
+  for (const Parameter &parameter : signature.parameters)
+    if (parameter.isArray && !parameter.isWritten)
+      return;
+  pace.items = pacer.items();
+  std::lock_guard lock(loaded->mutex);
+  loaded->pace = std::move(pace);
+}
+
+void GpuExecutable::raise(const Launch &launch,
+                          const abi::Failure &failure) const {
+  if (failure.site == abi::loopLimitSite)
+    throw DeviceError(concat(
+        "kernel `", launch.kernel.name(), "` loops too long for ",
+        device.title(), ", in item ", failure.item, ": lavapipe's limit is ",
+        abi::lavapipeLoopLimit, " iterations for each item, over all its loops",
+        "\nrun it on another device, or split the work among more items"));
+  if (static_cast<uint64_t>(failure.site) >= code.sites.size())
+    throw ArtifactError(concat("kernel `", launch.kernel.name(),
+                               "` failed in item ", failure.item,
+                               " at a check that its code does not list"));
+  throw LaunchError(code.sites[failure.site], failure.details, failure.item);
+}

@@ -1,0 +1,253 @@
+#include "Drivers/Common/GpuLaunch.h"
+
+#include "ArrayMemory.h"
+#include "kybos/Runtime/Offloader.h"
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The results of a sum or mean, from the kernel's scratch to the host.
+class DeviceSums {
+public:
+  DeviceSums(GpuDevice &device, const GpuEntries &entries, const Launch &launch)
+      : launch(launch), sums(launch.sums.begin(), launch.sums.end()),
+        means(launch.means.begin(), launch.means.end()) {
+    const std::vector<Result> &results = launch.kernel.signature().results;
+    int64_t itemBytes = 0;
+    for (const Result &result : results)
+      itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
+    // A CPU should find the values in its cache again.
+    int64_t scratchBytes =
+        device.properties().type == DeviceType::Cpu ? 4 << 20 : 64 << 20;
+    capacity = scratchBytes / std::max<int64_t>(itemBytes, 1);
+    if (capacity > abi::workgroupSize)
+      capacity -= capacity % abi::workgroupSize;
+    capacity = std::clamp<int64_t>(capacity, 1, launch.items.count);
+
+    for (const Result &result : results) {
+      int64_t length = result.length.value_or(1);
+      Part &part = parts.emplace_back(
+          Part{length, *entries.sums[parts.size()],
+               device.allocate(capacity * length * sizeOf(result.dtype))});
+      if (length == 0)
+        continue;
+      part.reduction.emplace(result, launch.mode == LaunchMode::Mean);
+      part.totals = device.allocate(part.reduction->totalsBytes());
+      part.onHost.resize(part.reduction->totalsBytes() / sizeof(int64_t));
+    }
+  }
+
+  /// The most items in a chunk.
+  int64_t maxItems() const { return capacity; }
+
+  /// Points the kernel's results at the scratch.
+  void fillSlots(std::span<uint64_t> arguments, int64_t first) const {
+    auto slot = arguments.last(2 * parts.size()).begin();
+    for (const Part &part : parts) {
+      *slot++ = part.scratch->handle();
+      *slot++ = -static_cast<uint64_t>(first) * part.length;
+    }
+  }
+
+  void addChunk(GpuStream &stream, int64_t count, bool isLast) {
+    isFetched = isLast ||
+                rows + count + abi::maxDispatchItems > abi::Reduction::maxRows;
+    for (Part &part : parts) {
+      if (!part.reduction)
+        continue;
+      GpuBuffer &totals = part.totals->buffer();
+      if (rows == 0)
+        stream.zero(totals, part.reduction->totalsBytes());
+      auto arguments = part.reduction->arguments(totals.handle(),
+                                                 part.scratch->handle(), count);
+      stream.dispatch(part.entry, arguments, arguments[abi::WorkItemsArgument]);
+      if (isFetched)
+        stream.read(totals, 0, std::as_writable_bytes(std::span(part.onHost)));
+    }
+    rows += count;
+  }
+
+  /// Call this once the chunk is done.
+  void mergeFetched() {
+    if (!isFetched)
+      return;
+    size_t column = 0;
+    for (const Part &part : parts) {
+      if (part.reduction && launch.mode == LaunchMode::Mean)
+        part.reduction->merge(part.onHost, rows,
+                              std::span(means).subspan(column, part.length));
+      else if (part.reduction)
+        part.reduction->merge(part.onHost,
+                              std::span(sums).subspan(column, part.length));
+      column += part.length;
+    }
+    rows = 0;
+  }
+
+  void publish() const {
+    std::ranges::copy(sums, launch.sums.begin());
+    std::ranges::copy(means, launch.means.begin());
+  }
+
+private:
+  struct Part {
+    int64_t length;
+    GpuEntry &entry;
+    std::unique_ptr<GpuMemory> scratch;
+    /// None for an empty row.
+    std::optional<abi::Reduction> reduction;
+    std::unique_ptr<GpuMemory> totals;
+    std::vector<int64_t> onHost;
+  };
+
+  const Launch &launch;
+  std::vector<ExactSum> sums;
+  std::vector<Estimate> means;
+  std::vector<Part> parts;
+  int64_t capacity;
+  int64_t rows = 0;
+  bool isFetched = false;
+};
+
+/// The arrays that a launch writes, as they were before it.
+class Snapshot {
+public:
+  Snapshot(GpuDevice &device, const Launch &launch) {
+    const Signature &signature = launch.kernel.signature();
+    for (size_t i = 0; i < launch.arguments.size(); ++i) {
+      const auto *array = std::get_if<Array>(&launch.arguments[i]);
+      if (!array || !signature.parameters[i].isWritten)
+        continue;
+      ByteRange range = byteRangeOf(*array);
+      Saved &saved = arrays.emplace_back(
+          Saved{array->memory(), range, device.allocate(range.length)});
+      saved.copy->copyOnDevice(0, saved.memory, range.offset, range.length);
+    }
+  }
+
+  void restore() const {
+    for (const auto &[memory, range, copy] : arrays)
+      memory.copyOnDevice(range.offset, *copy, 0, range.length);
+  }
+
+private:
+  struct Saved {
+    Memory &memory;
+    ByteRange range;
+    std::unique_ptr<GpuMemory> copy;
+  };
+  std::vector<Saved> arrays;
+};
+
+class Run {
+public:
+  Run(GpuDevice &device, const GpuEntries &entries, const Launch &launch,
+      ChunkPacer &pacer)
+      : device(device), entries(entries), launch(launch), pacer(pacer),
+        end(launch.items.first + launch.items.count),
+        report(device.allocate(sizeof(abi::Report))),
+        arguments(launch.slots()) {
+    arguments.insert(arguments.begin(), abi::SlotArguments, 0);
+    arguments[abi::ReportArgument] = report->handle();
+    arguments[abi::TablesArgument] =
+        (entries.tables ? *entries.tables : *report).handle();
+  }
+
+  /// Items that share a vector on lavapipe share its loop limit. The launch
+  /// starts again with those items alone, and twice as many each time.
+  abi::Failure execute() {
+    if (!entries.mayBeCutShort)
+      return attempt();
+    Snapshot snapshot(device, launch);
+    for (int64_t span = abi::workgroupSize;; span *= 2) {
+      abi::Failure failure = attempt();
+      if (failure.site != abi::loopLimitSite || runsAlone(failure.item))
+        return failure;
+      int64_t first = failure.item -
+                      (failure.item - launch.items.first) % abi::workgroupSize;
+      alone.emplace_back(first, first + std::min(span, end - first));
+      snapshot.restore();
+    }
+  }
+
+private:
+  bool runsAlone(int64_t item) const {
+    return std::ranges::any_of(alone, [&](auto range) {
+      return range.first <= item && item < range.second;
+    });
+  }
+
+  int64_t chunkAt(int64_t first) const {
+    if (runsAlone(first))
+      return 1;
+    int64_t count = std::min(pacer.items(), end - first);
+    for (auto range : alone)
+      if (range.first > first)
+        count = std::min(count, range.first - first);
+    return sums ? std::min(count, sums->maxItems()) : count;
+  }
+
+  /// Chunks run in order, so the first failure is the lowest.
+  abi::Failure attempt() {
+    if (!entries.sums.empty())
+      sums.emplace(device, entries, launch);
+    for (int64_t first = launch.items.first; first < end;) {
+      if (launch.control->stopAt <= first)
+        return {};
+      int64_t count = chunkAt(first);
+      Clock::time_point started = Clock::now();
+      if (abi::Failure failure = runChunk(first, count);
+          failure.item != abi::noFailure)
+        return failure;
+      pacer.record(count, Clock::now() - started);
+      if (sums)
+        sums->mergeFetched();
+      first += count;
+      launch.control->itemsDone = std::max<int64_t>(launch.control->itemsDone,
+                                                    first - launch.items.first);
+    }
+    if (sums)
+      sums->publish();
+    return {};
+  }
+
+  abi::Failure runChunk(int64_t first, int64_t count) {
+    arguments[abi::FirstArgument] = first;
+    arguments[abi::CountArgument] = count;
+    if (sums)
+      sums->fillSlots(arguments, first);
+    abi::Report words;
+    device.execute([&](GpuStream &stream) {
+      if (first == launch.items.first)
+        stream.zero(report->buffer(), sizeof(words));
+      stream.dispatch(entries.kernel, arguments, count);
+      if (sums)
+        sums->addChunk(stream, count, first + count == end);
+      stream.read(report->buffer(), 0,
+                  std::as_writable_bytes(std::span(&words, 1)));
+    });
+    return abi::readReport(words, first);
+  }
+
+  GpuDevice &device;
+  const GpuEntries &entries;
+  const Launch &launch;
+  ChunkPacer &pacer;
+  const int64_t end;
+  std::unique_ptr<GpuMemory> report;
+  std::vector<uint64_t> arguments;
+  std::optional<DeviceSums> sums;
+  /// Ranges of items that get a dispatch each.
+  std::vector<std::pair<int64_t, int64_t>> alone;
+};
+
+} // namespace
+
+abi::Failure detail::runOnGpu(GpuDevice &device, const GpuEntries &entries,
+                              const Launch &launch, ChunkPacer &pacer) {
+  return Run(device, entries, launch, pacer).execute();
+}

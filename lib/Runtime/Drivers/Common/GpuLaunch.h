@@ -1,0 +1,27 @@
+// Runs a launch of any size on a GPU device, chunk by chunk.
+
+#ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPULAUNCH_H
+#define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPULAUNCH_H
+
+#include "Drivers/Common/ChunkPacer.h"
+#include "Drivers/Common/GpuDevice.h"
+
+namespace kybos::detail {
+
+struct GpuEntries {
+  GpuEntry &kernel;
+  /// One for each result, in a sum or a mean.
+  std::vector<GpuEntry *> sums;
+  /// Null if the code has none.
+  GpuMemory *tables = nullptr;
+  /// Whether the kernel can report abi::loopLimitSite.
+  bool mayBeCutShort = false;
+};
+
+/// Gives the lowest failing item. A cancelled launch just returns.
+abi::Failure runOnGpu(GpuDevice &device, const GpuEntries &entries,
+                      const Launch &launch, ChunkPacer &pacer);
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPULAUNCH_H
