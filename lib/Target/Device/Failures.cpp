@@ -47,11 +47,11 @@ void Failures::lowerChecks(Operation *op, bool &mayHaveFailed) {
     mayHaveFailed = true;
     return lower(check);
   }
-  if (mayHaveFailed && writesArgument(op))
-    return when(isAlive(), [&] {
-      op->remove();
-      builder.insert(op);
-    });
+  if (mayHaveFailed && writesArgument(op)) {
+    auto guard =
+        scf::IfOp::create(builder, isAlive().value(), /*withElseRegion=*/false);
+    return op->moveBefore(guard.thenYield());
+  }
   if (auto exit = dyn_cast<scf::ConditionOp>(op); exit && mayHaveFailed)
     return exit.getConditionMutable().set(Expr(builder, exit.getCondition()) &
                                           isAlive());

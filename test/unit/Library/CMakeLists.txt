@@ -1,18 +1,19 @@
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-# The variates' code as text, from a private copy of the library and of MLIR.
-add_library(KybosVariateSource STATIC VariateSource.cpp)
-kybos_use_mlir_headers(KybosVariateSource)
-target_precompile_headers(KybosVariateSource REUSE_FROM KybosPrecompiled)
+# Library code as text, from a private copy of the library and of MLIR.
+add_library(KybosLibrarySource STATIC RoundingSource.cpp VariateSource.cpp)
+kybos_use_mlir_headers(KybosLibrarySource)
+target_precompile_headers(KybosLibrarySource REUSE_FROM KybosPrecompiled)
 get_property(compilerLibraries GLOBAL PROPERTY KYBOS_COMPILER_LIBRARIES)
-target_link_libraries(KybosVariateSource
+target_link_libraries(KybosLibrarySource
   PRIVATE KybosLibrary KybosDialect ${compilerLibraries})
-target_link_options(KybosVariateSource INTERFACE LINKER:--gc-sections)
+target_link_options(KybosLibrarySource INTERFACE LINKER:--gc-sections)
 
 kybos_add_unit_test(LibraryTest
-  SOURCES Elementwise.cpp Inputs.cpp MathTest.cpp Reference.cpp VariatesTest.cpp
-  LIBRARIES KybosJit KybosVariateSource ${MPFR_LIBRARY})
+  SOURCES Elementwise.cpp Inputs.cpp MathTest.cpp Reference.cpp RoundingTest.cpp
+          VariatesTest.cpp
+  LIBRARIES KybosJit KybosLibrarySource ${MPFR_LIBRARY})
 target_include_directories(LibraryTest PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 add_test(NAME FittedCoefficients
