@@ -84,6 +84,7 @@ Array Array::wrap(void *data, Shape shape, DType dtype, Shape strides,
 
   Array array(std::make_shared<Buffer>(), dtype, std::move(shape));
   array.readOnly = readOnly;
+  array.state->isBorrowed = true;
   if (isEmpty) {
     array.state->memory = ProcessMemory::allocate(smallestAllocation, true);
     return array;
@@ -96,6 +97,17 @@ Array Array::wrap(void *data, Shape shape, DType dtype, Shape strides,
   array.state->memory = std::make_unique<ProcessMemory>(
       static_cast<std::byte *>(data) + begin * size, std::move(owner));
   return array;
+}
+
+Array Array::shareWith(const Device &device) const {
+  if (!isHostOperand() || device.backend() != Backend::Native)
+    throw ValueError("only a host operand can be shared, with a native device");
+  Array shared = *this;
+  shared.state = std::make_shared<Buffer>(Buffer{
+      device, std::make_unique<ProcessMemory>(memory().hostData(), state),
+      state->bytes});
+  shared.state->isBorrowed = true;
+  return shared;
 }
 
 Device Array::device() const {
@@ -163,6 +175,16 @@ Array Array::select(size_t axis, int64_t index) const {
     view.start += (index < 0 ? index + extent : index) * steps[axis];
   view.extents.erase(view.extents.begin() + axis);
   view.steps.erase(view.steps.begin() + axis);
+  return view;
+}
+
+Array Array::insertAxis(size_t axis) const {
+  if (axis != rank())
+    checkAxis(axis, rank());
+  Array view = *this;
+  view.extents.insert(view.extents.begin() + axis, 1);
+  view.steps.insert(view.steps.begin() + axis, 0);
+  checkShape(view.extents, type);
   return view;
 }
 

@@ -24,7 +24,7 @@ Event runOnHost(const TaskPointer &task, std::span<const Use> uses) {
 }
 
 Use::Kind kindOfWrite(const Array &array) {
-  bool isWhole = !array.isHostOperand() && array.isContiguous() &&
+  bool isWhole = !isBorrowed(array) && array.isContiguous() &&
                  array.size() * static_cast<int64_t>(sizeOf(array.dtype())) ==
                      Access::state(array).bytes;
   return isWhole ? Use::Replace : Use::Update;
@@ -33,6 +33,7 @@ Use::Kind kindOfWrite(const Array &array) {
 /// A host operand over row-major bytes, however they are aligned.
 Array viewBytes(const Array &like, const std::byte *bytes) {
   auto buffer = std::make_shared<Buffer>();
+  buffer->isBorrowed = true;
   buffer->memory =
       std::make_unique<ProcessMemory>(const_cast<std::byte *>(bytes), nullptr);
   return Access::makeArray(std::move(buffer), like.dtype(), like.shape());
@@ -67,7 +68,7 @@ Event Array::copyFrom(const Array &source, const Placement &on) const {
   task->isBrief = size() <= briefCopyElements;
   std::array uses{Use{&source.state->hazards, Use::Read},
                   Use{&state->hazards, kindOfWrite(*this)}};
-  if (isHostOperand() || source.isHostOperand())
+  if (isBorrowed(*this) || isBorrowed(source))
     return runOnHost(task, uses);
   return enqueue(on.queue() ? *on.queue() : preferredQueue(device()),
                  std::move(task), uses);

@@ -66,6 +66,7 @@ public:
         uses.push_back({&Access::state(*array).hazards,
                         isWritten ? Use::Update : Use::Read});
         task->isRepeatable &= !isWritten;
+        waits |= isBorrowed(*array);
         if (array->isHostOperand())
           placeHostOperand(*array, isWritten);
       }
@@ -102,7 +103,6 @@ private:
   };
 
   void placeHostOperand(Array &array, bool isWritten) {
-    waits = true;
     if (launch.queue.device().backend() == Backend::Native)
       return;
     Array onDevice = Array::empty(array.shape(), array.dtype(), launch.queue);

@@ -103,7 +103,7 @@ Event Queue::submit(std::function<void()> work, std::span<const Array> reads,
   for (const Array &array : writes)
     declare(array, Use::Update);
 
-  bool waits = std::ranges::any_of(arrays, &Array::isHostOperand);
+  bool waits = std::ranges::any_of(arrays, isBorrowed);
   auto task = std::make_shared<Task>();
   task->work = [work = std::move(work), arrays](LaunchControl &) { work(); };
   Event event = enqueue(*this, std::move(task), uses,
@@ -121,6 +121,8 @@ WaitObserver::WaitObserver(std::function<void(Progress)> poll)
     : poll(std::move(poll)), outer(exchangePoll(&this->poll)) {}
 
 WaitObserver::~WaitObserver() { exchangePoll(outer); }
+
+void kybos::stopAllWork() { cancelEverything(std::chrono::seconds(2)); }
 
 Event detail::enqueue(const Queue &queue, TaskPointer task,
                       std::span<const Use> uses, Start start) {

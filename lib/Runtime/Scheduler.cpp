@@ -34,6 +34,8 @@ using Lock = std::unique_lock<std::mutex>;
 constexpr std::chrono::milliseconds pollPeriod(50);
 
 constinit PerProcess<std::condition_variable> taskDone;
+constinit PerProcess<std::vector<Task *>> runningTasks;
+constinit bool isEverythingCancelled = false;
 constinit uint64_t nextSerial = 1;
 /// Names a thread by the serial of its first task.
 constinit thread_local uint64_t thisSubmitter = 0;
@@ -99,14 +101,24 @@ std::shared_ptr<Fault> inheritFault(const Task &task) {
   return nullptr;
 }
 
+void requestStop(Task &task) {
+  if (task.isDone() || task.cancellation)
+    return;
+  task.cancellation = makeCancellation("the work was cancelled");
+  task.control.stopAt = 0;
+}
+
 /// Runs the work, if it should run, and lets go of what it holds. Both may call
 /// user code.
 void execute(Lock &lock, Task &task) {
   task.fault = inheritFault(task);
+  if (isEverythingCancelled)
+    requestStop(task);
   bool shouldRun = !task.fault && !task.cancellation;
   if (!task.work)
     return;
   task.stage = Task::Running;
+  runningTasks.get().push_back(&task);
   lock.unlock();
   if (shouldRun) {
     DefaultFloatModes modes;
@@ -124,6 +136,7 @@ void execute(Lock &lock, Task &task) {
   task.stage = Task::Releasing;
   task.work = nullptr;
   lock.lock();
+  std::erase(runningTasks.get(), &task);
 }
 
 void runFront(Lock &lock, Lane &lane) {
@@ -155,7 +168,7 @@ void runFront(Lock &lock, Lane &lane) {
   lane.tasks.pop_front();
   lane.runningIn = 0;
   task->stage = Task::Done;
-  if (task->hasSleeper)
+  if (task->hasSleeper || isEverythingCancelled)
     taskDone.get().notify_all();
 }
 
@@ -188,13 +201,6 @@ Progress progressBefore(const Task &task) {
   while (const Task *dependency = findUnfinishedDependency(*front))
     front = dependency->lane->tasks.front().get();
   return {front->control.itemsDone, front->items};
-}
-
-void requestStop(Task &task) {
-  if (task.isDone() || task.cancellation)
-    return;
-  task.cancellation = makeCancellation("the work was cancelled");
-  task.control.stopAt = 0;
 }
 
 /// The interruption is this thread's notice of these cancellations.
@@ -355,6 +361,15 @@ void detail::awaitAll(TaskList &tasks, bool raise) {
 void detail::cancel(Task &task) {
   Lock lock(schedulerMutex());
   requestStop(task);
+}
+
+void detail::cancelEverything(std::chrono::seconds patience) {
+  Lock lock(schedulerMutex());
+  isEverythingCancelled = true;
+  for (Task *task : runningTasks.get())
+    requestStop(*task);
+  taskDone.get().wait_for(lock, patience,
+                          [] { return runningTasks.get().empty(); });
 }
 
 const Poll *detail::exchangePoll(const Poll *poll) {

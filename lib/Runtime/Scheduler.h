@@ -99,6 +99,8 @@ void awaitLane(Task &task);
 /// pending failure.
 void awaitAll(TaskList &tasks, bool raise);
 void cancel(Task &task);
+/// Cancels all tasks, later ones too, and waits for those that are running.
+void cancelEverything(std::chrono::seconds patience);
 
 /// Installs this thread's WaitObserver and returns the one before.
 const Poll *exchangePoll(const Poll *poll);

@@ -18,7 +18,14 @@ struct RegisteredHook {
 
 constinit Immortal<Published<std::vector<RegisteredHook>>> registeredHooks;
 constinit Immortal<Published<Queue>> globalQueue;
+constinit std::atomic<void (*)()> refresher{nullptr};
 thread_local ScopeStack thisStack;
+
+const ScopeStack &currentStack() {
+  if (auto *refresh = refresher.load())
+    refresh();
+  return thisStack;
+}
 
 class ProviderHook final : public Hook {
 public:
@@ -135,7 +142,7 @@ Queue kybos::enterScope(const Placement &on,
                         std::span<const HookFactory> extraHooks) {
   Queue queue = on.queueOrCurrent();
   ScopeStack top = std::make_shared<ScopeNode>(ScopeNode{
-      thisStack,
+      currentStack(),
       std::make_shared<Activation>(queue, getNumActivatedQueues() + 1)});
   thisStack = top;
   try {
@@ -151,7 +158,7 @@ Queue kybos::enterScope(const Placement &on,
 }
 
 void kybos::exitScope(const std::exception_ptr &error) {
-  ScopeStack top = thisStack;
+  ScopeStack top = currentStack();
   if (!top)
     throw Error("there is no device scope to leave");
   if (top->activation->isOver)
@@ -160,8 +167,9 @@ void kybos::exitScope(const std::exception_ptr &error) {
     std::rethrow_exception(raised);
 }
 
-ScopeStack kybos::getScopeStack() { return thisStack; }
+ScopeStack kybos::getScopeStack() { return currentStack(); }
 void kybos::setScopeStack(ScopeStack stack) { thisStack = std::move(stack); }
+void kybos::setScopeRefresher(void (*refresh)()) { refresher = refresh; }
 
 Scope::Scope(const Placement &on, std::span<const HookFactory> extraHooks)
     : active(enterScope(on, extraHooks)), entered(thisStack) {}
@@ -174,15 +182,15 @@ Scope::~Scope() {
 }
 
 void Scope::exit(const std::exception_ptr &error) {
-  if (!entered || entered != thisStack)
+  if (!entered || entered != currentStack())
     throw Error("only the innermost device scope can be left");
   entered = nullptr;
   exitScope(error);
 }
 
 Queue kybos::getCurrentQueue() {
-  return thisStack ? thisStack->activation->queue
-                   : *globalQueue->getOrMake(makeGlobalQueue);
+  return currentStack() ? thisStack->activation->queue
+                        : *globalQueue->getOrMake(makeGlobalQueue);
 }
 
 Backend kybos::getCurrentBackend() {
@@ -194,20 +202,20 @@ DeviceType kybos::getCurrentDeviceType() {
 }
 
 size_t kybos::getNumActivatedQueues() {
-  return thisStack ? thisStack->activation->depth : 0;
+  return currentStack() ? thisStack->activation->depth : 0;
 }
 
-bool kybos::isInDeviceContext() { return thisStack != nullptr; }
+bool kybos::isInDeviceContext() { return currentStack() != nullptr; }
 
 void kybos::setGlobalQueue(const Placement &on) {
   globalQueue->set(on.queueOrCurrent());
 }
 
-const ScopeNode *detail::innermostScopeNode() { return thisStack.get(); }
+const ScopeNode *detail::innermostScopeNode() { return currentStack().get(); }
 
 Queue detail::preferredQueue(const Device &device) {
   // The global queue is not made here: its device may not even exist.
-  if (thisStack && thisStack->activation->queue.device() == device)
+  if (currentStack() && thisStack->activation->queue.device() == device)
     return thisStack->activation->queue;
   if (auto global = globalQueue->get(); global && global->device() == device)
     return *global;

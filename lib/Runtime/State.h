@@ -55,7 +55,13 @@ struct Buffer {
   std::unique_ptr<Memory> memory;
   int64_t bytes = 0;
   Hazards hazards;
+  /// The caller may touch the memory at any time, so no work on it can linger.
+  bool isBorrowed = false;
 };
+
+inline bool isBorrowed(const Array &array) {
+  return Access::state(array).isBorrowed;
+}
 
 struct LoadedCode {
   Device device;

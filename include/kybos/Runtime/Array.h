@@ -36,6 +36,9 @@ public:
   static Array wrap(void *data, Shape shape, DType dtype, Shape strides = {},
                     std::shared_ptr<void> owner = nullptr,
                     bool readOnly = false);
+  /// A host operand's memory as an array on a native device. The caller can see
+  /// it, so a call that takes it still returns only when it is done.
+  Array shareWith(const Device &device) const;
 
   /// For a host operand, the first native device.
   Device device() const;
@@ -55,6 +58,8 @@ public:
               std::optional<int64_t> end, int64_t step = 1) const;
   /// Drops an axis. A negative index counts from the end, here and below.
   Array select(size_t axis, int64_t index) const;
+  /// A new axis of extent 1.
+  Array insertAxis(size_t axis) const;
   Array swapAxes(size_t first, size_t second) const;
   /// The array must be contiguous.
   Array reshape(Shape shape) const;

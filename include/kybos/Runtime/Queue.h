@@ -112,6 +112,10 @@ private:
   const std::function<void(Progress)> *outer;
 };
 
+/// For a process that is about to exit: cancels all work, now and from now on,
+/// and gives what is running two seconds to leave its driver.
+void stopAllWork();
+
 } // namespace kybos
 
 #endif // KYBOS_RUNTIME_QUEUE_H

@@ -59,6 +59,9 @@ void exitScope(const std::exception_ptr &error = nullptr);
 using ScopeStack = std::shared_ptr<const detail::ScopeNode>;
 ScopeStack getScopeStack();
 void setScopeStack(ScopeStack stack);
+/// For a scheduler that is not told when coroutines switch: `refresh` is called
+/// on any thread that is about to read its stack, and may set it.
+void setScopeRefresher(void (*refresh)());
 
 class Scope {
 public:

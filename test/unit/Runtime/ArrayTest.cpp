@@ -80,3 +80,20 @@ TEST(Array, MayBeDroppedInFlight) {
   done.wait();
   EXPECT_EQ(done.progress().done, 100000);
 }
+
+TEST(Array, InsertsAnAxisAtEitherEnd) {
+  EXPECT_THAT(grid().insertAxis(0).shape(), ElementsAre(1, 2, 3));
+  EXPECT_THAT(all(grid().swapAxes(0, 1).insertAxis(2)),
+              ElementsAre(0, 3, 1, 4, 2, 5));
+  EXPECT_THROW(grid().insertAxis(3), IndexError);
+}
+
+TEST(Array, SharedMemoryIsOnADeviceAndCallsOnItWait) {
+  std::vector<int64_t> values{1, 2, 3};
+  Array shared = Array::wrap(&values.back(), {3}, DType::I64, {-1})
+                     .shareWith(Device("native"));
+  EXPECT_FALSE(shared.isHostOperand());
+  EXPECT_TRUE(increment().launch(2, {shared}).isDone());
+  EXPECT_THAT(values, ElementsAre(1, 3, 4));
+  EXPECT_THROW(grid().shareWith(Device("native")), ValueError);
+}

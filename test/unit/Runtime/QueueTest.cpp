@@ -131,3 +131,16 @@ TEST_F(Fork, WhileAnotherThreadKeepsLaunching) {
   isOver = true;
   other.join();
 }
+
+TEST(Queue, StoppingAllWorkEndsWhatRunsAndWhatFollows) {
+  inFreshProcess({}, [] {
+    std::atomic<bool> hasStarted = false;
+    Event running =
+        endless(hasStarted).launch(1, {Array::zeros({1}, DType::I64)});
+    while (!hasStarted)
+      std::this_thread::yield();
+    stopAllWork();
+    EXPECT_THROW(running.wait(), CancelledError);
+    EXPECT_THROW(iota().sum(4), CancelledError);
+  });
+}

@@ -80,3 +80,12 @@ TEST(Scope, AnOffloaderTakesOneLaunchAndDeclinesAnother) {
   scope.exit();
   EXPECT_EQ(kernel.sum(3)[0].str(), "3");
 }
+
+TEST(Scope, ARefresherSuppliesTheStack) {
+  static ScopeStack ofCoroutine;
+  Scope scope(queueWith(3));
+  ofCoroutine = getScopeStack();
+  setScopeRefresher([] { setScopeStack(ofCoroutine); });
+  std::thread([&] { EXPECT_EQ(getCurrentQueue(), scope.queue()); }).join();
+  setScopeRefresher(nullptr);
+}
