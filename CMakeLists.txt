@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Kybos VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KYBOS_BUILD_COMPILER "Build the compiler and the tools (needs MLIR 22)" ON)
+option(KYBOS_BUILD_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(KYBOS_BUILD_TESTS "Build the tests and the benchmarks" OFF)
 option(KYBOS_WERROR "Treat warnings as errors" OFF)
 
@@ -21,6 +22,9 @@ if(KYBOS_BUILD_COMPILER)
   add_subdirectory(lib/Compiler)
   add_subdirectory(lib/Jit)
   add_subdirectory(tools)
+  if(KYBOS_BUILD_PYTHON)
+    add_subdirectory(python)
+  endif()
 endif()
 
 include(KybosInstall)

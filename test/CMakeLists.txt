@@ -24,3 +24,12 @@ add_test(NAME lit
   COMMAND ${Python3_EXECUTABLE} -c "import lit.main; lit.main.main()"
           ${CMAKE_CURRENT_SOURCE_DIR} --succinct --verbose --no-progress-bar --show-unsupported
           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BINARY_DIR} -Dpython=${Python3_EXECUTABLE})
+
+if(KYBOS_BUILD_PYTHON)
+  add_test(NAME pytest
+    COMMAND ${Python3_EXECUTABLE} -m pytest --quiet
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(pytest PROPERTIES
+    TIMEOUT 3600
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()

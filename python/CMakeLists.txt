@@ -1,0 +1,47 @@
+# The extension module. With it, build/python is a package that can be imported.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
+  bindings/Arrays.cpp
+  bindings/Call.cpp
+  bindings/Conversions.cpp
+  bindings/Devices.cpp
+  bindings/Errors.cpp
+  bindings/Estimates.cpp
+  bindings/Exchange.cpp
+  bindings/Generators.cpp
+  bindings/Interpreter.cpp
+  bindings/Kernels.cpp
+  bindings/Module.cpp
+  bindings/Providers.cpp
+  bindings/Scopes.cpp)
+target_link_libraries(KybosPython PRIVATE KybosJit)
+set_source_files_properties(bindings/Kernels.cpp PROPERTIES
+  COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/kybos)
+set_target_properties(KybosPython PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+
+if(SKBUILD)
+  install(TARGETS KybosPython DESTINATION .)
+  return()
+endif()
+
+# Links, so that an edited file needs no build.
+file(GLOB old_links ${package}/*.py ${package}/*.pyi)
+file(REMOVE ${old_links} ${package}/bin)
+file(MAKE_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kybos
+  kybos/*.py kybos/*.pyi kybos/py.typed kybos/*/__init__.py)
+list(TRANSFORM files REPLACE "/.*" "")
+foreach(file IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kybos/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)

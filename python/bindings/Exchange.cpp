@@ -1,0 +1,241 @@
+#include "Exchange.h"
+
+#include "Conversions.h"
+#include "Interpreter.h"
+
+#include <nanobind/ndarray.h>
+
+#include <array>
+
+namespace kybos::python {
+namespace {
+
+using Code = nb::dlpack::dtype_code;
+
+/// In the order of DType.
+constexpr std::array dlpackCodes{Code::Bool, Code::Int,   Code::UInt,
+                                 Code::Int,  Code::UInt,  Code::Int,
+                                 Code::UInt, Code::Float, Code::Float};
+
+std::optional<DType> findDType(Code code, size_t bits) {
+  for (size_t i = 0; i < dlpackCodes.size(); ++i)
+    if (dlpackCodes[i] == code && 8 * sizeOf(static_cast<DType>(i)) == bits)
+      return static_cast<DType>(i);
+  return std::nullopt;
+}
+
+/// Reads a format of the `struct` module.
+std::optional<DType> findDType(std::string_view format, size_t size) {
+  if (format.find_first_of("@=<") == 0)
+    format.remove_prefix(1);
+  for (auto [letters, code] : {std::pair{"fd", Code::Float},
+                               {"bilqn", Code::Int},
+                               {"BILQN", Code::UInt},
+                               {"?", Code::Bool}})
+    if (format.size() == 1 && format.find_first_of(letters) == 0)
+      return findDType(code, 8 * size);
+  return std::nullopt;
+}
+
+[[noreturn]] void refuseElements(nb::handle object) {
+  refuseDType(
+      nb::str(nb::getattr(object, "dtype", nb::str("for these elements")))
+          .c_str());
+}
+
+std::optional<Array> fromBuffer(nb::handle object) {
+  nb::object memory = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  if (!memory) {
+    if (!PyErr_ExceptionMatches(PyExc_Exception))
+      throw nb::python_error();
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  const Py_buffer &view = *PyMemoryView_GET_BUFFER(memory.ptr());
+  std::optional<DType> dtype = findDType(view.format, view.itemsize);
+  if (!dtype || view.suboffsets)
+    refuseElements(object);
+  Shape shape(view.shape, view.shape + view.ndim);
+  Shape strides(view.strides, view.strides + view.ndim);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1 && strides[axis] % view.itemsize != 0)
+      throw ValueError("its strides are not whole elements; pass a copy");
+    strides[axis] /= view.itemsize;
+  }
+  return Array::wrap(view.buf, std::move(shape), *dtype, std::move(strides),
+                     share(memory), view.readonly);
+}
+
+void checkOnHost(nb::handle object) {
+  auto type = toInt64(object.attr("__dlpack_device__")()[0], "a device type");
+  if (type != nb::device::cpu::value && type != nb::device::cuda_host::value &&
+      type != nb::device::rocm_host::value)
+    throw ValueError("a " + typeName(object) +
+                     " must be in the host's memory; move it to the CPU");
+}
+
+/// nanobind would ask for it too, but hide the library's reason for refusing.
+nb::object askForCapsule(nb::handle object) {
+  try {
+    return object.attr("__dlpack__")("max_version"_a = nb::make_tuple(1, 0));
+  } catch (const nb::python_error &error) {
+    if (!error.matches(PyExc_TypeError))
+      throw;
+  }
+  return object.attr("__dlpack__")();
+}
+
+Array fromDlpack(nb::handle object) {
+  checkOnHost(object);
+  // PyTorch exports such a view without its sign.
+  if (nb::hasattr(object, "is_neg") && nb::bool_(object.attr("is_neg")()))
+    throw ValueError("the tensor is lazily negated; call resolve_neg() on it");
+  nb::object capsule = askForCapsule(object);
+  nb::ndarray<> writable;
+  nb::ndarray<nb::ro> tensor;
+  if (nb::try_cast(capsule, writable, false))
+    tensor = nb::ndarray<nb::ro>(writable);
+  else if (!nb::try_cast(capsule, tensor, false))
+    throw TypeError(typeName(object) + ".__dlpack__ gave no DLPack tensor");
+
+  std::optional<DType> dtype =
+      findDType(static_cast<Code>(tensor.dtype().code), tensor.dtype().bits);
+  if (!dtype || tensor.dtype().lanes != 1)
+    refuseElements(object);
+  nb::capsule owner(new auto(tensor), [](void *held) noexcept {
+    delete static_cast<decltype(tensor) *>(held);
+  });
+  return Array::wrap(
+      const_cast<void *>(tensor.data()),
+      Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim()), *dtype,
+      Shape(tensor.stride_ptr(), tensor.stride_ptr() + tensor.ndim()),
+      share(owner), !writable.is_valid());
+}
+
+bool isNative(const Array &array) {
+  return array.isHostOperand() || array.device().backend() == Backend::Native;
+}
+
+std::string onlyAsCopy(const Array &array) {
+  return "an array on " + array.device().filterString() +
+         " reaches the host only as a copy: use .to('native')";
+}
+
+/// NumPy tries the buffer protocol first, discards what that raises and then
+/// calls `__array__`. A failure that is raised only once must not get lost.
+struct DiscardedFailure {
+  const void *array = nullptr;
+  std::exception_ptr error;
+};
+thread_local DiscardedFailure discarded;
+
+int getBuffer(PyObject *self, Py_buffer *view, int flags) {
+  view->obj = nullptr;
+  discarded = {};
+  try {
+    const Array &array = *valueIf<Array>(self);
+    if (isNative(array))
+      return PyObject_GetBuffer(readIntoNumpy(array).ptr(), view, flags);
+    PyErr_SetString(PyExc_BufferError, onlyAsCopy(array).c_str());
+  } catch (...) {
+    discarded = {nb::inst_ptr<Array>(self), std::current_exception()};
+    setError(discarded.error);
+  }
+  return -1;
+}
+
+Hinted<"numpy.typing.NDArray[typing.Any]">
+exportToNumpy(const Array &self, const Any &dtype, const Hinted<"bool"> &copy) {
+  if (DiscardedFailure last = std::exchange(discarded, {}); last.array == &self)
+    std::rethrow_exception(last.error);
+  if (!isNative(self) && copy.is(Py_False))
+    throw ValueError(onlyAsCopy(self));
+  return import("numpy", "asarray")(readIntoNumpy(self), dtype,
+                                    "copy"_a = isNative(self) ? nb::handle(copy)
+                                                              : nb::none());
+}
+
+Hinted<"tuple[int, int]"> dlpackDevice(const Array &self) {
+  if (isNative(self))
+    return nb::make_tuple(nb::device::cpu::value, 0);
+  Backend backend = self.device().backend();
+  const std::string &filter = self.device().filterString();
+  return nb::make_tuple(backend == Backend::Cuda ? nb::device::cuda::value
+                        : backend == Backend::OpenCL
+                            ? nb::device::opencl::value
+                            : nb::device::vulkan::value,
+                        std::stoi(filter.substr(filter.rfind(':') + 1)));
+}
+
+Any exportToDlpack(const Array &self, const Any &stream, const Any &maxVersion,
+                   const Any &device, const Hinted<"bool"> &copy) {
+  bool wantsHost = device.equal(nb::make_tuple(nb::device::cpu::value, 0));
+  if (!isNative(self) && (!wantsHost || copy.is(Py_False)))
+    throw nb::buffer_error(onlyAsCopy(self).c_str());
+  // PyTorch aborts the process when it is given a negative stride.
+  bool isReversed = std::ranges::any_of(
+      self.strides(), [](int64_t stride) { return stride < 0; });
+  if (isReversed && copy.is(Py_False))
+    throw nb::buffer_error("a reversed view is exported only as a copy");
+  return readIntoNumpy(self).attr("__dlpack__")(
+      "stream"_a = stream, "max_version"_a = maxVersion, "dl_device"_a = device,
+      "copy"_a = isReversed ? nb::handle(Py_True) : nb::handle(copy));
+}
+
+} // namespace
+
+std::optional<Array> toOperand(nb::handle object) {
+  if (const auto *array = valueIf<Array>(object))
+    return *array;
+  if (PyObject_CheckBuffer(object.ptr()))
+    if (std::optional<Array> array = fromBuffer(object))
+      return array;
+  if (nb::hasattr(object, "__dlpack__"))
+    return fromDlpack(object);
+  return std::nullopt;
+}
+
+nb::object viewInNumpy(const Array &array) {
+  std::vector<size_t> shape(array.shape().begin(), array.shape().end());
+  nb::dlpack::dtype dtype{
+      static_cast<uint8_t>(dlpackCodes[static_cast<size_t>(array.dtype())]),
+      static_cast<uint8_t>(8 * sizeOf(array.dtype())), 1};
+  auto wrap = [&]<typename Tensor>(Tensor) {
+    return nb::cast(Tensor(array.data(), shape.size(), shape.data(),
+                           nb::cast(array), array.strides().data(), dtype));
+  };
+  nb::object view = array.isReadOnly() ? wrap(nb::ndarray<nb::numpy, nb::ro>())
+                                       : wrap(nb::ndarray<nb::numpy>());
+  // Otherwise NumPy takes 64-bit integers for its distinct `longlong` type.
+  return view.attr("view")(toNumpy(array.dtype()));
+}
+
+nb::object readIntoNumpy(const Array &array) {
+  if (isNative(array)) {
+    callRuntime([&] { array.wait(); });
+    return viewInNumpy(array);
+  }
+  nb::object copy =
+      import("numpy", "empty")(toTuple(array.shape()), toNumpy(array.dtype()));
+  Array onHost = *toOperand(copy);
+  callRuntime([&] { onHost.copyFrom(array); });
+  return copy;
+}
+
+const PyType_Slot *arraySlots() {
+  static const std::array<PyType_Slot, 2> slots{
+      {{Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)}, {}}};
+  return slots.data();
+}
+
+void bindExports(nb::class_<Array> &arrays) {
+  arrays
+      .def("__array__", exportToNumpy, "dtype"_a = nb::none(),
+           "copy"_a = nb::none())
+      .def("__dlpack__", exportToDlpack, nb::kw_only(), "stream"_a = nb::none(),
+           "max_version"_a = nb::none(), "dl_device"_a = nb::none(),
+           "copy"_a = nb::none())
+      .def("__dlpack_device__", dlpackDevice);
+}
+
+} // namespace kybos::python

@@ -1,0 +1,16 @@
+#include "Bindings.h"
+
+NB_MODULE(_native, module) {
+  using namespace kybos::python;
+  // Queues and offloaders live as long as the process, by design.
+  nb::set_leak_warnings(false);
+  bindInterpreter();
+  bindErrors();
+  bindDevices(module);
+  bindArrays(module);
+  bindGenerators(module);
+  bindEstimates(module);
+  bindKernels(module);
+  bindProviders(module);
+  bindScopes(module);
+}

@@ -1,0 +1,134 @@
+#include "Providers.h"
+
+#include "Conversions.h"
+#include "Exchange.h"
+#include "Interpreter.h"
+
+namespace kybos::python {
+namespace {
+
+/// Few enough items for a sum to need little memory and for Ctrl-C to be seen.
+constexpr int64_t chunkItems = 1 << 16;
+
+nb::object toRange(int64_t first, int64_t count) {
+  return nb::handle(reinterpret_cast<PyObject *>(&PyRange_Type))(first,
+                                                                 first + count);
+}
+
+nb::object viewArguments(const Arguments &arguments) {
+  nb::list values;
+  for (const Argument &argument : arguments)
+    if (const auto *scalar = std::get_if<Scalar>(&argument))
+      values.append(toNumpy(scalar->dtype()).attr("type")(toNumber(*scalar)));
+    else
+      values.append(viewInNumpy(std::get<Array>(argument)));
+  return nb::tuple(values);
+}
+
+/// `rows` is contiguous, with one row for each item from `offset` on.
+void deliver(const Launch &launch, size_t result, size_t firstColumn,
+             int64_t offset, const Array &rows) {
+  size_t size = sizeOf(rows.dtype());
+  size_t length = rows.rank() == 2 ? rows.shape()[1] : 1;
+  const auto *values = static_cast<const std::byte *>(rows.data());
+  auto addTo = [&](auto columns) {
+    for (size_t j = 0; j < length; ++j)
+      columns[firstColumn + j].add(values + j * size, rows.shape()[0], length);
+  };
+  if (launch.mode == LaunchMode::Sum)
+    addTo(launch.sums);
+  else if (launch.mode == LaunchMode::Mean)
+    addTo(launch.means);
+  else
+    std::copy_n(values, rows.size() * size,
+                static_cast<std::byte *>(launch.results[result].data()) +
+                    offset * length * size);
+}
+
+class PythonExecutable final : public Executable {
+public:
+  explicit PythonExecutable(nb::handle function) : function(share(function)) {}
+
+  void run(const Launch &launch) override {
+    for (int64_t done = 0;
+         done < launch.items.count && launch.control->stopAt != 0;) {
+      int64_t count = std::min(chunkItems, launch.items.count - done);
+      callPython([&] { runChunk(launch, done, count); });
+      launch.control->itemsDone = done += count;
+    }
+  }
+
+private:
+  void runChunk(const Launch &launch, int64_t offset, int64_t count) const {
+    const Signature &signature = launch.kernel.signature();
+    nb::list expected;
+    for (const Result &result : signature.results)
+      expected.append(
+          nb::make_tuple(toNumpy(result.dtype),
+                         toTuple(result.length ? Shape{count, *result.length}
+                                               : Shape{count})));
+    nb::object rng = nb::none();
+    if (signature.takesRng)
+      rng = nb::make_tuple(launch.rng.seed, launch.rng.stream);
+    nb::object results = import("kybos._offloaders", "run_chunk")(
+        nb::handle(function.get()), toRange(launch.items.first + offset, count),
+        viewArguments(launch.arguments), rng, expected);
+    for (size_t i = 0, column = 0; i < signature.results.size(); ++i) {
+      deliver(launch, i, column, offset, *toOperand(nb::object(results[i])));
+      column += signature.results[i].length.value_or(1);
+    }
+  }
+
+  Reference function;
+};
+
+class PythonProvider final : public Provider {
+public:
+  explicit PythonProvider(nb::handle provider)
+      : provider(share(provider)),
+        label(nb::str(provider.attr("name")).c_str()) {}
+
+  std::string name() const override { return label; }
+
+  Offer offer(const LaunchRequest &request) override {
+    if (request.queue.device().backend() != Backend::Native)
+      return Decline{"a provider in Python serves only native devices"};
+    static constexpr std::array modes{"launch", "map", "sum", "mean"};
+    return callPython([&]() -> Offer {
+      const Program &program = request.kernel.program();
+      nb::object answer = import("kybos._offloaders", "ask")(
+          nb::handle(provider.get()), program.id(), request.kernel.name(),
+          program.source().text, request.queue,
+          modes[static_cast<size_t>(request.mode)],
+          toRange(request.items.first, request.items.count),
+          request.kernel.signature().takesRng);
+      if (PyUnicode_Check(answer.ptr()))
+        return Decline{nb::cast<std::string>(answer)};
+      return std::make_shared<PythonExecutable>(answer);
+    });
+  }
+
+private:
+  Reference provider;
+  std::string label;
+};
+
+} // namespace
+
+std::shared_ptr<Provider> toProvider(nb::handle object) {
+  if (!nb::isinstance(object, import("kybos", "Provider")))
+    return nullptr;
+  return std::make_shared<PythonProvider>(object);
+}
+
+void bindProviders(nb::module_ &module) {
+  module.def(
+      "add_standing_provider",
+      [](const std::string &name, nb::handle object) {
+        addStandingOffloader(name, [provider = toProvider(object)](
+                                       const Queue &) { return provider; });
+      },
+      "name"_a, "provider"_a);
+}
+
+} // namespace kybos::python

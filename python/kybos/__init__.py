@@ -1,0 +1,116 @@
+"""Kernels that draw random numbers, with the same bits on every device."""
+
+from kybos import _native
+from kybos._enums import Backend, DeviceType
+from kybos._errors import (
+    CancelledError,
+    DeviceError,
+    InternalCompilerError,
+    NoCodeError,
+)
+from kybos._generator import Generator
+from kybos._kernel import Kernel, kernel
+from kybos._native import (
+    Array,
+    Device,
+    Estimate,
+    Event,
+    GeneratorState,
+    Queue,
+    asarray,
+    devices,
+    empty,
+    get_current_queue,
+    get_device_count,
+    get_num_activated_queues,
+    manual_seed,
+    set_global_queue,
+    zeros,
+)
+from kybos._offloaders import Decline, Launch, LaunchRequest, Provider
+from kybos._scopes import (
+    Hook,
+    device_context,
+    get_current_backend,
+    get_current_device_type,
+    is_in_device_context,
+)
+from kybos._types import (
+    CompileError,
+    Index,
+    Rng,
+    atomic_add,
+    f32,
+    f64,
+    func,
+    i8,
+    i32,
+    i64,
+    local,
+    u8,
+    u32,
+    u64,
+)
+from kybos._vectorize import Vectorized, vectorize
+
+__version__: str = _native.version()
+
+nested_context_factories: list[Hook] = []
+"""The user's hooks. Entering a scope enters each `factory(queue)`, in order."""
+
+__all__ = [
+    "Array",
+    "Backend",
+    "CancelledError",
+    "CompileError",
+    "Decline",
+    "Device",
+    "DeviceError",
+    "DeviceType",
+    "Estimate",
+    "Event",
+    "Generator",
+    "GeneratorState",
+    "Index",
+    "InternalCompilerError",
+    "Kernel",
+    "Launch",
+    "LaunchRequest",
+    "NoCodeError",
+    "Provider",
+    "Queue",
+    "Rng",
+    "Vectorized",
+    "asarray",
+    "atomic_add",
+    "device_context",
+    "devices",
+    "empty",
+    "f32",
+    "f64",
+    "func",
+    "get_current_backend",
+    "get_current_device_type",
+    "get_current_queue",
+    "get_device_count",
+    "get_num_activated_queues",
+    "i8",
+    "i32",
+    "i64",
+    "is_in_device_context",
+    "kernel",
+    "local",
+    "manual_seed",
+    "nested_context_factories",
+    "set_global_queue",
+    "u8",
+    "u32",
+    "u64",
+    "vectorize",
+    "zeros",
+]
+
+# Pickles and tracebacks then name classes as users do, wherever they move.
+for _public in map(globals().get, __all__):
+    if isinstance(_public, type) and _public.__module__.startswith("kybos."):
+        _public.__module__ = __name__

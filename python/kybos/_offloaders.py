@@ -1,0 +1,225 @@
+"""Offloaders in Python, and those that other packages install."""
+
+from __future__ import annotations
+
+import abc
+import atexit
+import contextlib
+import contextvars
+import dataclasses
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Iterator
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kybos import _native
+from kybos._native import Queue
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from kybos._kernel import Launchable
+
+ENTRY_POINT_GROUP = "kybos.offloaders"
+
+kernels: weakref.WeakValueDictionary[int, Launchable] = weakref.WeakValueDictionary()
+"""By the id of their program."""
+
+
+@dataclasses.dataclass(frozen=True)
+class LaunchRequest:
+    """A launch whose arguments have been checked, and that needs code."""
+
+    name: str
+    function: Callable[..., Any] | None
+    """What `@kernel` decorated, if that is where the kernel came from."""
+    source: str
+    """The kernel's MLIR."""
+    queue: Queue
+    mode: Literal["launch", "map", "sum", "mean"]
+    items: range
+    takes_rng: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class Launch:
+    """Some of a launch's items, to be run now."""
+
+    items: range
+    arguments: tuple[Any, ...]
+    """NumPy scalars and views, in the kernel's order, without Index and Rng."""
+    rng: tuple[int, int] | None
+    """A seed and a stream. Item i draws from that stream plus i."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Decline:
+    """Leaves a launch to the next provider."""
+
+    reason: str
+
+
+Offer: TypeAlias = Decline | Callable[[Launch], Any]
+
+
+class Provider(abc.ABC):
+    """Takes over launches. A hook that yields one is an offloader.
+
+    It is itself a context manager, so a factory may simply return it.
+    """
+
+    @property
+    def name(self) -> str:
+        """For the message that says why nothing can run a launch."""
+        return type(self).__name__
+
+    @abc.abstractmethod
+    def offer(self, request: LaunchRequest) -> Offer:
+        """Declines, or gives the function that runs the launch.
+
+        That is called in queue order, on any thread, for one chunk of items
+        after another. It returns one value or row for each item, or a tuple of
+        such sequences if the kernel has several results.
+        """
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        return None
+
+
+def ask(provider: Provider, program: int, name: str, *facts: Any) -> Any:
+    """Gives the runtime a function or, as a string, the reason to decline."""
+    function = getattr(kernels.get(program), "__wrapped__", None)
+    offer = provider.offer(LaunchRequest(name, function, *facts))
+    if isinstance(offer, Decline):
+        return str(offer.reason)
+    if not callable(offer):
+        raise TypeError(
+            f"{provider.name} must offer a function or a Decline, "
+            f"not {type(offer).__name__}"
+        )
+    return offer
+
+
+def run_chunk(
+    run: Callable[[Launch], Any],
+    items: range,
+    arguments: tuple[Any, ...],
+    rng: tuple[int, int] | None,
+    expected: list[tuple[np.dtype[Any], tuple[int, ...]]],
+) -> list[NDArray[Any]]:
+    """Runs what a provider offered, and checks its results for the runtime."""
+    returned = run(Launch(items, arguments, rng))
+    if not expected:
+        return []
+    results = list(returned) if len(expected) > 1 else [returned]
+    shapes = [np.shape(result) for result in results]
+    wanted = [shape for _, shape in expected]
+    if shapes != wanted:
+        raise ValueError(f"a provider gave results of shapes {shapes}, not {wanted}")
+    return [
+        np.require(result, dtype, ["C", "A"])
+        for result, (dtype, _) in zip(results, expected, strict=True)
+    ]
+
+
+class _Installed(Provider):
+    """An entry point: a hook of every scope, and a provider outside them too."""
+
+    def __init__(self, entry_point: EntryPoint) -> None:
+        self._entry_point = entry_point
+        self._factory: Callable[[Queue], Any] | None = None
+        self._is_broken = False
+        # A task may outlive a scope that it began in, which then empties its list.
+        self._scopes: contextvars.ContextVar[tuple[list[Queue], ...]] = (
+            contextvars.ContextVar(self.name, default=())
+        )
+        self._outside_scopes: dict[Queue, object] = {}
+
+    @property
+    def name(self) -> str:
+        return f"the offloader {self._entry_point.name!r}"
+
+    @contextlib.contextmanager
+    def __call__(self, queue: Queue) -> Iterator[object]:
+        outer, scope = self._scopes.get(), [queue]
+        self._scopes.set((*outer, scope))
+        with contextlib.ExitStack() as exits:
+            exits.callback(self._scopes.set, outer)
+            exits.callback(scope.clear)
+            yield self._enter(queue, exits)
+
+    def offer(self, request: LaunchRequest) -> Offer:
+        queue = request.queue
+        if [queue] in self._scopes.get():
+            return Decline("it has been asked for the scope")
+        with _lock:
+            if queue not in self._outside_scopes:
+                self._outside_scopes[queue] = None
+                exits = contextlib.ExitStack()
+                self._outside_scopes[queue] = self._enter(queue, exits)
+                atexit.register(exits.close)
+        provider = self._outside_scopes[queue]
+        if isinstance(provider, Provider):
+            return provider.offer(request)
+        return Decline("it has no provider for this queue")
+
+    def _enter(self, queue: Queue, exits: contextlib.ExitStack) -> object:
+        if self._is_broken:
+            return None
+        try:
+            self._factory = self._factory or self._entry_point.load()
+            hook = self._factory(queue)
+            return None if hook is None else exits.enter_context(hook)
+        except Exception as error:
+            was_broken, self._is_broken = self._is_broken, True
+            if not was_broken:
+                warnings.warn(
+                    f"{self.name} ({self._entry_point.value}) is broken and will "
+                    f"not be used: {type(error).__name__}: {error}",
+                    RuntimeWarning,
+                    stacklevel=1,
+                )
+            return None
+
+
+_installed: tuple[_Installed, ...] | None = None
+_lock = threading.RLock()
+
+
+def _replace_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_replace_lock)
+
+
+def installed() -> tuple[_Installed, ...]:
+    """Finds the entry points at the first call, which attaches them."""
+    global _installed
+    if _installed is not None:
+        return _installed
+    from importlib.metadata import entry_points
+
+    with _lock:
+        if _installed is None:
+            points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name)
+            found = tuple(map(_Installed, points))
+            for offloader in found:
+                _native.add_standing_provider(offloader.name, offloader)
+            _installed = found
+    return _installed

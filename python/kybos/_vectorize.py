@@ -1,0 +1,112 @@
+"""`@vectorize`: a scalar function applied over broadcast arrays."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+import numpy as np
+
+from kybos import _decorated, _native
+from kybos._decorated import Precision
+from kybos._kernel import Launchable
+from kybos._native import Array, Device, Queue
+
+if TYPE_CHECKING:
+    from kybos._frontend import Translation
+
+_Operands: TypeAlias = tuple[np.dtype[Any] | type, ...]
+
+
+class Vectorized:
+    """Compiles one kernel for each combination of dtypes that it is called with."""
+
+    __name__: str
+    __qualname__: str
+    __wrapped__: Callable[..., Any]
+    _precision: Precision
+    __reduce__ = _decorated.reduce
+    __repr__ = _decorated.show
+
+    def __init__(
+        self, function: Callable[..., Any], precision: Precision = "exact"
+    ) -> None:
+        _decorated.stand_in(self, function, precision)
+        self._signature = inspect.signature(function)
+        self._kernels: dict[object, Launchable] = {}
+
+    def __call__(
+        self, /, *args: Any, device: str | Device | Queue | None = None, **kwargs: Any
+    ) -> Any:
+        """An `Array` of the broadcast shape, or a tuple of them for a tuple."""
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        values = {name: _operand(name, x) for name, x in bound.arguments.items()}
+        arrays = {name: x for name, x in values.items() if isinstance(x, Array)}
+        shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        views = _with_fewest_axes(list(arrays.values()), shape)
+        bound.arguments.update(values | dict(zip(arrays, views, strict=True)))
+
+        operands = tuple(
+            x.dtype if isinstance(x, Array) else type(x) for x in values.values()
+        )
+        kernel = self._kernel_for(operands, views[0].ndim if views else 1)
+        results = kernel.map(
+            math.prod(shape), *bound.args, **bound.kwargs, device=device
+        )
+        if isinstance(results, tuple):
+            return tuple(result.reshape(shape) for result in results)
+        return results.reshape(shape)
+
+    def _kernel_for(self, operands: _Operands, rank: int) -> Launchable:
+        def translate() -> Translation:
+            from kybos._frontend import translate_elementwise
+
+            return translate_elementwise(
+                self.__wrapped__, operands, rank, self._precision
+            )
+
+        # NumPy's float64 equals `float`, but an array is not a Python number.
+        key = (rank, *(x if isinstance(x, type) else x.char for x in operands))
+        if key not in self._kernels:
+            self._kernels[key] = Launchable(self.__name__, translate)
+        return self._kernels[key]
+
+
+def _operand(name: str, value: Any) -> Array | bool | int | float:
+    """A Python number stays one, so that it takes the type of what it meets."""
+    if not isinstance(value, np.generic):
+        for kind in (bool, int, float):
+            if isinstance(value, kind):
+                return kind(value)
+    try:
+        return _native.as_operand(value)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"argument `{name}`: {error}") from None
+
+
+def _with_fewest_axes(arrays: list[Array], shape: tuple[int, ...]) -> list[Array]:
+    """Broadcasts the arrays. Each axis after the first costs a division per item."""
+    size = math.prod(shape)
+    if all(x.size in (1, size) and x.is_contiguous for x in arrays):
+        return [x.reshape(x.size).broadcast_to(size) for x in arrays]
+    return [x.broadcast_to(shape) for x in arrays]
+
+
+@overload
+def vectorize(
+    function: Callable[..., Any], /, *, precision: Precision = ...
+) -> Vectorized: ...
+@overload
+def vectorize(
+    *, precision: Precision = ...
+) -> Callable[[Callable[..., Any]], Vectorized]: ...
+def vectorize(
+    function: Callable[..., Any] | None = None, /, *, precision: Precision = "exact"
+) -> Vectorized | Callable[[Callable[..., Any]], Vectorized]:
+    """Makes a scalar function apply over broadcast arrays, on the active queue."""
+    if function is None:
+        return lambda function: Vectorized(function, precision)
+    return Vectorized(function, precision)

@@ -1,0 +1,81 @@
+"""What all of the Python tests share."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+import kybos as kb
+
+IS_FULL = os.environ.get("KYBOS_FULL_TESTS") == "1"
+
+# The runtime reads these when it first needs them, and child processes too.
+os.environ["KYBOS_CPU_DEVICES"] = "2"
+os.environ["KYBOS_NUM_THREADS"] = "4"
+for name in ("KYBOS_DEVICE", "KYBOS_VISIBLE_DEVICES"):
+    os.environ.pop(name, None)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "full: runs only under ./dev test --full")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("full") and not IS_FULL:
+        pytest.skip("slow: run ./dev test --full")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_its_own(tmp_path_factory):
+    os.environ["KYBOS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def no_scope_or_hook_is_left():
+    yield
+    kb.nested_context_factories.clear()
+    assert not kb.is_in_device_context()
+
+
+@pytest.fixture
+def need():
+    """Imports a library of requirements-full.txt, which only --full insists on."""
+
+    def need(name):
+        if IS_FULL:
+            return __import__(name)
+        return pytest.importorskip(name, reason=f"./dev test --full installs {name}")
+
+    return need
+
+
+@pytest.fixture(params=["vulkan", "opencl"])
+def other_device(request):
+    """A device whose memory is not the host's."""
+    found = kb.devices(request.param)
+    if not found and request.param not in os.environ.get("KYBOS_TEST_BACKENDS", ""):
+        pytest.skip(f"no {request.param} device")
+    return found[0]
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs a script in a new process, and by default requires that it succeeds."""
+
+    def run(source, *, check=True, **environment):
+        script = tmp_path / "script.py"
+        script.write_text(textwrap.dedent(source))
+        result = subprocess.run(
+            [sys.executable, "-B", script],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    return run
