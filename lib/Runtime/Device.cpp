@@ -114,6 +114,8 @@ const OpenBackend &open(Backend backend) {
       // The fork may have come while another thread was in here.
       refuseIfInherited(backend);
       auto [drivers, unusable] = discover(backend);
+      if (backend != Backend::Native)
+        guardExit();
       return {{std::make_move_iterator(drivers.begin()),
                std::make_move_iterator(drivers.end())},
               std::move(unusable)};

@@ -29,7 +29,7 @@ GpuContext &GpuDevice::context() {
   std::lock_guard lock(mutex);
   if (!opened) {
     opened = facts.open();
-    stopWorkAtExit();
+    guardExit();
   }
   return *opened;
 }

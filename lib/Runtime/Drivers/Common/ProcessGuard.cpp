@@ -7,6 +7,8 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
+#include <iostream>
 #include <unistd.h>
 
 using namespace kybos;
@@ -53,6 +55,17 @@ void awaitCallers() {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
+void beforeVendorsExit(int status, void *registeredIn) {
+  awaitCallers();
+  if (std::bit_cast<uint64_t>(registeredIn) == processEpoch())
+    return;
+  // Mesa's handler would wait forever for the threads of the parent.
+  std::cout.flush();
+  std::clog.flush();
+  std::fflush(nullptr);
+  _exit(status);
+}
+
 } // namespace
 
 void kybos::setCallSiteFinder(std::function<std::string()> find) {
@@ -85,7 +98,9 @@ void detail::refuseIfInherited(Backend backend) {
         "or 'forkserver'), fork before that call, or use the native device"));
 }
 
-void detail::stopWorkAtExit() { std::atexit(awaitCallers); }
+void detail::guardExit() {
+  on_exit(beforeVendorsExit, std::bit_cast<void *>(processEpoch()));
+}
 
 VendorCalls::VendorCalls(Backend backend) : backend(backend) {
   refuseIfInherited(backend);

@@ -19,8 +19,9 @@ bool isInherited(Backend backend);
 void refuseIfInherited(Backend backend);
 
 /// Exit handlers run in reverse, so call this after a library may have added
-/// its own: work in flight then stops before they run.
-void stopWorkAtExit();
+/// its own. Work in flight then stops before they run, and a forked child ends
+/// without running them.
+void guardExit();
 
 /// A stretch of calls to a backend's library, which an exit waits for.
 class VendorCalls {

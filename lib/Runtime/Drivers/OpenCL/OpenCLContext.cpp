@@ -83,7 +83,8 @@ Owned<cl_command_queue> makeQueue(const FoundDevice &device,
 class Stream final : public GpuStream {
 public:
   Stream(const FoundDevice &device, cl_context context)
-      : api(device.api), queue(makeQueue(device, context)) {}
+      : api(device.api), linksLate(device.isPocl && device.isCpu),
+        queue(makeQueue(device, context)) {}
   ~Stream() override { api.clFinish(queue.get()); }
 
   void zero(GpuBuffer &buffer, size_t bytes) override {
@@ -119,8 +120,8 @@ public:
       check(api.clSetKernelArg(entry.kernel.get(), i, sizeof(uint64_t),
                                &arguments[i]),
             "clSetKernelArg");
-    enqueue("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel,
-            entry.kernel.get(), 1, nullptr, &global, &local);
+    enqueue(runKernel, api.clEnqueueNDRangeKernel, entry.kernel.get(), 1,
+            nullptr, &global, &local);
   }
 
   /// `clFinish` may succeed although a command has failed.
@@ -129,6 +130,9 @@ public:
     for (const auto &[call, event] : commands) {
       auto status = queryValue<cl_int>(api.clGetEventInfo, event.get(),
                                        CL_EVENT_COMMAND_EXECUTION_STATUS);
+      if (status == poclFailure && linksLate && call == runKernel)
+        throw DeviceError("PoCL could not run the kernel; it needs the linker "
+                          "`ld` on PATH, and a cache folder that it can write");
       if (status < 0)
         check(status, concat("the command of ", call));
     }
@@ -151,7 +155,12 @@ private:
     commands.emplace_back(call, Owned<cl_event>(event, api.clReleaseEvent));
   }
 
+  static constexpr std::string_view runKernel = "clEnqueueNDRangeKernel";
+  static constexpr cl_int poclFailure = -1;
+
   const Api &api;
+  /// PoCL links a kernel only when it first runs.
+  bool linksLate;
   Owned<cl_command_queue> queue;
   std::vector<std::pair<std::string_view, Owned<cl_event>>> commands;
 };

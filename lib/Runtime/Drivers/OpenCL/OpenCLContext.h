@@ -14,6 +14,7 @@ struct FoundDevice {
   cl_platform_id platform;
   cl_device_id id;
   bool isCpu;
+  bool isPocl;
 };
 
 std::unique_ptr<GpuContext> openContext(const FoundDevice &device);

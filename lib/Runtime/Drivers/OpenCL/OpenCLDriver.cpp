@@ -23,6 +23,7 @@ public:
     GpuDescription description{Backend::OpenCL, readProperties()};
     const DeviceProperties &properties = description.properties;
     device.isCpu = properties.type == DeviceType::Cpu;
+    device.isPocl = platformName() == "Portable Computing Language";
     description.open = [device = device] { return openContext(device); };
     description.saturatingItems =
         int64_t{properties.computeUnits} * (device.isCpu ? 256 : 1024);
