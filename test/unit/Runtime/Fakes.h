@@ -6,6 +6,7 @@
 #include "kybos/Runtime.h"
 
 #include <gmock/gmock.h>
+#include <iostream>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -89,6 +90,15 @@ inline Queue queueWith(unsigned threads) {
   return Queue(Device("native"), {.threads = threads});
 }
 
+/// GoogleTest itself prints nothing in a death test. Says if there were any.
+inline bool printFailures() {
+  const testing::TestResult &result =
+      *testing::UnitTest::GetInstance()->current_test_info()->result();
+  for (int i = 0; i < result.total_part_count(); ++i)
+    std::cerr << result.GetTestPartResult(i);
+  return result.Failed();
+}
+
 /// Runs `check` in a new process, which has not yet read the environment.
 inline void
 inFreshProcess(std::initializer_list<std::array<const char *, 2>> variables,
@@ -99,7 +109,7 @@ inFreshProcess(std::initializer_list<std::array<const char *, 2>> variables,
       setenv(name, value, 1);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     check();
-    _exit(testing::Test::HasFailure());
+    _exit(printFailures());
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
