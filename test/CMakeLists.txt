@@ -20,6 +20,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_subdirectory(unit/Drivers)
 add_subdirectory(unit/Library)
+add_subdirectory(unit/Spirv)
 
 add_test(NAME lit
   COMMAND ${Python3_EXECUTABLE} -c "import lit.main; lit.main.main()"

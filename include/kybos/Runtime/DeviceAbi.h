@@ -177,6 +177,10 @@ struct SpirvNeeds {
 /// those that it adds itself.
 inline constexpr unsigned lavapipeNestingLimit = 72;
 
+/// The id of a VkBool32 specialization constant that starts as true. False
+/// removes a detour in each loop that only lavapipe needs.
+inline constexpr uint32_t isLavapipeConstant = 0;
+
 SpirvNeeds spirvNeeds(const Code &code);
 
 /// The kernel's constant tables, often none. A SPIR-V constant is too small for

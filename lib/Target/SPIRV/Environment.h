@@ -28,6 +28,9 @@ public:
   virtual Id multiplyAdd(mlir::Type type, Id a, Id b, Id addend) = 0;
   /// Forbids fusing or reordering a float operation.
   virtual void keepAsWritten(Id result) = 0;
+
+  /// If loops need a second exit, its condition: false, but not provably so.
+  virtual std::optional<Id> spareExit() = 0;
 };
 
 std::unique_ptr<Environment> makeVulkanEnvironment(Writer &writer);

@@ -140,6 +140,7 @@ void EntryTranslator::translate(scf::IfOp branch) {
 }
 
 void EntryTranslator::translate(scf::WhileOp loop) {
+  std::optional<Id> spareExit = environment.spareExit();
   Id before = writer.currentBlock(), header = writer.newId(),
      test = writer.newId(), body = writer.newId(), next = writer.newId(),
      merge = writer.newId();
@@ -154,20 +155,21 @@ void EntryTranslator::translate(scf::WhileOp loop) {
     nextValues.push_back(writer.codeSize() - 2);
   }
   writer.run(OpLoopMerge, {merge, next, spv::LoopControlMask::MaskNone});
-  writer.run(OpBranch, {test});
+  if (spareExit)
+    writer.run(OpBranchConditional, {*spareExit, merge, test});
+  else
+    writer.run(OpBranch, {test});
 
   writer.startBlock(test);
   translate(*loop.getBeforeBody());
   scf::ConditionOp exit = loop.getConditionOp();
   writer.run(OpBranchConditional, {idOf(exit.getCondition()), body, merge});
-  for (auto [value, argument, result] :
-       llvm::zip(exit.getArgs(), loop.getAfterArguments(), loop.getResults())) {
-    Id id = idOf(value);
-    ids[argument] = id;
-    ids[result] = id;
-  }
+  Id testEnd = writer.currentBlock();
 
   writer.startBlock(body);
+  for (auto [argument, value] :
+       llvm::zip(loop.getAfterArguments(), exit.getArgs()))
+    ids[argument] = idOf(value);
   translate(*loop.getAfterBody());
   for (auto [place, value] :
        llvm::zip(nextValues, loop.getYieldOp().getOperands()))
@@ -175,7 +177,15 @@ void EntryTranslator::translate(scf::WhileOp loop) {
   writer.run(OpBranch, {next});
   writer.startBlock(next);
   writer.run(OpBranch, {header});
+
   writer.startBlock(merge);
+  for (auto [result, value] : llvm::zip(loop.getResults(), exit.getArgs())) {
+    Words sources{idOf(value), testEnd};
+    if (spareExit)
+      sources.append(
+          {writer.constant(writer.getZeroAttr(result.getType())), header});
+    ids[result] = writer.compute(OpPhi, result.getType(), sources);
+  }
 }
 
 /// The operands of a load or store: the pointer, `between`, and the alignment.

@@ -90,6 +90,23 @@ public:
     writer.decorate({result, spv::Decoration::NoContraction});
   }
 
+  /// Lavapipe 22 goes on computing a loop's values in lanes that have left it.
+  /// Only a phi holds a lane's own, and only a second exit keeps a phi there.
+  std::optional<Id> spareExit() override {
+    Type flag = writer.getI1Type();
+    if (isLavapipe == 0) {
+      isLavapipe = writer.newId();
+      writer.write(Section::Globals, OpSpecConstantTrue,
+                   {writer.type(flag), isLavapipe});
+      writer.decorate({isLavapipe, spv::Decoration::SpecId,
+                       kybos::abi::isLavapipeConstant});
+    }
+    // Every entry's first argument is an aligned address.
+    Id never =
+        writer.compute(OpIEqual, flag, {readPushed(0), writer.constant(64, 1)});
+    return writer.compute(OpLogicalAnd, flag, {isLavapipe, never});
+  }
+
 private:
   Id declarePushConstants() {
     constexpr size_t count = sizeof(PushConstants) / sizeof(uint64_t);
@@ -112,6 +129,7 @@ private:
   Writer &writer;
   Type i32, i64;
   Id library, workItemType, workItem, pushed;
+  Id isLavapipe = 0;
 };
 
 } // namespace
