@@ -1,6 +1,6 @@
 #include "Signatures.h"
 
-#include "kybos/Target/DTypes.h"
+#include "kybos/Dialect/DTypes.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
 

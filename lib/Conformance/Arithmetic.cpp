@@ -90,7 +90,7 @@ static Check integerCheck() {
     ys.resize(xs.size(), y);
   }
   return operationCheck<T>(
-      "integers",
+      "arithmetic",
       {{binary("addi"), KYBOS_REFERENCE(T, x + y)},
        {binary("subi"), KYBOS_REFERENCE(T, x - y)},
        {binary("muli"), KYBOS_REFERENCE(T, (x * y))},
@@ -156,7 +156,7 @@ static Check floatCheck() {
       {compare("cmpf", "uno"), KYBOS_REFERENCE(std::isunordered(x, y))}};
   if (sizeof(T) == 8)
     operations.push_back({convert("truncf", "f32"), KYBOS_REFERENCE(float(x))});
-  return operationCheck<T>("floats", operations, xs, ys, isAboveSubnormals);
+  return operationCheck<T>("arithmetic", operations, xs, ys, isAboveSubnormals);
 }
 
 template <typename T>

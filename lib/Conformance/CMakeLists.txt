@@ -6,6 +6,7 @@ add_library(KybosConformance STATIC
   Digests.cpp
   Draws.cpp
   Failures.cpp
+  Fills.cpp
   Math.cpp
   Queues.cpp
   Suite.cpp

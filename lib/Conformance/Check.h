@@ -40,6 +40,7 @@ void addFailureChecks(Checks &checks);
 void addSumChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
+void addFillChecks(Checks &checks);
 
 std::string replaceAll(std::string text, std::string_view from,
                        std::string_view to);

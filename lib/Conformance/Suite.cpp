@@ -20,6 +20,7 @@ static Checks allChecks() {
   addSumChecks(checks);
   addMathChecks(checks);
   addDrawChecks(checks);
+  addFillChecks(checks);
   return checks;
 }
 

@@ -1,63 +1,85 @@
-#include "kybos/Dialect/Distribution.h"
+#include "kybos/Dialect/Dialect.h"
+#include "kybos/Runtime/Error.h"
 
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <array>
-
 using namespace mlir;
-using namespace kybos::ir;
 
-static constexpr std::array<StringLiteral, 2> bounds{"low", "high"};
-static constexpr std::array<StringLiteral, 2> locAndScale{"loc", "scale"};
-static constexpr std::array<StringLiteral, 1> scale{"scale"};
+namespace kybos::ir {
 
-static constexpr std::array<Distribution, 5> distributions{{
-    {"bits", false, {}, true},
-    {"uniform", true, bounds, true},
-    {"normal", true, locAndScale, true},
-    {"exponential", true, scale, true},
-    {"integers", false, bounds, false},
-}};
+static bool isFloat(Type type) { return type.isF32() || type.isF64(); }
 
-const Distribution *kybos::ir::findDistribution(StringRef name) {
-  for (const Distribution &distribution : distributions)
-    if (distribution.name == name)
-      return &distribution;
-  return nullptr;
+/// The types that would do, or nothing if this one does.
+static std::optional<StringRef> correctSampleType(SampleKind kind, Type type) {
+  auto unless = [](bool fits, StringRef types) {
+    return fits ? std::nullopt : std::optional(types);
+  };
+  switch (kind) {
+  case SampleKind::Float:
+    return unless(isFloat(type), "f32 or f64");
+  case SampleKind::Word:
+    return unless(type.isSignlessInteger(32) || type.isSignlessInteger(64),
+                  "i32 or i64");
+  case SampleKind::Truth:
+    return unless(type.isSignlessInteger(1), "i1");
+  case SampleKind::Count:
+    return unless(type.isSignlessInteger(64), "i64");
+  }
+  llvm_unreachable("unknown kind of sample");
 }
 
-std::string kybos::ir::listDistributions() {
-  SmallVector<StringRef> names;
-  for (const Distribution &distribution : distributions)
-    names.push_back(distribution.name);
-  return llvm::join(names, ", ");
-}
-
-LogicalResult kybos::ir::verifyDraw(Operation *op,
-                                    const Distribution &distribution,
-                                    Type sampleType, TypeRange parameterTypes) {
-  bool isFloat = sampleType.isF32() || sampleType.isF64();
-  bool isWord =
-      sampleType.isSignlessInteger(32) || sampleType.isSignlessInteger(64);
-  if (distribution.isFloat ? !isFloat : !isWord)
+LogicalResult verifyDraw(Operation *op, const Distribution &distribution,
+                         Type sampleType, TypeRange parameterTypes) {
+  StringRef name = distribution.name;
+  if (auto types = correctSampleType(distribution.kind, sampleType))
     return op->emitOpError("draws ")
-           << (distribution.isFloat ? "f32 or f64" : "i32 or i64") << " from '"
-           << distribution.name << "', not " << sampleType;
+           << *types << " from '" << name << "', not " << sampleType;
 
   if (parameterTypes.empty() && distribution.hasStandardForm)
     return success();
   if (distribution.parameters.empty())
-    return op->emitOpError("takes no parameters for '")
-           << distribution.name << "'";
-  if (parameterTypes.size() != distribution.parameters.size())
+    return op->emitOpError("takes no parameters for '") << name << "'";
+  SmallVector<StringRef> names;
+  for (const DistributionParameter &parameter : distribution.parameters)
+    names.push_back(parameter.name);
+  if (parameterTypes.size() != names.size())
     return op->emitOpError("takes (")
-           << llvm::join(distribution.parameters, ", ") << ")"
+           << llvm::join(names, ", ") << ")"
            << (distribution.hasStandardForm ? " or no parameters" : "")
-           << " for '" << distribution.name << "', but has "
-           << parameterTypes.size();
-  for (auto [name, type] : llvm::zip(distribution.parameters, parameterTypes))
-    if (type != sampleType)
-      return op->emitOpError("draws ") << sampleType << ", but its parameter '"
-                                       << name << "' is " << type;
+           << " for '" << name << "', but has " << parameterTypes.size();
+
+  Builder builder(op);
+  for (auto [parameter, type] :
+       llvm::zip(distribution.parameters, parameterTypes)) {
+    Type needed = sampleType;
+    if (distribution.kind == SampleKind::Truth)
+      needed = isFloat(type) ? type : builder.getF64Type();
+    else if (parameter.dtype == DType::F64)
+      needed = builder.getF64Type();
+    if (type != needed)
+      return op->emitOpError("needs ")
+             << needed << " for its parameter '" << StringRef(parameter.name)
+             << "', not " << type;
+  }
   return success();
 }
+
+LogicalResult verifyFill(Operation *op, StringRef distribution, Type sampleType,
+                         TypeRange parameterTypes) {
+  const Distribution *named = nullptr;
+  try {
+    named = &getDistribution(distribution);
+  } catch (const ValueError &error) {
+    return op->emitOpError("names an ") << error.what();
+  }
+  if (named->kind == SampleKind::Truth && isScalarType(sampleType))
+    sampleType = IntegerType::get(op->getContext(), 1);
+  SmallVector<Type> elements;
+  for (Type type : parameterTypes)
+    elements.push_back(isArrayType(type) ? getElementTypeOrSelf(type) : type);
+  return verifyDraw(op, *named, sampleType, elements);
+}
+
+} // namespace kybos::ir

@@ -44,14 +44,16 @@ LogicalResult CopyOp::verify() {
 }
 
 LogicalResult FillOp::verify() {
-  const Distribution *distribution = findDistribution(getDistribution());
-  if (!distribution)
-    return emitOpError("names the unknown distribution '")
-           << getDistribution() << "'; the known ones are "
-           << listDistributions();
-  return verifyDraw(*this, *distribution,
+  return verifyFill(*this, getDistribution(),
                     getBuffer().getType().getElementType(),
                     getParameters().getTypes());
+}
+
+LogicalResult DeclareFillOp::verify() {
+  if (getSignature().getNumResults() != 1)
+    return emitOpError("needs one result, the type of a sample");
+  return verifyFill(*this, getDistribution(), getSignature().getResult(0),
+                    getSignature().getInputs());
 }
 
 static bool canShow(FormatField field, Type type) {

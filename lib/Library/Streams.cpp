@@ -48,6 +48,7 @@ Type variateType(Builder &builder, Family family) {
   case Family::Word32:
     return builder.getI32Type();
   case Family::Word64:
+  case Family::Substream:
     return builder.getI64Type();
   case Family::Normal32:
     return builder.getF32Type();

@@ -8,11 +8,15 @@ add_library(KybosRuntime SHARED
   Cache.cpp
   Device.cpp
   DeviceAbi.cpp
+  Distribution.cpp
   Error.cpp
   Files.cpp
+  Fill.cpp
+  FillParameters.cpp
   Generator.cpp
   Kernel.cpp
   Offloader.cpp
+  Permutation.cpp
   Program.cpp
   Queue.cpp
   Request.cpp

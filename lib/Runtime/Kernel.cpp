@@ -54,9 +54,8 @@ public:
     return columns;
   }
 
-  Event start() && {
+  Event start(const std::function<void(LaunchRequest &)> &commit = {}) && {
     auto task = std::make_shared<Task>();
-    task->items = launch.items.count;
     task->isRepeatable = launch.mode == LaunchMode::Map;
     const Signature &signature = launch.kernel.signature();
     std::vector<Use> uses;
@@ -74,6 +73,9 @@ public:
       uses.push_back({&Access::state(result).hazards, Use::Replace});
     if (signature.takesRng)
       launch.rng = takeStream(options);
+    if (commit)
+      commit(launch);
+    task->items = launch.items.count;
 
     Queue queue = launch.queue;
     launch.control = &task->control;
@@ -118,6 +120,14 @@ private:
 };
 
 } // namespace
+
+Event detail::launchAfterChecks(
+    const Kernel &kernel, Items items, Arguments arguments, const Placement &on,
+    const std::function<void(LaunchRequest &)> &commit) {
+  return Call(kernel, LaunchMode::Launch, items, std::move(arguments),
+              {.on = on})
+      .start(commit);
+}
 
 Event Kernel::launch(Items items, Arguments arguments,
                      const LaunchOptions &options) const {

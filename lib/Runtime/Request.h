@@ -14,6 +14,12 @@ LaunchRequest makeRequest(const Kernel &kernel, LaunchMode mode, Items items,
 /// Asks the providers. Throws NoCodeError.
 std::shared_ptr<Executable> findExecutable(const LaunchRequest &request);
 
+/// As `Kernel::launch`. `commit` runs once nothing can be refused any more, and
+/// may still change the items and the scalars.
+Event launchAfterChecks(const Kernel &kernel, Items items, Arguments arguments,
+                        const Placement &on,
+                        const std::function<void(LaunchRequest &)> &commit);
+
 } // namespace kybos::detail
 
 #endif // KYBOS_LIB_RUNTIME_REQUEST_H

@@ -169,6 +169,8 @@ static LogicalResult checkTopLevel(Operation *top) {
                               "with at least one element");
     return success();
   }
+  if (isa<DeclareFillOp>(top))
+    return success();
   if (!isa<KernelOp, func::FuncOp>(top))
     return top->emitError("a module holds only kernels, functions and "
                           "constant globals, not '")

@@ -1,3 +1,4 @@
+#include "kybos/Library/Guards.h"
 #include "kybos/Library/Samplers.h"
 #include "kybos/Runtime/Philox.h"
 #include "kybos/Transforms/Passes.h"
@@ -17,15 +18,16 @@ using namespace kybos::ir;
 
 namespace {
 
+Family familyOf(DrawOpInterface draw) {
+  return familyFor(draw.getDistribution(), draw->getResult(0).getType());
+}
+
 /// The values that stand for a stream: its seed and number, then for each
 /// family a count of draws and the variates left from its last block.
 class StateLayout {
 public:
   explicit StateLayout(Operation *function) {
-    function->walk([&](DrawOpInterface draw) {
-      const Sampler &sampler = getSampler(draw.getDistribution());
-      starts[sampler.familyFor(draw->getResult(0).getType())] = 0;
-    });
+    function->walk([&](DrawOpInterface draw) { starts[familyOf(draw)] = 0; });
     Builder builder(function);
     types.assign(2, builder.getI64Type());
     for (auto &[family, start] : starts) {
@@ -59,6 +61,10 @@ private:
 /// Takes a family's next variate, computing a block only when none is left.
 Expr takeVariate(StreamExpr stream, Family family, MutableArrayRef<Expr> part) {
   Expr count = part.front();
+  if (family == Family::Substream) {
+    part.front() = count + 1;
+    return {};
+  }
   Exprs variates = branch(
       equal(resizeUnsigned(count, 32) & (part.size() - 1), 0),
       [&] {
@@ -110,30 +116,39 @@ private:
       return {layout.start(
           stream.derive(kybos::streamTag::foldIn).child(in[1][0]))};
 
-    const Sampler &sampler =
-        getSampler(cast<DrawOpInterface>(op).getDistribution());
-    Family family = sampler.familyFor(op->getResult(0).getType());
+    auto draw = cast<DrawOpInterface>(op);
+    Family family = familyOf(draw);
     Exprs parameters;
     for (const Exprs &parameter : in.drop_front())
       parameters.push_back(parameter.front());
     MutableArrayRef<Expr> part = layout.partFor(family, state);
     Expr count = part.front();
-    Expr sample =
-        sampler.sample({takeVariate(stream, family, part), parameters,
-                        [&] { return substream(stream, family, count); }});
-    return {{sample}, unwrap(state)};
+    Expr value = sample(draw.getDistribution(),
+                        {takeVariate(stream, family, part), parameters,
+                         [&] { return substream(stream, family, count); }});
+    return {{value}, unwrap(state)};
   }
 
   const StateLayout &layout;
 };
 
+void expandPermute(PermuteOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Exprs in = wrap(builder, op.getOperands());
+  Expr index = in[0], size = in[1];
+  require((index >= 0) & (index < size), CheckKind::Index,
+          "index {} is out of range for a permutation of {}", {index, size});
+  op.replaceAllUsesWith(permute(index, size, {in[2], in[3]}).value());
+  op.erase();
+}
+
 LogicalResult expandDraws(Operation *function) {
   function->walk([](DrawOpInterface draw) {
     ImplicitLocOpBuilder builder(draw.getLoc(), draw);
-    if (draw->getNumOperands() > 1)
-      getSampler(draw.getDistribution())
-          .checkParameters(wrap(builder, draw->getOperands().drop_front()));
+    checkParameters(draw.getDistribution(),
+                    wrap(builder, draw->getOperands().drop_front()));
   });
+  function->walk(expandPermute);
 
   StateLayout layout(function);
   TypeConverter converter;

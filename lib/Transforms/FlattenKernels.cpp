@@ -17,9 +17,12 @@ static MemRefType memoryType(Type type, int64_t size = ShapedType::kDynamic) {
   return MemRefType::get({size}, element);
 }
 
+static Expr toStored(Expr value) {
+  return value.type().isInteger(1) ? resizeUnsigned(value, 8) : value;
+}
+
 static void store(Expr value, Value memory, Expr element) {
-  if (value.type().isInteger(1))
-    value = resizeUnsigned(value, 8);
+  value = toStored(value);
   memref::StoreOp::create(value.builder(), value, memory, toIndex(element));
 }
 
@@ -49,6 +52,8 @@ static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
       continue;
     }
     if (auto run = dyn_cast<StoreRunOp>(user)) {
+      for (OpOperand &value : run.getValuesMutable())
+        value.set(toStored({builder, value.get()}));
       run.getMemoryMutable().set(memory);
       run.getOffsetMutable().set(layout.offset);
       run.getStrideMutable().set(layout.strides.front());

@@ -19,8 +19,9 @@ static int64_t estimateSize(Block &body) {
   constexpr int64_t libraryCallSize = 40;
   int64_t size = 0;
   body.walk([&](Operation *op) {
-    bool expands = isa<DrawOpInterface, FoldInOp, scf::WhileOp>(op) ||
-                   isa_and_nonnull<math::MathDialect>(op->getDialect());
+    bool expands =
+        isa<DrawOpInterface, FoldInOp, PermuteOp, scf::WhileOp>(op) ||
+        isa_and_nonnull<math::MathDialect>(op->getDialect());
     size += expands ? libraryCallSize : 1;
   });
   return size;

@@ -1,3 +1,4 @@
+#include "kybos/Dialect/DTypes.h"
 #include "kybos/Library/Samplers.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
@@ -9,31 +10,55 @@ namespace kybos::ir {
 
 using namespace mlir;
 using namespace kybos::ir;
+using kybos::FillSignature;
 
-static constexpr StringLiteral fillPrefix = "fill.";
+namespace {
+
+struct Fill {
+  explicit Fill(FillOp fill)
+      : Fill(fill.getDistribution(), getElementTypeOrSelf(fill.getBuffer()),
+             fill.getParameters().getTypes()) {}
+  explicit Fill(DeclareFillOp fill)
+      : Fill(fill.getDistribution(), fill.getSignature().getResult(0),
+             fill.getSignature().getInputs()) {}
+
+  Fill(StringRef distribution, Type sampleType, TypeRange parameterTypes)
+      : signature{&kybos::getDistribution(distribution), toDType(sampleType)},
+        sampleType(sampleType), parameterTypes(parameterTypes) {
+    for (Type type : parameterTypes)
+      signature.operands.push_back({toDType(type), isa<MemRefType>(type)});
+  }
+
+  FillSignature signature;
+  Type sampleType;
+  SmallVector<Type> parameterTypes;
+};
+
+} // namespace
 
 std::string kybos::ir::getFillKernelName(FillOp fill) {
-  std::string name;
-  llvm::raw_string_ostream(name)
-      << fillPrefix << fill.getDistribution() << '.'
-      << fill.getBuffer().getType().getElementType()
-      << (fill.getParameters().empty() ? ".standard" : "");
-  return name;
+  return Fill(fill).signature.kernelName();
 }
 
-static KernelOp declareKernel(ImplicitLocOpBuilder &builder, FillOp fill) {
-  Type i64 = builder.getI64Type();
-  Type sampleType = fill.getBuffer().getType().getElementType();
+static KernelOp declareKernel(ImplicitLocOpBuilder &builder, const Fill &fill) {
+  auto flat = [](Type type) {
+    return MemRefType::get({ShapedType::kDynamic}, getElementTypeOrSelf(type));
+  };
   SmallVector<StringRef> names{"item", "seed", "stream", "position"};
-  SmallVector<Type> types(names.size(), i64);
-  llvm::append_range(names,
-                     findDistribution(fill.getDistribution())
-                         ->parameters.take_front(fill.getParameters().size()));
-  types.resize(names.size(), sampleType);
+  SmallVector<Type> types(names.size(), builder.getI64Type());
+  for (auto [type, parameter] : llvm::zip(
+           fill.parameterTypes, fill.signature.distribution->parameters)) {
+    names.push_back(parameter.name);
+    types.push_back(isa<MemRefType>(type) ? flat(type) : type);
+  }
+  if (fill.signature.takesEndpoint()) {
+    names.push_back("endpoint");
+    types.push_back(fill.sampleType);
+  }
   names.push_back("out");
-  types.push_back(MemRefType::get({ShapedType::kDynamic}, sampleType));
+  types.push_back(flat(fill.sampleType));
 
-  auto kernel = KernelOp::create(builder, getFillKernelName(fill),
+  auto kernel = KernelOp::create(builder, fill.signature.kernelName(),
                                  builder.getFunctionType(types, {}));
   Block &body = kernel.getBody().emplaceBlock();
   for (auto [name, type] : llvm::zip(names, types))
@@ -41,25 +66,65 @@ static KernelOp declareKernel(ImplicitLocOpBuilder &builder, FillOp fill) {
   return kernel;
 }
 
+/// The one variate at a position, or nothing in a family that has none.
+static Expr pickVariate(StreamExpr stream, Family family, Expr position) {
+  if (family == Family::Substream)
+    return {};
+  Exprs variates =
+      readVariates(family, stream.block(blockOf(family, position)));
+  Expr place = resizeUnsigned(position, 32) & (variates.size() - 1);
+  Expr picked = variates.front();
+  for (size_t i = 1; i < variates.size(); ++i)
+    picked = select(equal(place, i), variates[i], picked);
+  return picked;
+}
+
+/// Stores a bool as 0 or 1 of any type.
+static Expr convert(Expr sample, Type type) {
+  if (sample.type() == type)
+    return sample;
+  Expr zero(sample.builder(),
+            arith::ConstantOp::create(sample.builder(),
+                                      sample.builder().getZeroAttr(type)));
+  return select(sample, zero.like(1), zero);
+}
+
 static void buildBody(ImplicitLocOpBuilder &builder, KernelOp kernel,
-                      const Sampler &sampler) {
+                      const Fill &fill) {
+  const kybos::Distribution &distribution = *fill.signature.distribution;
   builder.setInsertionPointToStart(&kernel.getBody().front());
   Exprs arguments = wrap(builder, kernel.getArguments().drop_back());
   Expr item = arguments[0], position = arguments[3];
-  ArrayRef<Expr> parameters = ArrayRef(arguments).drop_front(4);
   Value out = kernel.getArguments().back();
-  Type sampleType = getElementTypeOrSelf(out);
 
-  Family family = sampler.familyFor(sampleType);
+  Exprs parameters(ArrayRef(arguments).drop_front(4));
+  for (Expr &parameter : parameters)
+    if (isa<MemRefType>(parameter.type()))
+      parameter = {builder, memref::LoadOp::create(builder, parameter.value(),
+                                                   toIndex(item))};
+  if (fill.signature.takesEndpoint()) {
+    Expr endpoint = parameters.pop_back_val();
+    parameters.back() = parameters.back() + endpoint;
+  }
+
+  Family family = familyFor(distribution, fill.sampleType);
   StreamExpr stream =
-      sampler.fillStream({arguments[1], arguments[2]}, sampleType);
-  Expr block = blockOf(family, position) + item;
-  Expr first = block * variatesPerBlock(family);
-  Exprs samples = readVariates(family, stream.block(block));
-  for (auto entry : llvm::enumerate(samples))
-    entry.value() = sampler.sample(
-        {entry.value(), parameters,
-         [&] { return substream(stream, family, first + entry.index()); }});
+      fillStream(distribution, fill.sampleType, {arguments[1], arguments[2]});
+  Expr first = position + item;
+  Exprs samples;
+  if (fill.signature.samplesPerItem() == 1) {
+    samples = {pickVariate(stream, family, first)};
+  } else {
+    Expr block = blockOf(family, position) + item;
+    first = block * variatesPerBlock(family);
+    samples = readVariates(family, stream.block(block));
+  }
+  for (auto entry : llvm::enumerate(samples)) {
+    auto own = [&] { return substream(stream, family, first + entry.index()); };
+    entry.value() =
+        convert(sample(distribution, {entry.value(), parameters, own}),
+                fill.sampleType);
+  }
 
   Value axis = toIndex(item.like(0));
   StoreRunOp::create(
@@ -73,26 +138,29 @@ namespace {
 struct OutlineFillsPass : kybos::ir::impl::OutlineFillsBase<OutlineFillsPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    for (auto symbol : module.getOps<FunctionOpInterface>())
-      if (symbol.getName().starts_with(fillPrefix)) {
+    for (auto symbol : module.getOps<SymbolOpInterface>())
+      if (symbol.getName().starts_with(FillSignature::kernelPrefix)) {
         symbol.emitError("names that start with '")
-            << fillPrefix << "' are kept for the kernels of fills";
+            << StringRef(FillSignature::kernelPrefix)
+            << "' are kept for the kernels of fills";
         return signalPassFailure();
       }
 
-    SmallVector<FillOp> fills;
-    module.walk([&](FillOp fill) { fills.push_back(fill); });
-    for (FillOp fill : fills) {
-      const Sampler &sampler =
-          getSampler(*findDistribution(fill.getDistribution()));
-      ImplicitLocOpBuilder builder(fill.getLoc(), fill);
-      // On the host, so that a bad parameter advances no generator.
-      if (!fill.getParameters().empty())
-        sampler.checkParameters(wrap(builder, fill.getParameters()));
-      if (module.lookupSymbol(getFillKernelName(fill)))
+    SmallVector<std::pair<Location, Fill>> fills;
+    module.walk([&](Operation *op) {
+      if (auto fill = dyn_cast<FillOp>(op))
+        fills.emplace_back(op->getLoc(), Fill(fill));
+      if (auto declaration = dyn_cast<DeclareFillOp>(op)) {
+        fills.emplace_back(op->getLoc(), Fill(declaration));
+        op->erase();
+      }
+    });
+    for (const auto &[location, fill] : fills) {
+      if (module.lookupSymbol(fill.signature.kernelName()))
         continue;
-      builder.setInsertionPointToEnd(module.getBody());
-      buildBody(builder, declareKernel(builder, fill), sampler);
+      auto builder =
+          ImplicitLocOpBuilder::atBlockEnd(location, module.getBody());
+      buildBody(builder, declareKernel(builder, fill), fill);
     }
   }
 };

@@ -248,7 +248,8 @@ def Kybos_FillOp : Kybos_HostOp<"fill", [
   let description = [{
     Names a distribution and its parameters as the `kybos.rng` ops do. Each
     element, in row-major order, advances the generator by 1, so two fills equal
-    one that is as long as both.
+    one that is as long as both. A parameter may be a buffer, which is broadcast
+    as in NumPy. "bernoulli" fills a buffer of any type with 0 and 1.
 
     ```mlir
     kybos.fill %buffer with "normal"(%loc, %scale : f32, f32) using %generator
@@ -266,6 +267,22 @@ def Kybos_FillOp : Kybos_HostOp<"fill", [
     (`(` $parameters^ `:` type($parameters) `)`)? (`using` $generator^)?
     attr-dict `:` type($buffer)
   }];
+  let hasVerifier = 1;
+}
+
+def Kybos_DeclareFillOp : Kybos_Op<"declare_fill", [HasParent<"::mlir::ModuleOp">]> {
+  let summary = "Include a fill's kernel in the program";
+  let description = [{
+    With it, C++ that links only the runtime can call `kybos::fill` on the
+    program's artifact. The types are those of the parameters, a memref standing
+    for any array, and of a sample.
+
+    ```mlir
+    kybos.declare_fill "normal" : (memref<?xf32>, f32) -> f32
+    ```
+  }];
+  let arguments = (ins StrAttr:$distribution, TypeAttrOf<FunctionType>:$signature);
+  let assemblyFormat = "$distribution attr-dict `:` $signature";
   let hasVerifier = 1;
 }
 

@@ -15,8 +15,8 @@ def Kybos_DrawOpInterface : OpInterface<"DrawOpInterface"> {
   }];
   let methods = [
     InterfaceMethod<"The distribution that the op draws from.",
-      "const ::kybos::ir::Distribution &", "getDistribution", (ins), [{
-        return *::kybos::ir::findDistribution(
+      "const ::kybos::Distribution &", "getDistribution", (ins), [{
+        return ::kybos::getDistribution(
             $_op.getOperationName().rsplit('.').second);
       }]>
   ];

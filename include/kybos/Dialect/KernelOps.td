@@ -134,6 +134,13 @@ class Kybos_DrawOp<string distribution>
   }];
 }
 
+// A draw whose value and parameters differ in type.
+class Kybos_MixedDrawOp<string distribution> : Kybos_DrawOp<distribution> {
+  let assemblyFormat = [{
+    $rng `,` $parameters attr-dict `:` type($parameters) `->` type($value)
+  }];
+}
+
 def Kybos_BitsOp : Kybos_DrawOp<"bits"> {
   let summary = "Draw 32 or 64 random bits";
   let description = [{
@@ -194,6 +201,78 @@ def Kybos_IntegersOp : Kybos_DrawOp<"integers"> {
     %die, %next = kybos.rng.integers %rng, %one, %seven : i32
     ```
   }];
+}
+
+def Kybos_BernoulliOp : Kybos_MixedDrawOp<"bernoulli"> {
+  let summary = "Draw true with a given probability";
+  let description = [{
+    The chance is exactly `p`, an f32 or an f64, however small that is. The
+    launch fails unless it is from 0 to 1.
+
+    ```mlir
+    %kept, %next = kybos.rng.bernoulli %rng, %p : f32 -> i1
+    ```
+  }];
+}
+
+def Kybos_GammaOp : Kybos_DrawOp<"gamma"> {
+  let summary = "Draw an f32 or f64 from a gamma distribution";
+  let description = [{
+    The launch fails unless `shape` and `scale` are finite and not negative.
+
+    ```mlir
+    %x, %next = kybos.rng.gamma %rng, %shape, %scale : f32
+    ```
+  }];
+}
+
+def Kybos_BetaOp : Kybos_DrawOp<"beta"> {
+  let summary = "Draw an f32 or f64 from a beta distribution";
+  let description = [{
+    The launch fails unless `a` and `b` are finite and positive.
+
+    ```mlir
+    %x, %next = kybos.rng.beta %rng, %a, %b : f64
+    ```
+  }];
+}
+
+def Kybos_PoissonOp : Kybos_MixedDrawOp<"poisson"> {
+  let summary = "Draw a count from a Poisson distribution";
+  let description = [{
+    The launch fails unless the mean `lam` is from 0 to 2^62.
+
+    ```mlir
+    %arrivals, %next = kybos.rng.poisson %rng, %lam : f64 -> i64
+    ```
+  }];
+}
+
+def Kybos_BinomialOp : Kybos_MixedDrawOp<"binomial"> {
+  let summary = "Draw the count of successes in `n` trials";
+  let description = [{
+    The launch fails if `n` is negative, or unless `p` is from 0 to 1.
+
+    ```mlir
+    %successes, %next = kybos.rng.binomial %rng, %n, %p : i64, f64 -> i64
+    ```
+  }];
+}
+
+def Kybos_PermuteOp : Kybos_Op<"permute", [Pure]> {
+  let summary = "Read one element of a keyed permutation";
+  let description = [{
+    For each key, this maps the indices below `size` onto themselves in a random
+    order. The key is two words that should be random, such as those of
+    `kybos.rng.bits`. The launch fails unless `0 <= index < size`.
+
+    ```mlir
+    %row = kybos.permute %item of %size key %seed, %stream
+    ```
+  }];
+  let arguments = (ins I64:$index, I64:$size, I64:$seed, I64:$stream);
+  let results = (outs I64:$element);
+  let assemblyFormat = "$index `of` $size `key` $seed `,` $stream attr-dict";
 }
 
 def Kybos_RngCreateOp : Kybos_Op<"rng.create", [Pure]> {

@@ -3,34 +3,35 @@
 #ifndef KYBOS_LIBRARY_SAMPLERS_H
 #define KYBOS_LIBRARY_SAMPLERS_H
 
-#include "kybos/Dialect/Distribution.h"
 #include "kybos/Library/Streams.h"
+#include "kybos/Runtime/Distribution.h"
 
 namespace kybos::ir {
 
 /// What one sample is made from.
 struct SampleInputs {
+  /// Left out in the family that has none.
   Expr variate;
   /// Empty for the standard form.
   llvm::ArrayRef<Expr> parameters;
-  /// Builds the sample's own stream, for one that has to try again.
+  /// Builds the sample's own stream, for one that needs more words.
   llvm::function_ref<StreamExpr()> substream;
 };
 
-struct Sampler {
-  llvm::StringLiteral name;
-  /// Keys the distribution's fills, so it can never change.
-  uint32_t number;
-  bool readsNormals;
-  void (*checkParameters)(llvm::ArrayRef<Expr> parameters);
-  Expr (*sample)(const SampleInputs &inputs);
+Expr sample(const Distribution &distribution, const SampleInputs &inputs);
 
-  Family familyFor(mlir::Type sampleType) const;
-  /// The stream whose variates a generator's fills read.
-  StreamExpr fillStream(StreamExpr generator, mlir::Type sampleType) const;
-};
+/// Fails the item if a parameter is out of its range.
+void checkParameters(const Distribution &distribution,
+                     llvm::ArrayRef<Expr> parameters);
 
-const Sampler &getSampler(const Distribution &distribution);
+Family familyFor(const Distribution &distribution, mlir::Type sampleType);
+
+/// The stream whose variates a generator's fills read.
+StreamExpr fillStream(const Distribution &distribution, mlir::Type sampleType,
+                      StreamExpr generator);
+
+/// The arithmetic of kybos.permute, for an index that is in range.
+Expr permute(Expr index, Expr size, StreamExpr key);
 
 } // namespace kybos::ir
 

@@ -27,10 +27,18 @@ Expr joinWords(Expr low, Expr high);
 /// What a block is read as. A stream counts each family's draws apart, so that
 /// no draw wastes a word and a block's normals are computed together. The
 /// numbers are part of the stream's definition.
-enum class Family : uint8_t { Word32, Word64, Normal32, Normal64 };
-inline constexpr unsigned familyCount = 4;
+enum class Family : uint8_t {
+  Word32,
+  Word64,
+  Normal32,
+  Normal64,
+  /// Reads no block: its count only numbers the substreams.
+  Substream
+};
 
 constexpr unsigned variatesPerBlock(Family family) {
+  if (family == Family::Substream)
+    return 1;
   return family == Family::Word32 || family == Family::Normal32 ? 4 : 2;
 }
 

@@ -36,6 +36,7 @@ inline constexpr uint32_t spawn = 2;
 inline constexpr uint32_t foldIn = 3;
 /// The default generator of a forked process.
 inline constexpr uint32_t fork = 4;
+inline constexpr uint32_t permutation = 5;
 /// This tag and all above it belong to the compiler's library.
 inline constexpr uint32_t firstLibraryTag = 0x100;
 } // namespace streamTag

@@ -38,9 +38,10 @@ def BindQueues : Kybos_Pass<"bind-queues"> {
 def OutlineFills : Kybos_Pass<"outline-fills"> {
   let summary = "Add the kernel that each fill runs";
   let description = [{
-    The kernel is named `fill.DISTRIBUTION.TYPE`, and `.standard` is added for
-    the form with no parameters. It takes the generator's seed, stream and
-    position, the parameters and the buffer. Each item computes one block.
+    The kernel's name is `fill.`, the distribution, and the types of a sample and
+    of each parameter. It takes the generator's seed, stream and position, the
+    parameters and the buffer. Each item computes one block's samples, or one
+    sample if that has parameters or a substream of its own.
   }];
 }
 
@@ -84,7 +85,7 @@ def DefineArithmetic : Kybos_Pass<"define-arithmetic"> {
 }
 
 def ExpandDraws : Kybos_Pass<"expand-draws"> {
-  let summary = "Replace streams and draws by Philox blocks and arithmetic";
+  let summary = "Replace streams, draws and permutations by Philox blocks and arithmetic";
   let description = [{
     A stream becomes its seed, its number and, for each family of variates that
     the function draws, a count and what is left of the last block.

@@ -2,6 +2,7 @@
 
 #include "Print.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Fill.h"
 #include "kybos/Runtime/Scope.h"
 
 #include <algorithm>
@@ -22,20 +23,6 @@ static PrintField readField(const uint64_t *words) {
 
 static Shape readShape(const uint64_t *words, size_t rank) {
   return {words, words + rank};
-}
-
-/// A host program's integers are signless, and shown as signed.
-static DType toSigned(DType dtype) {
-  switch (dtype) {
-  case DType::U8:
-    return DType::I8;
-  case DType::U32:
-    return DType::I32;
-  case DType::U64:
-    return DType::I64;
-  default:
-    return dtype;
-  }
 }
 
 static uint64_t toWord(const ExactSum &sum) {
@@ -67,6 +54,20 @@ void HostCalls::noteWork(const Placement &on, const Arguments &arguments) {
       note(array->device().defaultQueue());
 }
 
+Arguments HostCalls::readArguments(std::span<const Parameter> parameters,
+                                   const uint64_t *words) const {
+  Arguments arguments;
+  for (const Parameter &parameter : parameters) {
+    uint64_t word = *words++;
+    if (parameter.isArray)
+      arguments.emplace_back(
+          handles.get<Array>(word).reinterpret(parameter.dtype));
+    else
+      arguments.emplace_back(Scalar::fromBits(parameter.dtype, word));
+  }
+  return arguments;
+}
+
 void HostCalls::launch(HostCall call, uint64_t *words) {
   Kernel kernel = program.kernel(readText(words));
   LaunchOptions options{.on = placement(words[2])};
@@ -74,15 +75,7 @@ void HostCalls::launch(HostCall call, uint64_t *words) {
     options.generator = handles.get<Generator>(words[3]);
   Items items(static_cast<int64_t>(words[5]));
   items.first = static_cast<int64_t>(words[4]);
-  Arguments arguments;
-  for (const Parameter &parameter : kernel.signature().parameters) {
-    uint64_t word = words[6 + arguments.size()];
-    if (parameter.isArray)
-      arguments.emplace_back(
-          handles.get<Array>(word).reinterpret(parameter.dtype));
-    else
-      arguments.emplace_back(Scalar::fromBits(parameter.dtype, word));
-  }
+  Arguments arguments = readArguments(kernel.signature().parameters, words + 6);
   noteWork(options.on, arguments);
 
   if (call == HostCall::Launch) {
@@ -103,24 +96,16 @@ void HostCalls::launch(HostCall call, uint64_t *words) {
 
 void HostCalls::fill(const uint64_t *words) {
   Kernel kernel = program.kernel(readText(words));
-  Placement on = placement(words[2]);
+  Placement on = placement(words[4]);
   Generator generator =
-      words[3] ? handles.get<Generator>(words[3]) : defaultGenerator();
-  const auto &buffer = handles.get<Array>(words[4]);
-  uint64_t perBlock = words[5], size = buffer.size();
-
-  GeneratorState state = generator.reserve(size);
-  Arguments arguments;
-  for (uint64_t word : {state.seed, state.stream, state.position})
-    arguments.emplace_back(Scalar::fromBits(DType::I64, word));
-  for (const uint64_t *word = words + 6;
-       arguments.size() + 1 < kernel.signature().parameters.size(); ++word)
-    arguments.emplace_back(Scalar::fromBits(buffer.dtype(), *word));
-  arguments.emplace_back(buffer.reshape({buffer.size()}));
-  noteWork(on, arguments);
-  uint64_t blocks =
-      (state.position % perBlock + size + perBlock - 1) / perBlock;
-  kernel.launch(static_cast<int64_t>(blocks), arguments, {.on = on});
+      words[5] ? handles.get<Generator>(words[5]) : defaultGenerator();
+  const auto &buffer = handles.get<Array>(words[6]);
+  // The generator's seed, stream and position come first.
+  Arguments parameters = readArguments(
+      std::span(kernel.signature().parameters).subspan(3, words[7]), words + 8);
+  noteWork(on, {buffer});
+  kybos::fill(program, generator, readText(words + 2), std::move(parameters),
+              buffer, {on});
 }
 
 void HostCalls::perform(HostCall call, const FailureSite &site,

@@ -23,6 +23,8 @@ public:
   std::exception_ptr finish(std::exception_ptr error);
 
 private:
+  Arguments readArguments(std::span<const Parameter> parameters,
+                          const uint64_t *words) const;
   void launch(abi::HostCall call, uint64_t *words);
   void fill(const uint64_t *words);
   Placement placement(uint64_t handle) const;

@@ -1,7 +1,7 @@
 #include "Memory.h"
+#include "kybos/Dialect/DTypes.h"
 #include "kybos/Library/Effects.h"
 #include "kybos/Runtime/DeviceAbi.h"
-#include "kybos/Target/DTypes.h"
 #include "kybos/Target/Device/Passes.h"
 
 #include <set>

@@ -1,7 +1,6 @@
 #include "RuntimeCalls.h"
+#include "kybos/Dialect/DTypes.h"
 #include "kybos/Dialect/Format.h"
-#include "kybos/Library/Samplers.h"
-#include "kybos/Target/DTypes.h"
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Target/Passes.h"
 #include "kybos/Transforms/Arrays.h"
@@ -146,11 +145,11 @@ void HostLowering::lowerLaunch(LaunchOpInterface launch, HostCall call) {
 }
 
 void HostLowering::lowerFill(FillOp fill) {
-  Family family = getSampler(*findDistribution(fill.getDistribution()))
-                      .familyFor(getElementTypeOrSelf(fill.getBuffer()));
   Exprs operands = text(getFillKernelName(fill));
+  operands.append(text(fill.getDistribution()));
   operands.append({word(fill.getQueue()), word(fill.getGenerator()),
-                   word(fill.getBuffer()), number(variatesPerBlock(family))});
+                   word(fill.getBuffer()),
+                   number(fill.getParameters().size())});
   operands.append(words(fill.getParameters()));
   replace(fill, HostCall::Fill, operands);
 }

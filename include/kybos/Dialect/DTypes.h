@@ -1,5 +1,5 @@
-#ifndef KYBOS_TARGET_DTYPES_H
-#define KYBOS_TARGET_DTYPES_H
+#ifndef KYBOS_DIALECT_DTYPES_H
+#define KYBOS_DIALECT_DTYPES_H
 
 #include "kybos/Runtime/Signature.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -25,4 +25,4 @@ inline DType toDType(mlir::Type type, bool isUnsigned = false) {
 
 } // namespace kybos::ir
 
-#endif // KYBOS_TARGET_DTYPES_H
+#endif // KYBOS_DIALECT_DTYPES_H

@@ -1,0 +1,110 @@
+#include "kybos/Jit/Random.h"
+
+#include "Builtins.h"
+#include "kybos/Runtime/Error.h"
+
+namespace kybos {
+
+static Program compileFill(const FillSignature &signature) {
+  return getBuiltin(signature.kernelName(), [&] {
+    std::string operands;
+    for (FillSignature::Operand operand : signature.operands) {
+      std::string type = mlirType(operand.dtype);
+      operands += (operands.empty() ? "" : ", ") +
+                  (operand.isArray ? "memref<?x" + type + ">" : type);
+    }
+    return "kybos.declare_fill \"" + std::string(signature.distribution->name) +
+           "\" : (" + operands + ") -> " + mlirType(signature.dtype);
+  });
+}
+
+Event fill(Generator &generator, std::string_view distribution,
+           Arguments parameters, const Array &out, const FillOptions &options) {
+  return fill(compileFill, generator, distribution, std::move(parameters), out,
+              options);
+}
+
+Array sample(Generator &generator, std::string_view distribution,
+             Arguments parameters, Shape shape, DType dtype,
+             const FillOptions &options) {
+  Placement on = options.on;
+  for (const Argument &parameter : parameters)
+    if (const auto *array = std::get_if<Array>(&parameter);
+        array && !array->isHostOperand() && !on.queue())
+      on = array->device();
+  Array out = Array::empty(std::move(shape), dtype, on);
+  fill(generator, distribution, std::move(parameters), out, options);
+  return out;
+}
+
+static constexpr const char *sliceSource = R"(
+kybos.kernel @permutation(%item: i64, %first: i64, %step: i64, %size: i64,
+                          %seed: i64, %stream: i64) -> i64 {
+  %offset = arith.muli %item, %step : i64
+  %index = arith.addi %first, %offset : i64
+  %element = kybos.permute %index of %size key %seed, %stream
+  kybos.return %element : i64
+}
+)";
+
+Array slice(const Permutation &permutation, int64_t first, int64_t count,
+            int64_t step, const Placement &on) {
+  for (Int128 index : {Int128{first}, first + (count - Int128{1}) * step})
+    if (count > 0 && (index < 0 || index >= permutation.size()))
+      throw IndexError("the slice is out of range for a permutation of " +
+                       std::to_string(permutation.size()));
+  Stream key = permutation.key();
+  return getBuiltin("permutation", [] { return sliceSource; })
+      .kernel("permutation")
+      .map(count,
+           {first, step, permutation.size(), static_cast<int64_t>(key.seed),
+            static_cast<int64_t>(key.stream)},
+           {.on = on})
+      .front();
+}
+
+static std::string takeSource(DType dtype) {
+  std::string type = mlirType(dtype), rows = "memref<?x?x" + type + ">";
+  return "kybos.kernel @take(%item: i64, %array: " + rows +
+         ", %indices: memref<?xi64>) -> " + type + R"( {
+  %one = arith.constant 1 : index
+  %width = memref.dim %array, %one : )" +
+         rows + R"(
+  %element = arith.index_cast %item : i64 to index
+  %isScalar = arith.cmpi eq, %width, %one : index
+  %i = scf.if %isScalar -> index {
+    scf.yield %element : index
+  } else {
+    %quotient = arith.divui %element, %width : index
+    scf.yield %quotient : index
+  }
+  %start = arith.muli %i, %width : index
+  %column = arith.subi %element, %start : index
+  %chosen = memref.load %indices[%i] : memref<?xi64>
+  %row = arith.index_cast %chosen : i64 to index
+  %value = memref.load %array[%row, %column] : )" +
+         rows + "\n  kybos.return %value : " + type + "\n}\n";
+}
+
+Array take(const Array &array, const Array &indices, const Placement &on) {
+  if (array.rank() == 0)
+    throw ValueError("cannot take from an array with no axes");
+  Shape shape = array.shape();
+  int64_t width = 1;
+  for (size_t axis = 1; axis < shape.size(); ++axis)
+    width *= shape[axis];
+  Array rows = (array.isContiguous() ? array : array.copy(on))
+                   .reshape({shape[0], width});
+  // Integers move a float's bits unchanged, and on a device without f64 too.
+  size_t bytes = sizeOf(array.dtype());
+  DType bits = bytes == 1 ? DType::I8 : bytes == 4 ? DType::I32 : DType::I64;
+  shape[0] = indices.size();
+  return getBuiltin("take." + mlirType(bits), [&] { return takeSource(bits); })
+      .kernel("take")
+      .map(shape[0] * width, {rows.reinterpret(bits), indices}, {.on = on})
+      .front()
+      .reinterpret(array.dtype())
+      .reshape(shape);
+}
+
+} // namespace kybos

@@ -1,0 +1,174 @@
+// Poisson and binomial counts: by inversion for a small mean, and otherwise by
+// W. Hörmann's transformed rejection (PTRS and BTRS, both 1993).
+
+#include "Sampling.h"
+
+#include <numbers>
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+/// The rejection methods' constants hold from this mean on.
+static constexpr double smallestRejectingMean = 10;
+
+/// log(n!) less Stirling's approximation of it, for n from 1 to 15.
+static constexpr std::array<double, 15> stirlingErrors{
+    0.08106146679532726,  0.0413406959554093,    0.02767792568499834,
+    0.020790672103765093, 0.016644691189821193,  0.013876128823070748,
+    0.01189670994589177,  0.010411265261972096,  0.009255462182712733,
+    0.00833056343336287,  0.007573675487951841,  0.00694284010720953,
+    0.006408994188004207, 0.0059513701127588475, 0.005554733551962801};
+
+static std::array<Expr, 2> drawUniforms(StreamExpr stream, Expr round) {
+  Exprs words = readVariates(Family::Word64, stream.block(round));
+  return {standardUniform(words[0]), standardUniform(words[1])};
+}
+
+/// Walks up the distribution. `ratio(k)` is the mass at k + 1 over that at k.
+static Expr invert(StreamExpr stream, Expr massAtZero,
+                   function_ref<Expr(Expr)> ratio) {
+  Expr uniform = drawUniforms(stream, stream.seed.like(0))[0];
+  Expr count = repeatInPhases(
+      uniform.builder(),
+      {intConstant(uniform.builder(), 32, 0), uniform, massAtZero},
+      [&](ArrayRef<Expr> state) {
+        Expr next = state[2] * ratio(toFloat(state[0], uniform.type()));
+        // Rounding may leave some of the uniform over when the masses run out.
+        return std::pair((state[1] >= state[2]) & (next > 0x1p-64),
+                         Exprs{state[0], state[1] - state[2], next});
+      },
+      [](ArrayRef<Expr> state) -> Exprs {
+        return {state[0] + 1, state[1], state[2]};
+      })[0];
+  return resizeUnsigned(count, 64);
+}
+
+static Expr stirlingError(Expr n) {
+  Expr inverse = 1 / n, square = inverse * inverse;
+  Expr series = n.like(1.0 / 1188);
+  for (double term : {1.0 / 1680, 1.0 / 1260, 1.0 / 360, 1.0 / 12})
+    series = term - square * series;
+  Expr isSmall = (n >= 1) & (n <= stirlingErrors.size());
+  return math::unlessRare(series * inverse, isSmall, [&] {
+    auto table = DenseElementsAttr::get(
+        RankedTensorType::get({stirlingErrors.size()}, n.type()),
+        ArrayRef<double>(stirlingErrors));
+    Expr index = toInteger(select(isSmall, n - 1, n.like(0)), 32);
+    return lookup(table, resizeUnsigned(index, 64));
+  });
+}
+
+/// The logarithm of sqrt(2 pi mean) times Poisson's mass at `count`, which is
+/// `mean + excess`. No two large terms cancel, however large the mean.
+static Expr logWeight(Expr count, Expr excess, Expr mean) {
+  Expr beyond = excess + 1;
+  Expr main = beyond - (count + 0.5) * math::log1p(beyond * (1 / mean));
+  return main - stirlingError(count + 1);
+}
+
+namespace {
+
+/// A count is the mean's whole part and a step from it, both floats: their sum
+/// may be too large for one.
+struct Hat {
+  explicit Hat(Expr mean) : whole(math::floor(mean)), fraction(mean - whole) {}
+
+  Expr whole;
+  Expr fraction;
+  Expr a;
+  Expr b;
+  double shift = 0;
+  /// A point below this, and away from the edges, is under the mass.
+  Expr floorHeight;
+  Expr scale;
+  Expr highestStep;
+};
+
+} // namespace
+
+/// `logMass` takes a step, and is on the hat's scale.
+static Expr reject(StreamExpr stream, const Hat &hat,
+                   function_ref<Expr(Expr)> logMass) {
+  // Hundreds of standard deviations at the largest mean.
+  constexpr double longestStep = 0x1p40;
+  Expr rejected = hat.a.like(2 * longestStep);
+  Expr step = repeatUntilAccepted(rejected, [&](Expr round) {
+    std::array<Expr, 2> uniforms = drawUniforms(stream, round);
+    Expr u = (uniforms[0] - 0.5) + 0x1p-54, height = 1 - uniforms[1];
+    Expr margin = 0.5 - math::abs(u), inverse = 1 / margin;
+    Expr proposal = math::floor((2 * hat.a * inverse + hat.b) * u +
+                                (hat.fraction + hat.shift));
+    auto test = [&] {
+      Expr isOutside = (proposal < -hat.whole) | (proposal > hat.highestStep) |
+                       (math::abs(proposal) > longestStep);
+      // Lanes that are outside must not send the vector down a rare path.
+      Expr safe = select(isOutside, proposal.like(0), proposal);
+      Expr level = height * hat.scale / (hat.a * (inverse * inverse) + hat.b);
+      Expr isAbove = -math::negatedLog(level, 0) > logMass(safe);
+      return select(isOutside | isAbove, rejected, proposal);
+    };
+    return math::unlessRare(proposal,
+                            (margin < 0.07) | (height > hat.floorHeight), test);
+  });
+  return toInteger(hat.whole, 64) + toInteger(step, 64);
+}
+
+Expr samplePoisson(const SampleInputs &inputs) {
+  Expr mean = flush(inputs.parameters[0]);
+  StreamExpr stream = inputs.substream();
+  auto small = [&] {
+    return invert(stream, math::exp(-mean),
+                  [&](Expr k) { return mean * (1 / (k + 1)); });
+  };
+  auto large = [&] {
+    Hat hat(mean);
+    Expr deviation = squareRoot(mean);
+    hat.b = 0.931 + 2.53 * deviation;
+    hat.a = 0.02483 * hat.b - 0.059;
+    hat.shift = 0.43;
+    hat.floorHeight = 0.9277 - 3.6224 / (hat.b - 2);
+    hat.scale = (1.1239 + 1.1328 / (hat.b - 3.4)) *
+                (deviation * std::sqrt(2 * std::numbers::pi));
+    hat.highestStep = mean.like(math::infinity);
+    return reject(stream, hat, [&](Expr step) {
+      return logWeight(hat.whole + step, step - hat.fraction, mean);
+    });
+  };
+  return math::either(mean >= smallestRejectingMean, large, small);
+}
+
+Expr sampleBinomial(const SampleInputs &inputs) {
+  Expr chance = flush(inputs.parameters[1]), isFlipped = chance > 0.5;
+  Expr p = select(isFlipped, 1 - chance, chance);
+  Expr n = toFloat(inputs.parameters[0], p.type()), mean = n * p;
+  StreamExpr stream = inputs.substream();
+  auto small = [&] {
+    Expr odds = p / (1 - p);
+    return invert(stream, math::exp(n * math::log1p(-p)),
+                  [&](Expr k) { return (n - k) * odds * (1 / (k + 1)); });
+  };
+  auto large = [&] {
+    Hat hat(mean);
+    Expr deviation = squareRoot(mean * (1 - p));
+    hat.b = 1.15 + 2.53 * deviation;
+    hat.a = (0.0248 * hat.b - 0.0873) + 0.01 * p;
+    hat.shift = 0.5;
+    hat.floorHeight = 0.92 - 4.2 / hat.b;
+    hat.scale = (2.83 + 5.1 / hat.b) * deviation;
+    hat.highestStep = n - hat.whole;
+    // The mass is a constant times those of two Poisson counts with sum n.
+    auto logMass = [&](Expr step) {
+      Expr excess = step - hat.fraction;
+      Expr successes = logWeight(hat.whole + step, excess, mean);
+      return successes + logWeight(hat.highestStep - step, -excess, n - mean);
+    };
+    Expr atMode = logMass(math::floor(hat.fraction + p));
+    return reject(stream, hat,
+                  [&](Expr step) { return logMass(step) - atMode; });
+  };
+  Expr count = math::either(mean >= smallestRejectingMean, large, small);
+  return select(isFlipped, inputs.parameters[0] - count, count);
+}
+
+} // namespace kybos::ir

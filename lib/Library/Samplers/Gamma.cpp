@@ -1,0 +1,93 @@
+// G. Marsaglia and W. W. Tsang, "A Simple Method for Generating Gamma
+// Variables" (2000), and the beta distribution as a ratio of two such.
+
+#include "Sampling.h"
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+namespace {
+/// The parts of a substream, each of 2^32 groups of words.
+enum class Part : uint8_t { FirstGamma, SecondGamma, Boosts };
+} // namespace
+
+/// Four words as wide as `like`.
+static Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like) {
+  Expr group = round | static_cast<uint64_t>(part) << 32;
+  if (like.width() == 32)
+    return stream.block(group);
+  Exprs words = readVariates(Family::Word64, stream.block(group << 1));
+  words.append(readVariates(Family::Word64, stream.block(group << 1 | 1)));
+  return words;
+}
+
+/// A standard gamma variate, of `shape + 1` if the shape is below 1.
+static Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
+  Expr d = select(shape < 1, shape + 1, shape) - 1.0 / 3;
+  Expr spread = (1.0 / 3) / squareRoot(d);
+  Expr rejected = d.like(-1);
+  auto attempt = [&](Expr normal, Expr word) {
+    Expr root = 1 + spread * normal, t = root - 1, square = t * t;
+    // The paper's test cancels three terms of the logarithm's series, which at
+    // a large shape leaves only rounding error. This is what remains of it.
+    Expr tail =
+        select(math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13),
+               square * square * 0.25,
+               t * (1 + t * (t * (1.0 / 3) - 0.5)) + math::negatedLog(root, 0));
+    Expr fails = (root <= 0) | (standardExponential(word) < 3 * (d * tail));
+    return select(fails, rejected, d * (root * root * root));
+  };
+  // With two attempts a round, a whole vector seldom needs a second round.
+  return repeatUntilAccepted(rejected, [&](Expr round) {
+    Exprs words = readGroup(stream, part, round, shape);
+    std::array<Expr, 2> normals = standardNormalPair(words[0], words[1]);
+    Expr first = attempt(normals[0], words[2]);
+    return math::unlessRare(first, equal(first, rejected),
+                            [&] { return attempt(normals[1], words[3]); });
+  });
+}
+
+static Expr drawBoost(StreamExpr stream, size_t which, Expr like) {
+  return standardExponential(
+      readGroup(stream, Part::Boosts, stream.seed.like(0), like)[which]);
+}
+
+Expr sampleGamma(const SampleInputs &inputs) {
+  Expr shape = flush(inputs.parameters[0]), scale = flush(inputs.parameters[1]);
+  StreamExpr stream = inputs.substream();
+  Expr variate = drawUnboosted(shape, stream, Part::FirstGamma);
+  // The factor u^(1 / shape) may underflow where the sample does not.
+  auto boosted = [&] {
+    Expr logarithm = (math::log(scale) - math::negatedLog(variate, 0)) -
+                     drawBoost(stream, 0, shape) / shape;
+    return select(shape > 0, math::exp(logarithm), shape);
+  };
+  return flush(
+      math::either(shape < 1, boosted, [&] { return variate * scale; }));
+}
+
+Expr sampleBeta(const SampleInputs &inputs) {
+  Expr a = flush(inputs.parameters[0]), b = flush(inputs.parameters[1]);
+  StreamExpr stream = inputs.substream();
+  Expr x = drawUnboosted(a, stream, Part::FirstGamma);
+  Expr y = drawUnboosted(b, stream, Part::SecondGamma);
+  auto boosted = [&] {
+    // Over a common divisor, two tiny shapes do not give infinity less
+    // infinity.
+    Expr least = select(a < b, a, b);
+    auto term = [&](Expr shape, size_t which) {
+      return select(shape < 1,
+                    flush(drawBoost(stream, which, a) * flush(least / shape)),
+                    a.like(0));
+    };
+    Expr forA = term(a, 0), forB = term(b, 1);
+    Expr logY = -math::negatedLog(y, 0);
+    return math::exp((math::negatedLog(x, 0) + logY) +
+                     flush(forA - forB) / least);
+  };
+  Expr odds = math::either((a < 1) | (b < 1), boosted, [&] { return y / x; });
+  return flush(1 / (1 + odds));
+}
+
+} // namespace kybos::ir

@@ -1,0 +1,17 @@
+// What a fill's caller may have got wrong.
+
+#ifndef KYBOS_LIB_RUNTIME_FILLPARAMETERS_H
+#define KYBOS_LIB_RUNTIME_FILLPARAMETERS_H
+
+#include "kybos/Runtime/Fill.h"
+
+namespace kybos::detail {
+
+/// Throws unless the fill is valid. Leaves each scalar with its kernel's type,
+/// and each array with the shape of `out`.
+void checkFill(const Distribution &distribution, Arguments &parameters,
+               const Array &out, bool endpoint);
+
+} // namespace kybos::detail
+
+#endif // KYBOS_LIB_RUNTIME_FILLPARAMETERS_H
