@@ -14,6 +14,7 @@ add_library(KybosRuntime SHARED
   Fill.cpp
   FillParameters.cpp
   Generator.cpp
+  HostOperands.cpp
   Kernel.cpp
   Offloader.cpp
   Permutation.cpp

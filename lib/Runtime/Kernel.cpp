@@ -1,6 +1,6 @@
 #include "kybos/Runtime/Kernel.h"
 
-#include "ArrayMemory.h"
+#include "HostOperands.h"
 #include "Request.h"
 #include "State.h"
 
@@ -66,9 +66,8 @@ public:
                         isWritten ? Use::Update : Use::Read});
         task->isRepeatable &= !isWritten;
         waits |= isBorrowed(*array);
-        if (array->isHostOperand())
-          placeHostOperand(*array, isWritten);
       }
+    HostOperands staged(launch);
     for (const Array &result : launch.results)
       uses.push_back({&Access::state(result).hazards, Use::Replace});
     if (signature.takesRng)
@@ -83,12 +82,9 @@ public:
                   executable = std::move(executable)](LaunchControl &) {
       if (launch.items.count == 0)
         return;
-      for (const Staged &operand : staged)
-        copyElements(operand.onDevice, operand.onHost);
+      staged.copyToDevice();
       executable->run(launch);
-      for (const Staged &operand : staged)
-        if (operand.isWritten)
-          copyElements(operand.onHost, operand.onDevice);
+      staged.copyBack();
     };
     Event event = enqueue(queue, std::move(task), uses,
                           waits ? Start::WhenAwaited : Start::InBackground);
@@ -98,24 +94,9 @@ public:
   }
 
 private:
-  struct Staged {
-    Array onHost;
-    Array onDevice;
-    bool isWritten;
-  };
-
-  void placeHostOperand(Array &array, bool isWritten) {
-    if (launch.queue.device().backend() == Backend::Native)
-      return;
-    Array onDevice = Array::empty(array.shape(), array.dtype(), launch.queue);
-    staged.push_back({array, onDevice, isWritten});
-    array = std::move(onDevice);
-  }
-
   Launch launch;
   const LaunchOptions &options;
   std::shared_ptr<Executable> executable;
-  std::vector<Staged> staged;
   bool waits = false;
 };
 

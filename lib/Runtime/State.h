@@ -20,6 +20,12 @@ struct Access {
                          Shape shape) {
     return {std::move(buffer), dtype, std::move(shape)};
   }
+  /// The layout of `view`, at an offset in the memory of `home`.
+  static Array moveView(Array view, const Array &home, int64_t offset) {
+    view.state = home.state;
+    view.start = offset;
+    return view;
+  }
   static Event makeEvent(TaskPointer task) {
     Event event;
     event.state = std::move(task);

@@ -113,6 +113,17 @@ TEST_P(Launches, TakeManyArgumentsAndHostOperands) {
   EXPECT_THAT(sums.toVector<int32_t>(), ElementsAre(14, 17, 20));
 }
 
+TEST_P(Launches, SeeHostOperandsThatOverlapAsOneMemory) {
+  for (const Device &on : {device(), Device("native")}) {
+    std::vector<int32_t> host{10, 20, 30, 40, 50, 60};
+    auto from = [&](int64_t first) {
+      return Array::wrap(&host[first], {6 - first}, DType::I32);
+    };
+    kernel("write_both").launch(2, {from(1), from(2), from(1)}, {.on = on});
+    EXPECT_THAT(host, ElementsAre(10, 1, 1, 40, 51, 61));
+  }
+}
+
 TEST_P(Launches, FailAtTheLowestItemOfALaterChunk) {
   Kernel failing = kernel("fail_from");
   EXPECT_ERROR(failing.sum(1'000'000, {123'457}, there()), LaunchError,

@@ -99,3 +99,17 @@ kybos.kernel @two_loops(%item: i64, %steps: memref<?x2xi32>, %values: memref<?xi
   memref.store %new, %values[%place] : memref<?xi32>
   kybos.return %new : i32
 }
+
+// Sets a[item] to 1, and then adds c[item] to b[item + 2].
+kybos.kernel @write_both(%item: i64, %a: memref<?xi32>, %b: memref<?xi32>, %c: memref<?xi32>) {
+  %c2 = arith.constant 2 : index
+  %one = arith.constant 1 : i32
+  %place = arith.index_cast %item : i64 to index
+  %later = arith.addi %place, %c2 : index
+  memref.store %one, %a[%place] : memref<?xi32>
+  %seen = memref.load %c[%place] : memref<?xi32>
+  %old = memref.load %b[%later] : memref<?xi32>
+  %sum = arith.addi %seen, %old : i32
+  memref.store %sum, %b[%later] : memref<?xi32>
+  kybos.return
+}
