@@ -1,8 +1,9 @@
 kybos_add_compiler_part(KybosTargetLLVM
-  SOURCES CodeGen.cpp ConvertToLLVM.cpp LinkImage.cpp Memory.cpp
+  SOURCES BackEnd.cpp CodeGen.cpp ConvertToLLVM.cpp LinkImage.cpp Memory.cpp
   LIBRARIES
     LLVMAArch64CodeGen
     LLVMJITLink
+    LLVMNVPTXCodeGen
     LLVMPasses
     LLVMX86CodeGen
     MLIRArithToLLVM

@@ -1,0 +1,83 @@
+#include "kybos/Target/LLVM/BackEnd.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm-c/Target.h"
+#include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+namespace kybos::ir {
+
+static void initializeBackEnds() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+}
+
+LogicalResult withBackEnd(
+    ModuleOp module, const Twine &triple, StringRef cpu, StringRef features,
+    function_ref<llvm::Error(llvm::Module &, llvm::TargetMachine &)> compile) {
+  initializeBackEnds();
+  llvm::Triple parsed(triple);
+  std::string problem;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(parsed, problem);
+  if (!target)
+    return emitError(module.getLoc(), problem);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
+      parsed, cpu, features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      llvm::CodeGenOptLevel::Default));
+
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> translated =
+      translateModuleToLLVMIR(module, context);
+  if (!translated)
+    return failure();
+  translated->setTargetTriple(parsed);
+  translated->setDataLayout(machine->createDataLayout());
+  if (llvm::Error error = compile(*translated, *machine))
+    return emitError(module.getLoc(), llvm::toString(std::move(error)));
+  return success();
+}
+
+llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine &machine,
+                      const char *pipeline) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error =
+      LLVMRunPasses(llvm::wrap(&module), pipeline,
+                    reinterpret_cast<LLVMTargetMachineRef>(&machine), options);
+  LLVMDisposePassBuilderOptions(options);
+  return llvm::unwrap(error);
+}
+
+std::string generate(llvm::Module &module, llvm::TargetMachine &machine,
+                     llvm::CodeGenFileType type) {
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  machine.addPassesToEmitFile(passes, stream, nullptr, type);
+  passes.run(module);
+  return std::string(bytes);
+}
+
+} // namespace kybos::ir
