@@ -1,6 +1,7 @@
 #include "Pipelines.h"
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/Target/Device/Passes.h"
+#include "kybos/Target/NVVM/Passes.h"
 #include "kybos/Target/Passes.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -27,6 +28,7 @@ static void registerPipelines() {
 int kybos::runOptimizer(int argc, char **argv) {
   registerPortablePasses();
   registerTargetPasses();
+  registerNvvmPasses();
   registerDevicePasses();
   registerCanonicalizerPass();
   registerCSEPass();

@@ -3,6 +3,7 @@
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/Target/CPU/CpuTarget.h"
 #include "kybos/Target/Host/HostTarget.h"
+#include "kybos/Target/NVVM/NvvmTarget.h"
 #include "kybos/Target/SPIRV/SpirvTarget.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -47,6 +48,7 @@ const Targets &kernelTargets() {
   static const Targets &targets = *[] {
     auto *all = new Targets;
     addCpuTargets(*all);
+    addNvvmTargets(*all);
     addSpirvTargets(*all);
     return all;
   }();

@@ -1,0 +1,177 @@
+#include "kybos/Library/Streams.h"
+#include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Target/LLVM/Memory.h"
+#include "kybos/Target/NVVM/Passes.h"
+#include "kybos/Transforms/Arrays.h"
+
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace kybos::ir {
+#define GEN_PASS_DEF_LOWERTONVVM
+#include "kybos/Target/NVVM/Passes.h.inc"
+} // namespace kybos::ir
+
+using namespace mlir;
+using namespace kybos::ir;
+
+/// The NVVM dialect would take longer to build than all of this target.
+static Expr callIntrinsic(ImplicitLocOpBuilder &builder, const Twine &name,
+                          ValueRange operands = {}) {
+  auto call = LLVM::CallIntrinsicOp::create(
+      builder, builder.getI32Type(), builder.getStringAttr("llvm.nvvm." + name),
+      operands);
+  return {builder, call.getResult(0)};
+}
+
+static Expr readSpecialRegister(ImplicitLocOpBuilder &builder, StringRef name) {
+  return callIntrinsic(builder, "read.ptx.sreg." + name);
+}
+
+static bool fitsInWord(Value value) {
+  if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
+    return constant.isIntN(32);
+  auto extension = value.getDefiningOp<arith::ExtUIOp>();
+  return extension && extension.getIn().getType().isInteger(32);
+}
+
+/// LLVM would make 64-bit products of Philox's, at an extra instruction each.
+/// From a pair of halves, ptxas makes one wide multiply.
+static void splitWideProduct(arith::MulIOp product) {
+  if (!product.getType().isInteger(64) ||
+      !llvm::all_of(product->getOperands(), fitsInWord))
+    return;
+  ImplicitLocOpBuilder builder(product.getLoc(), product);
+  Expr lhs = resizeUnsigned({builder, product.getLhs()}, 32);
+  Expr rhs = resizeUnsigned({builder, product.getRhs()}, 32);
+  Expr high = callIntrinsic(builder, "mulhi.ui", unwrap({lhs, rhs}));
+  product.replaceAllUsesWith(joinWords(lhs * rhs, high).value());
+  product.erase();
+}
+
+/// Replaces each use of flat memory by one of its pointer.
+static void lowerAccesses(Value memory, Value pointer) {
+  Type element = getElementTypeOrSelf(memory);
+  for (Operation *user : llvm::to_vector(memory.getUsers())) {
+    ImplicitLocOpBuilder builder(user->getLoc(), user);
+    auto address = [&] {
+      return elementAddress(pointer, element,
+                            fromIndex(builder, user->getOperands().back()));
+    };
+    llvm::TypeSwitch<Operation *>(user)
+        .Case([&](memref::LoadOp load) {
+          load.replaceAllUsesWith(
+              loadFrom(builder, element, address()).value());
+        })
+        .Case([&](memref::StoreOp store) {
+          storeTo({builder, store.getValue()}, address());
+        })
+        .Case([&](memref::AtomicRMWOp atomic) {
+          bool adds = atomic.getKind() == arith::AtomicRMWKind::addi;
+          atomic.replaceAllUsesWith(
+              LLVM::AtomicRMWOp::create(
+                  builder,
+                  adds ? LLVM::AtomicBinOp::add : LLVM::AtomicBinOp::umax,
+                  address(), atomic.getValue(), LLVM::AtomicOrdering::monotonic,
+                  "device")
+                  .getResult());
+        })
+        .Case([&](UnrealizedConversionCastOp cast) {
+          cast->getResult(0).replaceAllUsesWith(pointer);
+        });
+    user->erase();
+  }
+}
+
+static void lowerMemory(func::FuncOp entry, ConstantPool &constants) {
+  Block &body = entry.front();
+  ImplicitLocOpBuilder builder(entry.getLoc(), entry);
+  for (unsigned i = 0; i < body.getNumArguments(); ++i)
+    if (Value memory = body.getArgument(i); isa<MemRefType>(memory.getType())) {
+      lowerAccesses(memory, body.insertArgument(i, pointerType(builder),
+                                                memory.getLoc()));
+      body.eraseArgument(i + 1);
+    }
+  SmallVector<memref::AllocaOp> locals;
+  body.walk([&](memref::AllocaOp local) { locals.push_back(local); });
+  for (memref::AllocaOp local : locals) {
+    builder.setInsertionPointToStart(&body);
+    MemRefType type = local.getType();
+    lowerAccesses(local, allocateOnStack(builder, type.getElementType(),
+                                         type.getNumElements()));
+    local.erase();
+  }
+  entry.walk([&](LookupOp lookup) {
+    builder.setInsertionPoint(lookup);
+    lookup.replaceAllUsesWith(
+        constants.read(lookup, {builder, lookup.getIndex()}).value());
+    lookup.erase();
+  });
+}
+
+/// A thread of a grid that is smaller than the count takes several work items,
+/// and computes once what they share, such as a fill's key.
+static void supplyWorkItems(func::FuncOp entry) {
+  Block &body = entry.front();
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(entry.getLoc(), &body);
+  Operation *first = &body.front();
+  Expr thread =
+      readSpecialRegister(builder, "ctaid.x") * kybos::abi::workgroupSize +
+      readSpecialRegister(builder, "tid.x");
+  BlockArgument workItem = body.getArgument(0);
+  if (entry.getName() != StringRef(kybos::abi::kernelEntry)) {
+    workItem.replaceAllUsesWith(thread);
+    return body.eraseArgument(0);
+  }
+
+  Expr threads =
+      readSpecialRegister(builder, "nctaid.x") * kybos::abi::workgroupSize;
+  Expr count = resizeUnsigned(
+      {builder, body.getArgument(1 + kybos::abi::CountArgument)}, 32);
+  Operation *step = nullptr;
+  repeatWhile(
+      thread, [&](ArrayRef<Expr> at) { return unsignedLess(at[0], count); },
+      [&](ArrayRef<Expr> at) -> Exprs {
+        workItem.replaceAllUsesWith(at[0]);
+        Expr next = at[0] + threads;
+        step = next.value().getDefiningOp();
+        return {next};
+      });
+  step->getBlock()->getOperations().splice(
+      step->getIterator(), body.getOperations(), first->getIterator(),
+      std::prev(body.end()));
+  body.eraseArgument(0);
+}
+
+static void allowFusing(func::FuncOp entry) {
+  auto contract = arith::FastMathFlagsAttr::get(entry.getContext(),
+                                                arith::FastMathFlags::contract);
+  entry.walk([&](arith::ArithFastMathInterface op) {
+    if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+      op->setAttr(op.getFastMathAttrName(), contract);
+  });
+}
+
+namespace {
+struct LowerToNvvmPass : kybos::ir::impl::LowerToNvvmBase<LowerToNvvmPass> {
+  void runOnOperation() override {
+    ConstantPool constants(getOperation());
+    for (auto entry : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (!entry->hasAttr(entryAttrName) || entry.isExternal())
+        continue;
+      if (entry.getNumArguments() <= kybos::abi::SlotArguments ||
+          !entry.getArgument(0).getType().isInteger(32)) {
+        entry.emitOpError("must first go through the passes of GPU targets");
+        return signalPassFailure();
+      }
+      if (entry->hasAttr(fastAttrName))
+        allowFusing(entry);
+      entry.walk(splitWideProduct);
+      supplyWorkItems(entry);
+      lowerMemory(entry, constants);
+      entry.setType(FunctionType::get(
+          &getContext(), entry.front().getArgumentTypes(), TypeRange()));
+    }
+  }
+};
+} // namespace
