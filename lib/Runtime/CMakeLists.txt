@@ -28,6 +28,9 @@ add_library(KybosRuntime SHARED
   Sha256.cpp
   Signature.cpp
   SpirvModule.cpp
+  Drivers/CUDA/Context.cpp
+  Drivers/CUDA/CudaDriver.cpp
+  Drivers/CUDA/Library.cpp
   Drivers/Common/BufferPool.cpp
   Drivers/Common/GpuDevice.cpp
   Drivers/Common/GpuExecutable.cpp

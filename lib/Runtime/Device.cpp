@@ -1,5 +1,6 @@
 #include "kybos/Runtime/Device.h"
 
+#include "Drivers/CUDA/CudaDriver.h"
 #include "Drivers/Common/ProcessGuard.h"
 #include "Drivers/Native/NativeDriver.h"
 #include "Drivers/OpenCL/OpenCLDriver.h"
@@ -96,7 +97,7 @@ Discovery discover(Backend backend) {
   case Backend::Cuda:
     break;
   }
-  throw DeviceError(concat("this build has no ", toString(backend), " driver"));
+  return discoverCudaDevices();
 }
 
 const OpenBackend &open(Backend backend) {
