@@ -18,6 +18,7 @@ if(NOT KYBOS_BUILD_COMPILER)
 endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_subdirectory(unit/Cuda)
 add_subdirectory(unit/Drivers)
 add_subdirectory(unit/Library)
 add_subdirectory(unit/Spirv)

@@ -1,0 +1,131 @@
+// The rules of every call, and what tests can see and change.
+
+#include "State.h"
+
+#include <atomic>
+#include <cstdio>
+#include <unistd.h>
+#include <utility>
+
+using namespace fake;
+
+namespace {
+struct Failure {
+  std::string symbol;
+  Status status;
+  size_t skipped;
+};
+
+struct Ledger {
+  std::map<std::string, size_t> calls;
+  std::optional<Failure> failure;
+  std::optional<std::string> violations;
+  std::atomic<pid_t> initializedIn = 0;
+};
+} // namespace
+
+// Never destroyed, since the runtime's threads may call during exit.
+State &fake::state() {
+  static State &all = *new State;
+  return all;
+}
+
+static Ledger &ledger() {
+  static Ledger &all = *new Ledger;
+  return all;
+}
+
+static Status refuse(const char *symbol, const Refusal &refusal) {
+  if (refusal.rule.empty())
+    return refusal.status;
+  std::string line = symbol + (": " + refusal.rule) + "\n";
+  if (!ledger().violations) {
+    std::fprintf(stderr, "the CUDA driver API was misused: %s", line.c_str());
+    std::abort();
+  }
+  *ledger().violations += line;
+  return refusal.status;
+}
+
+void fake::markInitialized() { ledger().initializedIn = getpid(); }
+
+Status fake::call(const char *symbol, const std::function<void(Lock &)> &body,
+                  Needs needs) {
+  // Before the lock, which a thread of the parent may have held.
+  pid_t owner = ledger().initializedIn;
+  if (owner != 0 && owner != getpid())
+    return refuse(symbol, {Status::NotInitialized,
+                           "the process was forked after cuInit"});
+  Lock lock(state().mutex);
+  ++ledger().calls[symbol];
+  ++ledger().calls[""];
+  try {
+    require(owner != 0 || needs == Needs::Nothing, Status::NotInitialized,
+            "cuInit must come first");
+    std::optional<Failure> &failure = ledger().failure;
+    if (failure && failure->symbol == symbol && failure->skipped-- == 0)
+      return std::exchange(failure, std::nullopt)->status;
+    body(lock);
+  } catch (const Refusal &refusal) {
+    return refuse(symbol, refusal);
+  }
+  return Status::Success;
+}
+
+Violations::Violations() {
+  Lock lock(state().mutex);
+  ledger().violations.emplace();
+}
+
+Violations::~Violations() {
+  Lock lock(state().mutex);
+  ledger().violations.reset();
+}
+
+std::string Violations::take() {
+  Lock lock(state().mutex);
+  return std::exchange(*ledger().violations, "");
+}
+
+Census fake::takeCensus() {
+  Lock lock(state().mutex);
+  Census census{.streams = state().streams.live.size(),
+                .events = state().events.live.size(),
+                .modules = state().modules.live.size(),
+                .pending = state().pending};
+  for (const Context &context : state().devices) {
+    census.contexts += context.isRetained;
+    census.allocations += context.blocks.size();
+  }
+  return census;
+}
+
+size_t fake::countCalls(const std::string &symbol) {
+  Lock lock(state().mutex);
+  return ledger().calls[symbol];
+}
+
+size_t fake::countThreads() {
+  Lock lock(state().mutex);
+  return state().threadsLaunched;
+}
+
+void fake::failCall(const std::string &symbol, Status status, size_t skipped) {
+  Lock lock(state().mutex);
+  ledger().failure = {symbol, status, skipped};
+}
+
+bool fake::cancelFailure() {
+  Lock lock(state().mutex);
+  return std::exchange(ledger().failure, std::nullopt).has_value();
+}
+
+void fake::loseDevice(DeviceId device, Status status) {
+  Lock lock(state().mutex);
+  findDevice(device).dueError = status;
+}
+
+void fake::setFreeMemory(DeviceId device, size_t bytes) {
+  Lock lock(state().mutex);
+  findDevice(device).freeBytes = bytes;
+}

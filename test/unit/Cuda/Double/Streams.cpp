@@ -1,0 +1,104 @@
+// Streams and events.
+
+#include "State.h"
+
+#include <utility>
+
+using namespace fake;
+
+/// Runs the stream's work up to a mark. An error ends the context.
+static void drain(Lock &lock, Stream &stream, size_t mark) {
+  Context &context = *stream.context;
+  state().streamIsIdle.wait(lock, [&] { return !stream.isRunning; });
+  std::string rule;
+  stream.isRunning = true;
+  for (; stream.done < mark; ++stream.done, --state().pending) {
+    auto work = std::move(stream.work.front());
+    stream.work.pop_front();
+    try {
+      if (context.stickyError == Status::Success)
+        work(lock);
+    } catch (const Refusal &refusal) {
+      context.stickyError = refusal.status;
+      rule = refusal.rule;
+    }
+  }
+  stream.isRunning = false;
+  state().streamIsIdle.notify_all();
+  if (context.stickyError != Status::Success)
+    throw Refusal{context.stickyError, rule};
+}
+
+void fake::enqueue(CUstream_st *handle, std::function<void(Lock &)> work) {
+  std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+  stream->work.push_back(std::move(work));
+  ++stream->queued;
+  ++state().pending;
+}
+
+Status fake::cuStreamCreate(CUstream_st **stream, unsigned flags) {
+  return call(__func__, [&](Lock &) {
+    require(flags <= NonBlockingStream, Status::InvalidValue, "unknown flags");
+    *stream = state().streams.add({&currentContext()});
+  });
+}
+
+Status fake::cuStreamSynchronize(CUstream_st *handle) {
+  return call(__func__, [&](Lock &lock) {
+    std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+    drain(lock, *stream, stream->queued);
+  });
+}
+
+/// Its work stays pending, and an event can still wait for it.
+Status fake::cuStreamDestroy_v2(CUstream_st *stream) {
+  return call(__func__, [&](Lock &) {
+    findHere(state().streams, stream);
+    state().streams.live.erase(stream);
+  });
+}
+
+Status fake::cuEventCreate(CUevent_st **event, unsigned flags) {
+  return call(__func__, [&](Lock &) {
+    require(flags <= (SleepingEvent | UntimedEvent), Status::InvalidValue,
+            "unknown flags");
+    *event = state().events.add({&currentContext()});
+  });
+}
+
+Status fake::cuEventRecord(CUevent_st *event, CUstream_st *handle) {
+  return call(__func__, [&](Lock &) {
+    std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+    *findHere(state().events, event) = {stream->context, stream,
+                                        stream->queued};
+  });
+}
+
+/// The first query finds nothing done, and each later one a piece more.
+Status fake::cuEventQuery(CUevent_st *handle) {
+  return call(__func__, [&](Lock &lock) {
+    std::shared_ptr<Event> event = findHere(state().events, handle);
+    std::shared_ptr<Stream> stream = event->stream;
+    if (!stream)
+      return;
+    if (std::exchange(event->wasQueried, true))
+      drain(lock, *stream, std::min(stream->done + 1, event->mark));
+    if (stream->done < event->mark)
+      throw Refusal{Status::NotReady};
+  });
+}
+
+Status fake::cuEventSynchronize(CUevent_st *handle) {
+  return call(__func__, [&](Lock &lock) {
+    Event event = *findHere(state().events, handle);
+    if (event.stream)
+      drain(lock, *event.stream, event.mark);
+  });
+}
+
+Status fake::cuEventDestroy_v2(CUevent_st *event) {
+  return call(__func__, [&](Lock &) {
+    findHere(state().events, event);
+    state().events.live.erase(event);
+  });
+}
