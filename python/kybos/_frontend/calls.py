@@ -60,7 +60,7 @@ class Calls(Expressions):
         function = callee.value
 
         if inspect.isfunction(function) and hasattr(function, "_kybos_helper"):
-            signature = inspect.signature(function, follow_wrapped=False)
+            signature = self.unit.source_of(function).signature
             return self.call_helper(function, self._bind(node, signature).arguments)
         if function is local:
             n, dtype = self._bind(node, inspect.signature(local)).args

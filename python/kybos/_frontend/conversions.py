@@ -53,7 +53,7 @@ def promote(first: Type, second: Type) -> Type:
     wider = max(first, second, key=lambda type_: type_.bits)
     if first.is_float or first.kind != second.kind:
         raise Mismatch(
-            f"{first.name} and {second.name} do not mix; "
+            f"{' and '.join(sorted([first.name, second.name]))} do not mix; "
             f"cast one of them, as in `{wider.cast}(...)`"
         )
     return wider

@@ -61,7 +61,7 @@ def translate_kernel(
     source = program.source_of(function)
     arguments: dict[str, Value] = {}
     passed: list[inspect.Parameter] = []
-    parameters = inspect.signature(function, follow_wrapped=False).parameters
+    parameters = source.signature.parameters
     for node in source.parameters:
         try:
             annotation = hints.annotation_of(function, node.arg)

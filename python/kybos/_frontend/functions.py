@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -34,6 +33,7 @@ from kybos._frontend.values import (
 from kybos._types import CompileError
 
 MAX_CALL_DEPTH = 32
+MAX_HELPERS = 2000
 
 
 class Fatal(Exception):
@@ -101,6 +101,11 @@ class Program(Unit):
             )
         key = function, summary(tuple(arguments.values()))
         if key not in self._helpers:
+            if len(self._helpers) >= MAX_HELPERS:
+                raise Excess(
+                    f"helpers are called with more than {MAX_HELPERS:,} different "
+                    "constants and types; write repeated code as a loop"
+                )
             self._callers.append(function)
             outcome: Helper | CompileError
             try:
@@ -218,7 +223,7 @@ class Body(Statements):
     def _complete(self, function: Any, given: dict[str, Value]) -> dict[str, Value]:
         """Adds defaults, and applies the annotations."""
         arguments = {}
-        signature = inspect.signature(function, follow_wrapped=False)
+        signature = self.unit.source_of(function).signature
         for name, parameter in signature.parameters.items():
             if name in given:
                 value = given[name]
@@ -233,7 +238,6 @@ class Body(Statements):
         return arguments
 
     def call_helper(self, function: Any, arguments: dict[str, Value]) -> Value:
-        self.unit.source_of(function)
         arguments = self._complete(function, arguments)
         streams = [value for value in arguments.values() if isinstance(value, Stream)]
         lent = [stream.variable for stream in streams if stream.variable]

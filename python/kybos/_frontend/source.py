@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any, TypeAlias
 
+from kybos._frontend.lifetimes import find_deaths
 from kybos._types import CompileError, remember_source
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -133,6 +134,9 @@ class Source:
             for node in ast.walk(statement)
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
         }
+        names = self.assigned - {parameter.arg for parameter in self.parameters}
+        self.deaths = find_deaths(self.body, names)
+        self.signature = inspect.signature(function, follow_wrapped=False)
 
     def _find(self, code: CodeType) -> Definition:
         place = f"{self.file}:{code.co_firstlineno}"

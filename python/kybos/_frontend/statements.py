@@ -40,7 +40,7 @@ def _escape_braces(text: str) -> str:
 class Statements(Loops):
     first_error: CompileError | None = None
     """Translation goes on after an error, which may be due to a guessed type."""
-    last_return: ast.stmt | None = None
+    last_return: ast.stmt | ast.expr | None = None
 
     def block(self, statements: Sequence[ast.stmt]) -> None:
         rest = collections.deque(statements)
@@ -65,6 +65,9 @@ class Statements(Loops):
                     self.error(error, node) if isinstance(error, Refusal) else error
                 )
             self.paths = {Exit.NEXT: Path(variables)}
+        for name in self.source.deaths.get(node, ()):
+            for path in self.paths.values():
+                path.variables.pop(name, None)
         self.node = outer
 
     def _execute(self, node: ast.stmt) -> None:
@@ -88,9 +91,8 @@ class Statements(Loops):
             case ast.For() | ast.While():
                 self.loop(node)
             case ast.Return():
-                self.last_return = node
                 value = self.evaluate(node.value) if node.value else NONE
-                self.node = node.value or node
+                self.node = self.last_return = node.value or node
                 self.leave(value)
             case ast.Break():
                 self.jump(Exit.BREAK)

@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from language.oracle import assert_same_bits, run
 
 import kybos as kb
+from language.oracle import assert_same_bits, run
 
 INTEGERS = [kb.i8, kb.i32, kb.i64, kb.u8, kb.u32, kb.u64]
 FLOATS = [kb.f32, kb.f64]
@@ -36,7 +36,7 @@ def test_integer_operators_agree_with_numpy(dtype):
             x + y, x - y, x * y, x / y, x // d, x % d, x // 8, x % 8, x // 7, x % 7,
             x & y, x | y, x ^ y, ~x, -x, +x, abs(x), x << y, x >> y, x << 70, x >> 70,
             x**0, x**5, x ** (y & 127), np.minimum(x, y), np.maximum(x, y),
-            x < y, x <= y, x > y, x >= y, x == y, x != y, x < 2**70, x == -200, -200 < x,
+            x < y, x <= y, x > y, x >= y, x == y, x != y, x < 2**70, x == -200, x > -200,
         )  # fmt: skip
 
     agrees_with_numpy(operators, *pairs(dtype))

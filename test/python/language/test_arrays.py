@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from language.oracle import agrees_with_python, assert_same_bits, run
 
 import kybos as kb
+from language.oracle import agrees_with_python, assert_same_bits, run
 
 TABLE = np.array([[1.5, 2.5], [3.5, 4.5]], np.float32).T
 FLAGS = np.array([True, False, True])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from language.oracle import agrees_with_python, run
 
 import kybos as kb
+from language.oracle import agrees_with_python, run
 
 
 def branches(i: kb.Index):

@@ -4,9 +4,9 @@ import types
 
 import numpy as np
 import pytest
-from language.oracle import assert_same_bits, run
 
 import kybos as kb
+from language.oracle import assert_same_bits, run
 
 
 def test_an_edited_constant_is_not_ignored(load):

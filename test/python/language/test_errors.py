@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from language.oracle import run
 
 import kybos as kb
 from kybos._frontend import translate_kernel
+from language.oracle import run
 
 PRELUDE = """
 def plain(x): return x

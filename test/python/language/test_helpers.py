@@ -4,9 +4,9 @@ import enum
 
 import numpy as np
 import pytest
-from language.oracle import Replay, agrees_with_python, run
 
 import kybos as kb
+from language.oracle import Replay, agrees_with_python, run
 
 Point = collections.namedtuple("Point", "x y")
 

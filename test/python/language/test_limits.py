@@ -1,10 +1,10 @@
 """The text grows linearly, and what is too large is refused before it is built."""
 
 import pytest
-from language.oracle import agrees_with_python
 
 import kybos as kb
 from kybos._frontend import translate_kernel
+from language.oracle import agrees_with_python
 
 
 def kernel(*lines):
@@ -73,7 +73,8 @@ EXCESSES = {
     "nest more than 100 deep": elifs(150),
     "nests too deeply": kernel("x = " + "-" * 700 + "x"),
     "more than 100,000 operations": doubling_helpers(30) + kernel("x = f30(x)"),
-    "too large": doubling_helpers(30, "2 * x", "2 * x + 1") + kernel("x = f30(1)"),
+    "2,000 different constants": doubling_helpers(30, "2 * x", "2 * x + 1")
+    + kernel("x = f30(1)"),
     "at most 4,096 values": kernel(*["x = x, x"] * 60),
     "more than 4096 bits": kernel("x = 9 ** 9 ** 9"),
     "cast an operand": kernel("x = 1 << 10**15"),

@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from language.oracle import Replay, run
 
 import kybos as kb
+from language.oracle import Replay, run
 
 NAMES = "a", "b", "c"
 
@@ -14,23 +14,31 @@ class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.loops = 0
-        self.calls = False
+        # Draws and calls are most of the time that a program takes to compile.
+        self.budget = {"draws": 2, "calls": 0}
+
+    def spend(self, what, chance):
+        spends = self.budget[what] > 0 and self.random.random() < chance
+        self.budget[what] -= spends
+        return spends
 
     def number(self, depth=2):
         pick = self.random.choice
         if depth == 0 or self.random.random() < 0.3:
-            return pick([*NAMES, *NAMES, "i", "n", "3", "t[0]", "int(rng.bits() % 7)"])
+            if self.spend("draws", 0.06):
+                return "int(rng.bits() % 8)"
+            return pick([*NAMES, "i", "n", "3", "t[0]"])
         x, y = self.number(depth - 1), self.number(depth - 1)
-        forms = [f"({x} {pick('+-*^')} {y}) % 101", f"({x} {pick(['and', 'or'])} {y})"]
+        if self.spend("calls", 0.15):
+            return f"helper(rng, {x}, n={y})"
+        forms = [f"({x} {pick('+-*^')} {y}) % 64", f"({x} {pick(['and', 'or'])} {y})"]
         forms.append(f"({x} if {self.condition(depth - 1)} else {y})")
-        if self.calls:
-            forms.append(f"helper(rng, {x}, n={y})")
         return pick(forms)
 
     def condition(self, depth=1):
         x, y = self.number(depth), self.number(0)
         return self.random.choice(
-            [f"{x} % 3 == 0", f"{x} < {y}", f"1 < {x} <= {y}", f"not {x} & 1 and {y}"]
+            [f"{x} % 4 == 1", f"{x} < {y}", f"1 < {x} <= {y}", f"not {x} & 1 and {y}"]
         )
 
     def block(self, depth, in_loop):
@@ -61,7 +69,7 @@ class Writer:
             return lines
         body = self.body(depth, True, may_jump=kind < 0.72)
         if kind < 0.88:
-            bounds = self.random.choice(["3", "n", "i % 4", f"{name} % 5, 0, -2"])
+            bounds = self.random.choice(["3", "n", "i % 4", f"{name} % 8, 0, -2"])
             return [f"for {self.random.choice([name, '_'])} in range({bounds}):", *body]
         self.loops += 1
         fuel = f"fuel{self.loops}"
@@ -77,7 +85,7 @@ class Writer:
 
     def program(self):
         helper = self.function("@kb.func\ndef helper(rng, i, n):", 1)
-        self.calls = True
+        self.budget = {"draws": 4, "calls": 2}
         body = self.function("@kb.func\ndef body(rng, i, n):", 3)
         # The last draw shows that the stream is where Python's is.
         return f"""{helper}{body}

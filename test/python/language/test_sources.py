@@ -5,9 +5,9 @@ import sys
 
 import numpy as np
 import pytest
-from language.oracle import run
 
 import kybos as kb
+from language.oracle import run
 
 
 def test_a_kernel_in_a_notebook_cell(monkeypatch):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from language.oracle import assert_same_bits, run
 
 import kybos as kb
 from kybos._frontend import translate_kernel
+from language.oracle import assert_same_bits, run
 
 SIGNATURE = (
     "i: kb.Index, rng: kb.Rng, s: kb.f32 = 1, d: float = 1, b: kb.i8 = 1, "
@@ -89,7 +89,7 @@ def test_the_type_of_a_variable(load, body, dtype):
         ("return s + d", r"f32 and f64 do not mix; cast .* `kb.f64\(...\)`"),
         ("return s < TYPED_HALF", "f32 and f64 do not mix"),
         ("return s + w * 0.5", "f32 and f64 do not mix"),
-        ("return u + i", "u32 and i64 do not mix"),
+        ("return u + i", "i64 and u32 do not mix"),
         ("return w / u", "i32 and u32 do not mix"),
         ("return s if c else d", "no single type: f32 and f64"),
         ("if c: return s\nreturn d", "no single type: f32 and f64"),
