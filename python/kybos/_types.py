@@ -102,6 +102,28 @@ class Rng:
         """Draws an integer from [low, high), or from [0, low), without bias."""
         _only_in_kernels("Rng.integers")
 
+    def bernoulli(self, p: Any = 0.5) -> Any:
+        """Draws a bool that is true with probability `p`."""
+        _only_in_kernels("Rng.bernoulli")
+
+    def gamma(
+        self, shape: Any, scale: Any = 1.0, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from the gamma distribution with mean `shape * scale`."""
+        _only_in_kernels("Rng.gamma")
+
+    def beta(self, a: Any, b: Any, *, dtype: DTypeLike | None = None) -> Any:
+        """Draws from the beta distribution with mean `a / (a + b)`."""
+        _only_in_kernels("Rng.beta")
+
+    def poisson(self, lam: Any = 1.0) -> Any:
+        """Draws an i64 from the Poisson distribution with mean `lam`."""
+        _only_in_kernels("Rng.poisson")
+
+    def binomial(self, n: Any, p: Any) -> Any:
+        """Draws an i64 count of successes in `n` trials of probability `p`."""
+        _only_in_kernels("Rng.binomial")
+
     def fold_in(self, x: Any) -> Rng:
         """Derives a new stream from this one and an integer, and draws nothing."""
         _only_in_kernels("Rng.fold_in")

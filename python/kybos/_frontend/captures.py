@@ -13,7 +13,7 @@ import numpy as np
 from kybos._frontend.errors import Refusal
 from kybos._frontend.ir import Builder
 from kybos._frontend.operators import literal
-from kybos._frontend.values import Static, Value, type_of_dtype
+from kybos._frontend.values import Static, Value, type_of_dtype, with_fields
 
 MAX_ELEMENTS = 4096
 MISSING = object()
@@ -56,7 +56,10 @@ class Captures:
 
     def _watch(self, key: Hashable, read: Callable[[], Any]) -> Any:
         if key not in self._reads:
-            value = read()
+            try:
+                value = read()
+            except Exception as error:
+                raise Refusal(f"reading this raised {error!r}") from None
             _count_elements(value)
             # Holding the value keeps the ids in its fingerprint from being reused.
             self._reads[key] = read, value, _can_change(value), _fingerprint(value)
@@ -116,12 +119,6 @@ def _count_elements(value: Any) -> None:
             )
 
 
-class Record(tuple[Value, ...]):
-    """A captured named tuple."""
-
-    fields: tuple[str, ...]
-
-
 def import_value(builder: Builder, value: Any, name: str) -> Value:
     """A Python object as a kernel sees it."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind != "U":
@@ -138,9 +135,5 @@ def import_value(builder: Builder, value: Any, name: str) -> Value:
             return literal(number(value))
     if isinstance(value, tuple | list):
         parts = tuple(import_value(builder, part, name) for part in value)
-        if not (fields := getattr(value, "_fields", ())):
-            return parts
-        record = Record(parts)
-        record.fields = fields
-        return record
+        return with_fields(parts, getattr(value, "_fields", ()))
     return Static(value)

@@ -97,6 +97,9 @@ def _cast_literal(builder: Builder, number: float, type_: Type) -> Scalar:
             return builder.constant(type_, int(number))
     except OverflowError:
         pass
+    if type_.is_guess:
+        # It may fit the type that is found. This round's code is thrown away.
+        return Scalar(type_, builder.constant(type_, 0).ssa)
     shown = str(number) if len(str(number)) < 30 else "this number"
     remedy = "math.inf" if type_.is_float else "a number that does"
     raise Refusal(

@@ -5,10 +5,13 @@ from __future__ import annotations
 import inspect
 from dataclasses import dataclass
 
+import numpy as np
+
 from kybos._frontend.conversions import cast, convert, promote_all
 from kybos._frontend.errors import Mismatch, Refusal
-from kybos._frontend.ir import Builder
+from kybos._frontend.ir import Builder, type_list
 from kybos._frontend.values import (
+    BOOL,
     F32,
     F64,
     I32,
@@ -16,6 +19,7 @@ from kybos._frontend.values import (
     U32,
     U64,
     Literal,
+    Number,
     Scalar,
     Static,
     Stream,
@@ -32,7 +36,9 @@ from kybos._types import Rng
 class Draw:
     op: str
     types: tuple[Type, ...] = (F32, F64)
-    """What `dtype` may be. The first is the default."""
+    """What the sample may be. The first is the default."""
+    parameters: tuple[Type, ...] = ()
+    """The parameters' types, if they are not the sample's."""
 
 
 DRAWS = {
@@ -42,6 +48,11 @@ DRAWS = {
     "normal": Draw("normal"),
     "exponential": Draw("exponential"),
     "integers": Draw("integers", (I64, I32)),
+    "bernoulli": Draw("bernoulli", (BOOL,), (F64,)),
+    "gamma": Draw("gamma"),
+    "beta": Draw("beta"),
+    "poisson": Draw("poisson", (I64,), (F64,)),
+    "binomial": Draw("binomial", (I64,), (I64, F64)),
 }
 
 
@@ -76,6 +87,24 @@ def _sample_type(method: str, parameters: list[Value], dtype: Value) -> Type:
     return type_
 
 
+def _operand(
+    builder: Builder, method: str, name: str, value: Value, type_: Type
+) -> Scalar:
+    number = as_number(value)
+    # A chance gives the same sample in either type, and f32 is the cheaper.
+    if method == "bernoulli" and _is_exact_in_f32(number):
+        return cast(builder, number, F32)
+    if number.type is F32 and type_ is F64:
+        return cast(builder, number, F64)
+    return convert(builder, number, type_, f"`{name}` of this draw")
+
+
+def _is_exact_in_f32(number: Number) -> bool:
+    if isinstance(number, Literal) and 0 <= number.value <= 1:
+        return float(np.float32(number.value)) == number.value
+    return number.type is F32
+
+
 def draw(
     builder: Builder, stream: Stream, method: str, arguments: dict[str, Value]
 ) -> tuple[Scalar, Stream]:
@@ -83,20 +112,24 @@ def draw(
     dtype = arguments.pop("dtype", Static(None))
     if method == "integers" and _is_none(arguments.get("high", Static(None))):
         arguments = {"low": Literal(0), "high": arguments["low"]}
-    # With no arguments at all, an op has a standard form that is cheaper.
+    entry = DRAWS[method]
+    # With no arguments at all, most ops have a standard form that is cheaper.
     parameters = {
         name: arguments.get(name, Literal(parameter.default))
         for name, parameter in signature_of(method).parameters.items()
-        if arguments and name != "dtype"
+        if (arguments or entry.parameters) and name != "dtype"
     }
     type_ = _sample_type(method, list(parameters.values()), dtype)
-    operands = [stream.ssa] + [
-        convert(builder, value, type_, f"`{name}` of this draw").ssa
-        for name, value in parameters.items()
+    wanted = entry.parameters or (type_,) * len(parameters)
+    operands = [
+        _operand(builder, method, name, value, operand_type)
+        for (name, value), operand_type in zip(parameters.items(), wanted, strict=True)
     ]
+    names = ", ".join([stream.ssa, *(operand.ssa for operand in operands)])
+    inputs = f"{type_list(operands)} -> " if entry.parameters else ""
     sample, following = Scalar(type_, builder.fresh()), Stream(builder.fresh())
     builder.emit(
-        f"kybos.rng.{DRAWS[method].op} {', '.join(operands)} : {type_.mlir}",
+        f"kybos.rng.{entry.op} {names} : {inputs}{type_.mlir}",
         results=[sample.ssa, following.ssa],
     )
     return sample, following

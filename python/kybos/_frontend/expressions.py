@@ -8,7 +8,7 @@ import functools
 from collections.abc import Mapping, Sequence
 
 from kybos._frontend import arrays, operators
-from kybos._frontend.captures import MAX_ELEMENTS, MISSING, Record, import_value
+from kybos._frontend.captures import MAX_ELEMENTS, MISSING, import_value
 from kybos._frontend.conversions import truth
 from kybos._frontend.errors import Excess, Refusal
 from kybos._frontend.frame import Frame
@@ -22,6 +22,7 @@ from kybos._frontend.values import (
     Value,
     as_number,
     describe,
+    fields_of,
     summary,
 )
 
@@ -165,8 +166,8 @@ class Expressions(Frame, abc.ABC):
     def attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Array):
             return arrays.attribute(self.builder, owner, name)
-        if isinstance(owner, Record) and name in owner.fields:
-            return owner[owner.fields.index(name)]
+        if isinstance(owner, tuple) and name in fields_of(owner):
+            return owner[fields_of(owner).index(name)]
         if isinstance(owner, Stream):
             raise Refusal(f"a kb.Rng has only methods; call one, as in `rng.{name}()`")
         if isinstance(owner, Static):

@@ -17,12 +17,13 @@ from kybos._frontend.source import Node, Source
 from kybos._frontend.values import (
     Literal,
     Number,
-    Scalar,
     Stream,
     Type,
     Unusable,
     Value,
     describe,
+    fields_of,
+    with_fields,
 )
 from kybos._types import CompileError
 
@@ -143,13 +144,11 @@ class Frame:
     ) -> Value:
         """Types the Python numbers in a value by what else its slot is given."""
         if isinstance(value, tuple):
-            # A captured named tuple keeps its fields, and so its Python numbers.
-            if type(value) is not tuple:
-                return value
-            return tuple(
+            parts = tuple(
                 self.give_types((*slot, number), element, type_for)
                 for number, element in enumerate(value)
             )
+            return with_fields(parts, fields_of(value))
         if not isinstance(value, Number):
             return value
         type_ = value.type
@@ -159,9 +158,6 @@ class Frame:
             type_ = type_for(slot, type_)
         if type_ is value.type and slot[0] == RESULT:
             return value
-        if type_.is_guess:
-            # This round's code is thrown away, and the number may not fit an i64.
-            return Scalar(type_, self.builder.constant(type_, 0).ssa)
         return cast(self.builder, value, type_)
 
     def jump(self, exit_: Exit) -> None:

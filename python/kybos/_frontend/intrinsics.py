@@ -67,7 +67,7 @@ def _scaling(factor: float) -> Intrinsic:
 def _to_integer(op: str, fold: Callable[[float], int]) -> Intrinsic:
     def rounded(builder: Builder, x: Value, /) -> Number:
         number = as_number(x)
-        if isinstance(number, Literal) and math.isfinite(number.value):
+        if isinstance(number, Literal) and abs(number.value) < math.inf:
             return Literal(fold(number.value))
         if not number.type.is_float:
             return cast(builder, number, I64) if number.type is BOOL else number

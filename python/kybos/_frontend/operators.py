@@ -215,13 +215,13 @@ def _integer_power(builder: Builder, base: Scalar, exponent: Scalar) -> Scalar:
 def _power(builder: Builder, base: Scalar, exponent: Number) -> Scalar:
     if isinstance(exponent, Literal):
         n = exponent.value
-        if not base.type.is_float and n < 0:
+        if not base.type.is_float and n < 0 and not base.type.is_guess:
             raise Refusal(
                 "an integer cannot be raised to a negative power; "
                 "make the base a float, as in `float(...)`"
             )
         if not base.type.is_float or n in range(_MAX_MULTIPLIED_POWER + 1):
-            return _multiply_out(builder, base, int(n))
+            return _multiply_out(builder, base, abs(int(n)))
         if n == -1:
             return builder.apply("arith.divf", builder.constant(base.type, 1), base)
     power = cast(builder, exponent, base.type)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import inspect
 from typing import Any
 
 from kybos._frontend.errors import Refusal
@@ -66,6 +67,8 @@ def refuse_call(function: Any, spelling: str) -> Refusal:
         remedy = "add a parameter `rng: kb.Rng`, and draw from that"
     elif module == "numpy" and name in ("zeros", "empty", "ones", "array"):
         remedy = "use `kb.local(n, dtype)`"
+    elif inspect.ismethod(function):
+        remedy = "make it a plain function with `@kb.func`, and pass it the object"
     elif hasattr(function, "__code__") and not module.startswith("numpy"):
         remedy = "decorate it with `@kb.func`"
     return Refusal(f"kernels cannot call `{spelling}`; {remedy}")

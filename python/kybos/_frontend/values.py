@@ -172,6 +172,24 @@ Value: TypeAlias = "Leaf | tuple[Value, ...]"
 NONE = Static(None)
 
 
+class _Record(tuple[Value, ...]):
+    """A captured named tuple."""
+
+    fields: tuple[str, ...]
+
+
+def fields_of(value: Value) -> tuple[str, ...]:
+    return value.fields if isinstance(value, _Record) else ()
+
+
+def with_fields(parts: tuple[Value, ...], fields: tuple[str, ...]) -> Value:
+    if not fields:
+        return parts
+    record = _Record(parts)
+    record.fields = fields
+    return record
+
+
 def leaves(value: Value) -> Iterator[Leaf]:
     if isinstance(value, tuple):
         for element in value:
@@ -186,7 +204,8 @@ def moving_leaves(value: Value) -> list[Moving]:
 
 def map_leaves(value: Value, change: Callable[[Leaf], Value]) -> Value:
     if isinstance(value, tuple):
-        return tuple(map_leaves(element, change) for element in value)
+        parts = tuple(map_leaves(element, change) for element in value)
+        return with_fields(parts, fields_of(value))
     return change(value)
 
 
@@ -222,7 +241,7 @@ def summary(value: Value) -> Hashable:
     """All that is known of a value before the kernel runs."""
     match value:
         case tuple():
-            return tuple(map(summary, value))
+            return fields_of(value), *map(summary, value)
         case Literal():
             return repr(value.value)
         case Scalar():

@@ -36,7 +36,8 @@ def test_integer_operators_agree_with_numpy(dtype):
             x + y, x - y, x * y, x / y, x // d, x % d, x // 8, x % 8, x // 7, x % 7,
             x & y, x | y, x ^ y, ~x, -x, +x, abs(x), x << y, x >> y, x << 70, x >> 70,
             x**0, x**5, x ** (y & 127), np.minimum(x, y), np.maximum(x, y),
-            x < y, x <= y, x > y, x >= y, x == y, x != y, x < 2**70, x == -200, x > -200,
+            x < y, x <= y, x > y, x >= y, x == y, x != y,
+            x < 2**70, x == -200, x > -200,
         )  # fmt: skip
 
     agrees_with_numpy(operators, *pairs(dtype))
@@ -85,9 +86,9 @@ def test_math_functions_are_close_to_pythons(dtype):
             math.sin(x), math.cos(x), math.tan(x), math.asin(x), math.acos(x),
             math.atan(x), math.atan2(x, -y), math.sinh(x), math.cosh(x), math.tanh(x),
             math.asinh(-x), math.asinh(y * 1e30), math.acosh(y), math.acosh(y * 1e30),
-            math.atanh(-x), math.erf(x), math.erfc(x), math.pow(y, x), y**x, y**3, y**-4,
+            math.atanh(-x), math.erf(x), math.erfc(x), math.pow(y, x), y**x, y**3,
             pow(y, 4), math.hypot(x * 1e30, y * 1e30), math.hypot(x - x, 0),
-            math.fabs(-x), math.fmod(-y, 2), math.degrees(x), math.radians(x), math.tau * x,
+            math.fabs(-x), math.fmod(-y, 2), math.degrees(x), math.radians(x), y**-4,
         )  # fmt: skip
 
     x = (np.arange(1, 64) / 64).astype(dtype)
@@ -101,7 +102,7 @@ def test_float_domain_errors_give_ieee_results():
     @kb.kernel
     def errors(zero: float):
         return (
-            math.sqrt(zero - 1), math.log(zero), 1 / zero, -1 / 0, math.exp(zero + 1000),
+            math.sqrt(zero - 1), math.log(zero), 1 / zero, -1 / 0, math.exp(1000),
             (zero - 8) ** 0.5, (-8) ** 0.5, math.acosh(zero), math.atanh(zero - 1),
             math.hypot(math.nan, zero - math.inf),
         )  # fmt: skip

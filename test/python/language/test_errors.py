@@ -12,6 +12,10 @@ def plain(x): return x
 def both(first, second): pass
 @kb.func
 def wants_f32(x: kb.f32): pass
+class Thing:
+    broken = property(lambda self: 1 / 0)
+    def method(self): pass
+THING = Thing()
 TABLE, HUGE = np.ones(3), np.ones(5000)
 def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
 """
@@ -55,6 +59,9 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("$print(i)", "return the value"),
         ("x = $sum((1, 2))", "`for` loop"),
         ("x = $plain(1)", "decorate it with `@kb.func`"),
+        ("x = $THING.method()", "pass it the object"),
+        ("x = $THING.broken", "ZeroDivisionError"),
+        ("$x = math.floor(10**400)", "does not fit in i64"),
         ("x = $math.factorial(i)", "write it as a function"),
         ("x = $np.random.normal()", "kb.Rng"),
         ("x = $np.zeros(3)", "kb.local"),

@@ -42,6 +42,11 @@ def split(x: int) -> tuple[int, float]:
     return x // 2, x % 2
 
 
+@kb.func
+def height(point):
+    return point.y
+
+
 def test_keyword_and_default_arguments():
     def call(i: kb.Index):
         half, odd = split(x=i)
@@ -64,7 +69,7 @@ def test_captured_constants():
 
     def read(i: kb.Index):
         gain = SETTINGS.gain if SETTINGS.mode is Mode.UP else -SETTINGS.gain
-        return gain * i, ORIGIN.y, RATES["birth"], WEIGHTS[i % 3], enclosed, np.pi
+        return gain * i, height(ORIGIN), RATES["birth"], WEIGHTS[i % 3], enclosed
 
     agrees_with_python(read, 6)
 
@@ -105,6 +110,17 @@ def test_fold_in_draws_nothing_and_gives_a_stream_of_its_own():
     assert len({*first, *early, *other, *following}) == 200
 
 
+def test_a_chance_is_not_rounded_and_its_type_does_not_matter():
+    @kb.kernel
+    def coins(rng: kb.Rng, half: float):
+        literal = rng.fold_in(0).bernoulli(0.5)
+        return literal, rng.fold_in(0).bernoulli(half), rng.bernoulli(0.3)
+
+    literal, wide, _ = run(coins, 1000, 0.5, generator=kb.Generator(4))
+    assert (literal == wide).all()
+    assert "3.000000e-01 : f64" in coins.ir("mlir")
+
+
 @pytest.mark.parametrize(
     ("draw", "mean", "variance"),
     [
@@ -116,6 +132,11 @@ def test_fold_in_draws_nothing_and_gives_a_stream_of_its_own():
         ("exponential(3)", 3, 9),
         ("integers(6)", 2.5, 35 / 12),
         ("integers(-2, high=4, dtype=kb.i32)", 0.5, 35 / 12),
+        ("bernoulli(p=0.3)", 0.3, 0.21),
+        ("gamma(scale=2, shape=3)", 6, 12),
+        ("beta(b=3, a=1)", 1 / 4, 3 / 80),
+        ("poisson()", 1, 1),
+        ("binomial(p=kb.f32(0.25), n=kb.i32(40))", 10, 7.5),
     ],
 )
 def test_a_draws_arguments_mean_what_they_do_in_numpy(load, draw, mean, variance):

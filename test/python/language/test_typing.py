@@ -76,6 +76,8 @@ def test_the_type_of_an_expression(load, type_name):
         ("x = 0.0\nfor _ in range(w): x = rng.normal(x)", kb.f32),
         ("t = 0.0, 0\nfor _ in range(w): t = t[0] + s, t[1] + 1\nx = t[0]", kb.f32),
         ("x = 0xFFFFFFFFFFFFFFFF\nx ^= q", kb.u64),
+        ("x = 0\nx = x * 0x9E3779B97F4A7C15 + q", kb.u64),
+        ("n = 2\nt = kb.local(2 * n, kb.i32)\nx = 0\nx += t[i]", kb.i32),
         ("t = s\nfor _ in range(w): t = d\nt = x = u", kb.u32),
     ],
 )
