@@ -30,7 +30,7 @@ class Writer:
             return pick([*NAMES, "i", "n", "3", "t[0]"])
         x, y = self.number(depth - 1), self.number(depth - 1)
         if self.spend("calls", 0.15):
-            return f"helper(rng, {x}, n={y})"
+            return f"helper(rng, {x}, n={y}) % 64"
         forms = [f"({x} {pick('+-*^')} {y}) % 64", f"({x} {pick(['and', 'or'])} {y})"]
         forms.append(f"({x} if {self.condition(depth - 1)} else {y})")
         return pick(forms)
@@ -61,7 +61,8 @@ class Writer:
         kind, name = self.random.random(), self.random.choice(NAMES)
         if depth <= 0 or kind < 0.3:
             target = self.random.choice([f"{name} =", f"{name} +=", "t = t[1],"])
-            return [f"{target} {self.number()}"]
+            # Numbers stay small, as Python's do not wrap.
+            return [f"{target} {self.number()}{' % 64' * ('+' in target)}"]
         if kind < 0.7:
             lines = [f"if {self.condition()}:", *self.body(depth, in_loop)]
             if kind < 0.45:
@@ -69,7 +70,7 @@ class Writer:
             return lines
         body = self.body(depth, True, may_jump=kind < 0.72)
         if kind < 0.88:
-            bounds = self.random.choice(["3", "n", "i % 4", f"{name} % 8, 0, -2"])
+            bounds = self.random.choice(["3", "n % 4", "i % 4", f"{name} % 8, 0, -2"])
             return [f"for {self.random.choice([name, '_'])} in range({bounds}):", *body]
         self.loops += 1
         fuel = f"fuel{self.loops}"
