@@ -4,6 +4,7 @@
 #include "Signatures.h"
 #include "Unit.h"
 #include "kybos/Runtime/HostProgram.h"
+#include "kybos/Runtime/Probe.h"
 #include "kybos/Transforms/Passes.h"
 
 #include <set>
@@ -32,6 +33,18 @@ static bool canUse(KernelOp kernel, const Target &target) {
   return !kernel.getBackends() ||
          llvm::is_contained(kernel.getBackends()->getAsValueRange<StringAttr>(),
                             StringRef(toString(target.backend())));
+}
+
+static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
+  Artifact artifact = readSignatures(unit.getModule());
+  for (CompiledFunction &function : artifact.kernels) {
+    auto kernel =
+        unit.getModule().lookupSymbol<KernelOp>(function.signature.name);
+    for (const Target *target : targets)
+      if (canUse(kernel, *target))
+        function.codes.push_back(unit.compile(kernel.getName(), *target));
+  }
+  return artifact;
 }
 
 std::vector<std::string> compilerTargets() {
@@ -72,13 +85,14 @@ Artifact compile(const Source &source,
     hosts.insert(hostTarget());
 
   Unit unit(source);
-  Artifact artifact = readSignatures(unit.getModule());
-  for (CompiledFunction &function : artifact.kernels) {
-    auto kernel =
-        unit.getModule().lookupSymbol<KernelOp>(function.signature.name);
-    for (const Target *target : backEnds)
-      if (canUse(kernel, *target))
-        function.codes.push_back(unit.compile(kernel.getName(), *target));
+  Artifact artifact = compileKernels(unit, backEnds.getArrayRef());
+  backEnds.remove_if([](const Target *target) {
+    return target->backend() == Backend::Native;
+  });
+  if (!backEnds.empty()) {
+    Unit probe(probeSource());
+    llvm::append_range(artifact.kernels,
+                       compileKernels(probe, backEnds.getArrayRef()).kernels);
   }
   if (artifact.main)
     for (const std::string &host : hosts)

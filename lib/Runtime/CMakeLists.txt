@@ -18,6 +18,7 @@ add_library(KybosRuntime SHARED
   Kernel.cpp
   Offloader.cpp
   Permutation.cpp
+  Probe.cpp
   Program.cpp
   Queue.cpp
   Request.cpp

@@ -4,10 +4,13 @@
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/Sha256.h"
 
+#include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +53,48 @@ static bool openPrivately(const fs::path &folder) {
   return false;
 }
 
+static uint64_t sizeLimit() {
+  const char *given = std::getenv("KYBOS_CACHE_MEGABYTES");
+  std::string_view text = given && *given ? given : "512";
+  uint32_t megabytes = 0;
+  auto [end, problem] = std::from_chars(text.begin(), text.end(), megabytes);
+  if (problem != std::errc() || end != text.end())
+    throw ValueError("KYBOS_CACHE_MEGABYTES must be a whole number, not '" +
+                     std::string(text) + "'");
+  return uint64_t{megabytes} << 20;
+}
+
+/// An entry, or what a writer that was killed has left of one. The folder may
+/// hold the user's own files too.
+static bool isOurs(const std::string &name) {
+  constexpr size_t digits = 2 * sizeof(Digest);
+  return name.find_first_not_of("0123456789abcdef") == digits &&
+         name.substr(digits).starts_with(".kyb");
+}
+
+/// Removes the files that were used longest ago, until the rest fit.
+static void trim(const fs::path &folder, uint64_t limit) {
+  struct File {
+    std::pair<time_t, long> used;
+    uint64_t bytes;
+    fs::path path;
+  };
+  std::vector<File> files;
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error);
+       !error && at != fs::directory_iterator(); at.increment(error))
+    if (struct stat status{};
+        isOurs(at->path().filename()) && stat(at->path().c_str(), &status) == 0)
+      files.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
+                       static_cast<uint64_t>(status.st_size),
+                       at->path()});
+  std::ranges::sort(files, std::greater(), &File::used);
+  uint64_t total = 0;
+  for (const File &file : files)
+    if ((total += file.bytes) > limit)
+      fs::remove(file.path, error);
+}
+
 CacheEntry::CacheEntry(std::initializer_list<std::string_view> key) {
   fs::path folder = findFolder();
   if (folder.empty() || !openPrivately(folder))
@@ -64,7 +109,10 @@ std::optional<Artifact> CacheEntry::load() const {
   if (path.empty())
     return std::nullopt;
   try {
-    return parseArtifact(readFile(path), path);
+    Artifact artifact = parseArtifact(readFile(path), path);
+    // It is now the last entry that `trim` would remove.
+    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+    return artifact;
   } catch (const Error &) {
     return std::nullopt;
   }
@@ -73,11 +121,20 @@ std::optional<Artifact> CacheEntry::load() const {
 void CacheEntry::store(const Artifact &artifact) const {
   if (path.empty())
     return;
+  uint64_t limit = sizeLimit();
+  std::vector<std::byte> bytes = serialize(artifact);
   try {
-    writeFileAtomically(path, serialize(artifact), S_IRUSR | S_IWUSR);
+    writeFileAtomically(path, bytes, S_IRUSR | S_IWUSR);
   } catch (const FileError &) {
     // The next process compiles again.
     return;
+  }
+  // Listing a full folder takes as long as a compilation, so a process does it
+  // at its first store and then for each sixteenth of the limit that it adds.
+  static std::atomic<int64_t> allowance{0};
+  if ((allowance -= std::ssize(bytes)) < 0) {
+    allowance = static_cast<int64_t>(limit / 16);
+    trim(fs::path(path).parent_path(), limit - limit / 16);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "kybos/Runtime/Offloader.h"
 
+#include "Probing.h"
 #include "Request.h"
 #include "State.h"
 #include "Support/Text.h"
@@ -79,12 +80,11 @@ public:
           return found;
 
     auto attached = attachTo(request.queue);
-    Provider *outermost = nullptr;
-    for (size_t i = 0; i < attached->providers.size(); ++i)
-      if (attached->registry->entries[i].isOutermost)
-        outermost = attached->providers[i].get();
-      else if (ExecutablePointer found = ask(*attached->providers[i], false))
-        return found;
+    Provider *outermost = attached->outermost();
+    for (const auto &provider : attached->providers)
+      if (provider.get() != outermost)
+        if (ExecutablePointer found = ask(*provider, false))
+          return found;
 
     if (ExecutablePointer found = findOwnCode())
       return found;
@@ -158,6 +158,7 @@ private:
   }
 
   ExecutablePointer load(const Code &code, LoadedCode entry) {
+    requireProbed(request, code.target, attachTo(request.queue)->outermost());
     entry.target = code.target;
     entry.executable = device.driver().load(code);
     loaded.update([&](std::vector<LoadedCode> &entries) {
@@ -177,6 +178,12 @@ private:
 };
 
 } // namespace
+
+Provider *AttachedOffloaders::outermost() const {
+  return !providers.empty() && registry->entries.back().isOutermost
+             ? providers.back().get()
+             : nullptr;
+}
 
 ExecutablePointer detail::findExecutable(const LaunchRequest &request) {
   return Search(request).run();

@@ -2,6 +2,7 @@
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Files.h"
+#include "kybos/Runtime/Probe.h"
 
 #include <set>
 
@@ -49,16 +50,17 @@ Kernel Program::kernel(std::string_view name) const {
     if (all[index].signature.name == name)
       return {*this, index};
   std::vector<std::string_view> names;
-  for (const CompiledFunction &kernel : all)
-    names.push_back(kernel.signature.name);
+  for (const Kernel &kernel : kernels())
+    names.push_back(kernel.name());
   throw ValueError(concat("the program has no kernel named `", name,
-                          "`; it has ", all.empty() ? "none" : join(names)));
+                          "`; it has ", names.empty() ? "none" : join(names)));
 }
 
 std::vector<Kernel> Program::kernels() const {
   std::vector<Kernel> all;
   for (size_t index = 0; index < artifact().kernels.size(); ++index)
-    all.push_back({*this, index});
+    if (!artifact().kernels[index].signature.name.starts_with(probePrefix))
+      all.push_back({*this, index});
   return all;
 }
 

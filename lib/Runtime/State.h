@@ -38,6 +38,8 @@ struct DeviceState {
   std::shared_ptr<DeviceDriver> driver;
   std::string filterString;
   Published<Queue> defaultQueue;
+  /// Empty once the device has passed its probe.
+  Published<std::string> probeFault;
 };
 
 struct Offloaders;
@@ -45,6 +47,9 @@ struct AttachedOffloaders {
   /// The registry from which these were made.
   std::shared_ptr<const Offloaders> registry;
   std::vector<std::shared_ptr<Provider>> providers;
+
+  /// Null if there is none.
+  Provider *outermost() const;
 };
 
 struct QueueState {

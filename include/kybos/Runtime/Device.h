@@ -13,6 +13,7 @@ namespace kybos {
 class DeviceDriver;
 class Queue;
 namespace detail {
+struct Access;
 struct DeviceState;
 } // namespace detail
 
@@ -51,6 +52,7 @@ public:
   bool operator==(const Device &) const = default;
 
 private:
+  friend struct detail::Access;
   friend struct std::hash<Device>;
   detail::DeviceState *state;
 };
