@@ -20,6 +20,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_subdirectory(unit/Cuda)
 add_subdirectory(unit/Drivers)
+add_subdirectory(unit/Jit)
 add_subdirectory(unit/Library)
 add_subdirectory(unit/Spirv)
 

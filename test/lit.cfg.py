@@ -36,6 +36,9 @@ config.substitutions += [
 ]
 
 config.available_features.add(platform.machine())
+with open("/proc/cpuinfo") as processors:
+    if "avx2" in processors.read().split():
+        config.available_features.add("avx2")
 # `REQUIRES: vulkan` holds where that backend must have a device.
 config.available_features.update(
     filter(None, os.environ.get("KYBOS_TEST_BACKENDS", "").split(","))

@@ -1,0 +1,3 @@
+kybos_add_unit_test(JitTest
+  SOURCES CacheTest.cpp JitTest.cpp ProbeTest.cpp
+  LIBRARIES KybosJit)
