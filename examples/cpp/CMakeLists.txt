@@ -1,0 +1,5 @@
+# Each folder here is a project of its own, which the tests build against an
+# installed Kybos. This target only tells clang-tidy and editors their flags.
+add_library(KybosExamples OBJECT EXCLUDE_FROM_ALL
+  ahead_of_time/price.cpp just_in_time/estimate_pi.cpp)
+target_link_libraries(KybosExamples PRIVATE KybosJit)
