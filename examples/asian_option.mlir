@@ -3,8 +3,9 @@
 //
 //     kybos run examples/asian_option.mlir [PATHS [STEPS [SEED]]]
 //
-// The trapezoidal rule's bias falls with the square of the step count. At 64
-// steps it is below a fifth of the standard error of 10^7 paths.
+// The trapezoidal rule's bias falls with the square of the step count. Scaled
+// from runs of 4 and 8 steps, at 64 it is below a tenth of the standard error of
+// 10^7 paths.
 
 // Spot, interest rate, volatility, years and the published price. The strike is 2.
 memref.global "private" constant @cases : memref<7x5xf64> = dense<[
