@@ -178,7 +178,7 @@ struct SpirvNeeds {
 inline constexpr unsigned lavapipeNestingLimit = 72;
 
 /// The id of a VkBool32 specialization constant that starts as true. False
-/// removes a detour in each loop that only lavapipe needs.
+/// removes the detours in loops and float arithmetic that only lavapipe needs.
 inline constexpr uint32_t isLavapipeConstant = 0;
 
 SpirvNeeds spirvNeeds(const Code &code);

@@ -17,6 +17,8 @@ public:
   /// Writes all that comes before the first block of an entry, which takes the
   /// arguments of DeviceAbi.h.
   virtual void openEntry(llvm::StringRef name, mlir::TypeRange arguments) = 0;
+  /// Follows the entry's local variables.
+  virtual void openBody() {}
   /// These give an i32, and an i64 or memory.
   virtual Id readWorkItem() = 0;
   virtual Id readArgument(unsigned number) = 0;
@@ -30,7 +32,12 @@ public:
   virtual void keepAsWritten(Id result) = 0;
 
   /// If loops need a second exit, its condition: false, but not provably so.
-  virtual std::optional<Id> spareExit() = 0;
+  virtual std::optional<Id> spareExit() { return std::nullopt; }
+  /// The same float, for operand 0 or 1 of an operation that a device would
+  /// simplify wrongly if it knew that one is zero, or that both are equal.
+  virtual Id disguise(mlir::Type, Id number, unsigned /*operand*/) {
+    return number;
+  }
 };
 
 std::unique_ptr<Environment> makeVulkanEnvironment(Writer &writer);

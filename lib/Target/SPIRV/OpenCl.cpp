@@ -84,8 +84,6 @@ public:
   /// ContractionOff covers the whole entry.
   void keepAsWritten(Id) override {}
 
-  std::optional<Id> spareExit() override { return std::nullopt; }
-
 private:
   Id pointerTo(Type element) {
     return writer.pointerType(StorageClass::CrossWorkgroup,

@@ -3,7 +3,6 @@
 #include "Translate.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Target/Device/Passes.h"
-#include "mlir/Transforms/Passes.h"
 
 #include <spirv-tools/libspirv.hpp>
 
@@ -31,7 +30,6 @@ public:
                     {.correctsDivision = true, .guardsLoops = isVulkan});
     passes.addPass(createPackTables());
     passes.addPass(createLegalizeForSpirv());
-    passes.addPass(createCSEPass());
   }
 
   LogicalResult emit(ModuleOp module, kybos::Code &code,

@@ -4,6 +4,7 @@
 
 #include "Instructions.h"
 #include "kybos/Target/Device/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -50,6 +51,7 @@ LogicalResult EntryTranslator::run(func::FuncOp entry) {
         OpVariable, writer.pointerType(spv::StorageClass::Function, array),
         {spv::StorageClass::Function});
   }
+  environment.openBody();
   ids[entry.getArgument(0)] = environment.readWorkItem();
   for (BlockArgument argument : entry.getArguments().drop_front())
     if (!argument.use_empty())
@@ -89,8 +91,26 @@ void EntryTranslator::translate(Operation *op) {
       .Case([&](math::FmaOp fused) {
         ids[fused] =
             environment.multiplyAdd(fused.getType(), in(0), in(1), in(2));
+        environment.keepAsWritten(idOf(fused));
       })
       .Default([&](Operation *) { translateArithmetic(op); });
+}
+
+static bool isFloatArithmetic(Operation *op) {
+  return isa_and_nonnull<arith::AddFOp, arith::SubFOp, arith::MulFOp,
+                         arith::DivFOp>(op);
+}
+
+/// A device's compiler may find constants that ours has not, but never in the
+/// result of arithmetic on a disguised operand.
+static bool needsDisguise(OpOperand &use) {
+  Operation *op = use.getOwner();
+  bool isSecond = use.getOperandNumber() == 1;
+  if (matchPattern(use.get(), m_Constant()))
+    return matchPattern(use.get(), m_AnyZeroFloat()) ||
+           (isSecond && matchPattern(op->getOperand(0), m_Constant()));
+  return !isFloatArithmetic(use.get().getDefiningOp()) ||
+         (isSecond && isa<arith::SubFOp>(op));
 }
 
 void EntryTranslator::translateArithmetic(Operation *op) {
@@ -109,8 +129,13 @@ void EntryTranslator::translateArithmetic(Operation *op) {
     ids[result] = operands[0].bits;
     return;
   }
+  if (isFloatArithmetic(op))
+    for (OpOperand &use : op->getOpOperands())
+      if (unsigned number = use.getOperandNumber(); needsDisguise(use))
+        operands[number] =
+            environment.disguise(result.getType(), idOf(use.get()), number);
   Id id = ids[result] = writer.compute(instruction, type, operands);
-  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(op))
+  if (isFloatArithmetic(op))
     environment.keepAsWritten(id);
 }
 

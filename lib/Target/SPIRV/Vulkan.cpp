@@ -21,7 +21,7 @@ public:
         library(writer.newId()),
         workItemType(writer.declareType(OpTypeVector, {writer.type(i32), 3})),
         workItem(writer.global(StorageClass::Input, workItemType)),
-        pushed(declarePushConstants()) {
+        pushed(declarePushConstants()), isLavapipe(declareIsLavapipe()) {
     writer.require(spv::Capability::Shader);
     writer.require(spv::Capability::PhysicalStorageBufferAddresses);
     writer.write(Section::Preamble, OpExtInstImport,
@@ -46,6 +46,17 @@ public:
     writer.write(Section::Modes, OpExecutionMode,
                  {entry, spv::ExecutionMode::LocalSize,
                   kybos::abi::workgroupSize, 1, 1});
+  }
+
+  /// Every entry's first argument is an address, whose two low bits are zero.
+  void openBody() override {
+    Id address = writer.compute(OpUConvert, i32, {readPushed(0)});
+    for (unsigned bit : {0, 1}) {
+      Id mask = writer.compute(
+          OpSelect, i32,
+          {isLavapipe, writer.constant(32, 1 << bit), writer.constant(32, 0)});
+      zeros[bit] = writer.compute(OpBitwiseAnd, i32, {address, mask});
+    }
   }
 
   Id readWorkItem() override {
@@ -93,21 +104,30 @@ public:
   /// Lavapipe 22 goes on computing a loop's values in lanes that have left it.
   /// Only a phi holds a lane's own, and only a second exit keeps a phi there.
   std::optional<Id> spareExit() override {
-    Type flag = writer.getI1Type();
-    if (isLavapipe == 0) {
-      isLavapipe = writer.newId();
-      writer.write(Section::Globals, OpSpecConstantTrue,
-                   {writer.type(flag), isLavapipe});
-      writer.decorate({isLavapipe, spv::Decoration::SpecId,
-                       kybos::abi::isLavapipeConstant});
-    }
-    // Every entry's first argument is an aligned address.
-    Id never =
-        writer.compute(OpIEqual, flag, {readPushed(0), writer.constant(64, 1)});
-    return writer.compute(OpLogicalAnd, flag, {isLavapipe, never});
+    return writer.compute(OpINotEqual, writer.getI1Type(),
+                          {zeros[0], writer.constant(32, 0)});
+  }
+
+  /// Lavapipe takes x * 0 for 0 and x + 0 for x, whatever a module asks.
+  Id disguise(Type type, Id number, unsigned operand) override {
+    Type bits = type.isF32() ? i32 : i64;
+    Id zero = type.isF32() ? zeros[operand]
+                           : writer.compute(OpUConvert, i64, {zeros[operand]});
+    Id same = writer.compute(OpBitwiseXor, bits,
+                             {writer.compute(OpBitcast, bits, {number}), zero});
+    return writer.compute(OpBitcast, type, {same});
   }
 
 private:
+  Id declareIsLavapipe() {
+    Id id = writer.newId();
+    writer.write(Section::Globals, OpSpecConstantTrue,
+                 {writer.type(writer.getI1Type()), id});
+    writer.decorate(
+        {id, spv::Decoration::SpecId, kybos::abi::isLavapipeConstant});
+    return id;
+  }
+
   Id declarePushConstants() {
     constexpr size_t count = sizeof(PushConstants) / sizeof(uint64_t);
     Id block = writer.declareType(OpTypeStruct, Words(count, writer.type(i64)));
@@ -128,8 +148,9 @@ private:
 
   Writer &writer;
   Type i32, i64;
-  Id library, workItemType, workItem, pushed;
-  Id isLavapipe = 0;
+  Id library, workItemType, workItem, pushed, isLavapipe;
+  /// Lavapipe cannot tell that these are zero; any other device can.
+  std::array<Id, 2> zeros{};
 };
 
 } // namespace

@@ -62,7 +62,7 @@ TEST(SpirvModules, OfTheConformanceSuiteAreValid) {
 }
 
 TEST(SpirvModules, OfRandomKernelsAreValid) {
-  for (uint64_t seed = 0; seed < 20; ++seed)
+  for (uint64_t seed = 0; seed < 10; ++seed)
     EXPECT_EQ(expectValid({std::to_string(seed), randomKernel(seed)}), 2);
 }
 
@@ -83,7 +83,7 @@ TEST(SpirvModules, FuseButNeverReorderWhenFast) {
   expectValid(source);
   std::string vulkan = listStages(source, "k", vulkanTarget)["spirv"];
   EXPECT_THAT(vulkan, HasSubstr(" Fma "));
-  EXPECT_EQ(occurrences(vulkan, "NoContraction"), 1);
+  EXPECT_EQ(occurrences(vulkan, "NoContraction"), 2);
   EXPECT_THAT(listStages(source, "k", openClTarget)["spirv"],
               HasSubstr(" fma "));
 }

@@ -2,7 +2,7 @@
 
 #include "Helpers.h"
 
-#include "kybos/Jit/Jit.h"
+#include "Drivers/Devices.h"
 #include "kybos/Runtime/DeviceAbi.h"
 
 #include <gmock/gmock.h>
@@ -19,9 +19,9 @@ using testing::ThrowsMessage;
 
 namespace {
 
-std::string environment(const char *name) {
-  const char *value = std::getenv(name);
-  return value ? value : "";
+bool runsFullTests() {
+  const char *setting = std::getenv("KYBOS_FULL_TESTS");
+  return setting && std::string_view(setting) == "1";
 }
 
 /// The bits of each element. One NaN is as good as another.
@@ -39,16 +39,8 @@ std::vector<uint64_t> bitsOf(const Array &array) {
   return elements;
 }
 
-class SpirvCode : public testing::TestWithParam<std::string> {
+class SpirvCode : public OnEachBackend {
 protected:
-  void SetUp() override {
-    if (!devices(GetParam()).empty())
-      return;
-    ASSERT_THAT(environment("KYBOS_TEST_BACKENDS"),
-                testing::Not(HasSubstr(GetParam())));
-    GTEST_SKIP() << "there is no " << GetParam() << " device";
-  }
-
   Kernel build(const std::string &text) {
     expectValid({"k", text});
     return parseProgram(text).kernel("k");
@@ -56,31 +48,27 @@ protected:
 
   std::vector<Array> map(const Kernel &kernel, Items items,
                          const Arguments &arguments = {}) {
-    std::vector<Array> results =
-        kernel.map(items, arguments, {.on = GetParam()});
-    EXPECT_EQ(results.at(0).device(), Device(GetParam()));
+    std::vector<Array> results = kernel.map(items, arguments, there());
+    EXPECT_EQ(results.at(0).device(), device());
     return results;
   }
 
   template <typename T>
   Array onDevice(const std::vector<T> &values) {
-    return Array::from(values, GetParam());
+    return Array::from(values, device());
   }
 
-  bool isLavapipe() {
-    return Device(GetParam()).name().starts_with("llvmpipe");
-  }
+  bool isLavapipe() { return device().name().starts_with("llvmpipe"); }
 };
 
-INSTANTIATE_TEST_SUITE_P(On, SpirvCode, testing::Values("vulkan", "opencl"),
-                         [](const auto &info) { return info.param; });
+INSTANTIATE_ON_EACH_BACKEND(SpirvCode);
 
 TEST_P(SpirvCode, AgreesWithTheCpuOnRandomKernels) {
   std::mt19937_64 engine(1);
   std::vector<int64_t> input(64);
   for (int64_t &value : input)
     value = static_cast<int64_t>(engine()) >> engine() % 64;
-  uint64_t count = environment("KYBOS_FULL_TESTS") == "1" ? 200 : 6;
+  uint64_t count = runsFullTests() ? 200 : 6;
   for (uint64_t seed = 0; seed < count; ++seed) {
     Kernel kernel = parseProgram(randomKernel(seed)).kernel("k");
     std::vector<Array> actual = map(kernel, 100, {onDevice(input)});
@@ -112,6 +100,71 @@ TEST_P(SpirvCode, KeepsWhatALoopLoadedLast) {
   Array values = onDevice<int32_t>({-1, -1, 5, 6, -1, -1, -1, 7});
   EXPECT_THAT(map(kernel, 8, {values})[0].toVector<int32_t>(),
               testing::ElementsAre(5, 5, 5, 6, 7, 7, 7, 7));
+}
+
+TEST_P(SpirvCode, TakesNoShortcutWithZero) {
+  // Only the device's compiler sees that the local array holds a zero.
+  const std::string text = R"(
+    kybos.kernel @k(%item: i64, %xs: memref<?x$T>) -> ($T, $T, $T, $T, $T) {
+      %c0 = arith.constant 0 : index
+      %zero = arith.constant 0.0 : $T
+      %local = memref.alloca() : memref<1x$T>
+      %found = memref.load %local[%c0] : memref<1x$T>
+      %i = arith.index_cast %item : i64 to index
+      %x = memref.load %xs[%i] : memref<?x$T>
+      %product = arith.mulf %x, %zero : $T
+      %again = arith.mulf %found, %x : $T
+      %sum = arith.addf %x, %found : $T
+      %negated = arith.subf %zero, %x : $T
+      %square = arith.mulf %x, %x : $T
+      %nothing = arith.subf %square, %square : $T
+      kybos.return %product, %again, %sum, %negated, %nothing
+          : $T, $T, $T, $T, $T
+    })";
+  auto check = [&]<typename T>(T infinity) {
+    std::vector<T> xs{0.0, -0.0, -3, infinity, infinity - infinity};
+    std::array<std::vector<T>, 5> expected;
+    for (T x : xs) {
+      expected[0].push_back(x * T(0));
+      expected[1].push_back(T(0) * x);
+      expected[2].push_back(x + T(0));
+      expected[3].push_back(T(0) - x);
+      T square = x * x, same = square;
+      expected[4].push_back(square - same);
+    }
+    Kernel kernel =
+        build(fillIn(text, {{"T", std::string(toString(dtypeOf<T>))}}));
+    std::vector<Array> results = map(kernel, std::ssize(xs), {onDevice(xs)});
+    for (size_t i = 0; i < expected.size(); ++i)
+      EXPECT_EQ(bitsOf(results[i]), bitsOf(Array::from(expected[i]))) << i;
+  };
+  check(std::numeric_limits<float>::infinity());
+  check(std::numeric_limits<double>::infinity());
+}
+
+TEST_P(SpirvCode, KeepsTheLibraryAccurateWhenFast) {
+  Kernel kernel = build(R"(
+    kybos.kernel @k(%item: i64, %step: f32) -> (f32, f32, f32, f32)
+        attributes {precision = "fast"} {
+      %count = arith.sitofp %item : i64 to f32
+      %x = arith.mulf %count, %step : f32
+      %exp = math.exp %x : f32
+      %sin = math.sin %x : f32
+      %floor = math.floor %x : f32
+      %root = math.sqrt %x : f32
+      %ratio = arith.divf %root, %step : f32
+      kybos.return %exp, %sin, %floor, %ratio : f32, f32, f32, f32
+    })");
+  std::vector<std::vector<float>> results;
+  for (const Array &result : map(kernel, 1000, {0.015625F}))
+    results.push_back(result.toVector<float>());
+  for (size_t i = 0; i < 1000; ++i) {
+    double x = static_cast<double>(i) / 64;
+    ASSERT_NEAR(results[0][i], std::exp(x), 1e-6 * std::exp(x));
+    ASSERT_NEAR(results[1][i], std::sin(x), 1e-6);
+    ASSERT_EQ(results[2][i], std::floor(x));
+    ASSERT_NEAR(results[3][i], 64 * std::sqrt(x), 64e-6 * std::sqrt(x));
+  }
 }
 
 TEST_P(SpirvCode, TakesMoreArgumentsThanPushConstantsHold) {
@@ -243,7 +296,7 @@ std::string nestedBranches(int depth) {
 
 TEST_P(SpirvCode, RunsDeepBranchesOrNamesTheLimit) {
   auto run = [&](int depth) {
-    Array levels = Array::zeros({depth + 1}, DType::I64, GetParam());
+    Array levels = Array::zeros({depth + 1}, DType::I64, device());
     build(nestedBranches(depth)).launch(depth + 1, {levels}).wait();
     std::vector<int64_t> expected(depth + 1);
     std::iota(expected.begin(), expected.end(), 0);
