@@ -81,6 +81,7 @@ protected:
 
   const size_t count = sampleCount(2000, 50000);
   Operands<T> operands;
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same inputs each time.
   std::mt19937_64 engine{1};
 };
 

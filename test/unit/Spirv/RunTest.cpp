@@ -64,6 +64,7 @@ protected:
 INSTANTIATE_ON_EACH_BACKEND(SpirvCode);
 
 TEST_P(SpirvCode, AgreesWithTheCpuOnRandomKernels) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same inputs each time.
   std::mt19937_64 engine(1);
   std::vector<int64_t> input(64);
   for (int64_t &value : input)
@@ -122,7 +123,7 @@ TEST_P(SpirvCode, TakesNoShortcutWithZero) {
           : $T, $T, $T, $T, $T
     })";
   auto check = [&]<typename T>(T infinity) {
-    std::vector<T> xs{0.0, -0.0, -3, infinity, infinity - infinity};
+    std::vector<T> xs{0.0, -0.0, -3, infinity, T(std::nan(""))};
     std::array<std::vector<T>, 5> expected;
     for (T x : xs) {
       expected[0].push_back(x * T(0));
