@@ -10,6 +10,7 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Call.cpp
   bindings/Conversions.cpp
   bindings/Devices.cpp
+  bindings/Draws.cpp
   bindings/Errors.cpp
   bindings/Estimates.cpp
   bindings/Exchange.cpp
@@ -18,7 +19,9 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Kernels.cpp
   bindings/Module.cpp
   bindings/Providers.cpp
-  bindings/Scopes.cpp)
+  bindings/Samplers.cpp
+  bindings/Scopes.cpp
+  bindings/Words.cpp)
 target_link_libraries(KybosPython PRIVATE KybosJit)
 set_source_files_properties(bindings/Kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

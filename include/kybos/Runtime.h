@@ -6,6 +6,7 @@
 #include "kybos/Runtime/Array.h"
 #include "kybos/Runtime/Artifact.h"
 #include "kybos/Runtime/Device.h"
+#include "kybos/Runtime/DistributedSampler.h"
 #include "kybos/Runtime/Driver.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/ExactSum.h"

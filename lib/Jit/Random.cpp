@@ -27,14 +27,16 @@ Event fill(Generator &generator, std::string_view distribution,
 Array sample(Generator &generator, std::string_view distribution,
              Arguments parameters, Shape shape, DType dtype,
              const FillOptions &options) {
-  Placement on = options.on;
-  for (const Argument &parameter : parameters)
-    if (const auto *array = std::get_if<Array>(&parameter);
-        array && !array->isHostOperand() && !on.queue())
-      on = array->device();
-  Array out = Array::empty(std::move(shape), dtype, on);
+  Array out =
+      Array::empty(std::move(shape), dtype, findQueue(parameters, options.on));
   fill(generator, distribution, std::move(parameters), out, options);
   return out;
+}
+
+Scalar sampleOne(Generator &generator, std::string_view distribution,
+                 Arguments parameters, DType dtype, bool endpoint) {
+  return sampleOne(compileFill, generator, distribution, std::move(parameters),
+                   dtype, endpoint);
 }
 
 static constexpr const char *sliceSource = R"(
@@ -86,25 +88,44 @@ static std::string takeSource(DType dtype) {
          rows + "\n  kybos.return %value : " + type + "\n}\n";
 }
 
-Array take(const Array &array, const Array &indices, const Placement &on) {
-  if (array.rank() == 0)
-    throw ValueError("cannot take from an array with no axes");
+static Array packed(const Array &array, const Queue &queue) {
+  return array.isContiguous() ? array : array.copy(queue);
+}
+
+static Array takeRows(const Array &array, const Array &indices,
+                      const Queue &queue) {
   Shape shape = array.shape();
   int64_t width = 1;
   for (size_t axis = 1; axis < shape.size(); ++axis)
     width *= shape[axis];
-  Array rows = (array.isContiguous() ? array : array.copy(on))
-                   .reshape({shape[0], width});
+  Array rows = array.rank() == 1
+                   ? array.insertAxis(1)
+                   : packed(array, queue).reshape({shape[0], width});
   // Integers move a float's bits unchanged, and on a device without f64 too.
   size_t bytes = sizeOf(array.dtype());
   DType bits = bytes == 1 ? DType::I8 : bytes == 4 ? DType::I32 : DType::I64;
   shape[0] = indices.size();
+  int64_t items = 0;
+  if (__builtin_mul_overflow(shape[0], width, &items))
+    throw OutOfMemoryError("the elements to take are larger than any memory");
   return getBuiltin("take." + mlirType(bits), [&] { return takeSource(bits); })
       .kernel("take")
-      .map(shape[0] * width, {rows.reinterpret(bits), indices}, {.on = on})
+      .map(items, {rows.reinterpret(bits), indices}, {.on = queue})
       .front()
       .reinterpret(array.dtype())
       .reshape(shape);
+}
+
+Array take(const Array &array, const Array &indices, size_t axis,
+           const Placement &on) {
+  Array swapped = array.swapAxes(0, axis);
+  Queue queue = findQueue({array, indices}, on);
+  Array rows = takeRows(
+      swapped, packed(indices, queue).reshape({indices.size()}), queue);
+  Shape shape = array.shape();
+  shape.insert(shape.erase(shape.begin() + axis), indices.shape().begin(),
+               indices.shape().end());
+  return packed(rows.swapAxes(0, axis), queue).reshape(shape);
 }
 
 } // namespace kybos

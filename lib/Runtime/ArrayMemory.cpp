@@ -49,20 +49,6 @@ size_t bytesOf(const Array &array) {
   return array.size() * sizeOf(array.dtype());
 }
 
-bool overlap(const Array &first, const Array &second) {
-  if (&first.memory() != &second.memory() &&
-      (isRemote(first) || isRemote(second)))
-    return false;
-  auto extentOf = [](const Array &array) {
-    auto [offset, length] = byteRangeOf(array);
-    offset += reinterpret_cast<uintptr_t>(array.memory().hostData());
-    return std::pair(offset, offset + length);
-  };
-  auto [begin, end] = extentOf(first);
-  auto [otherBegin, otherEnd] = extentOf(second);
-  return begin < otherEnd && otherBegin < end;
-}
-
 /// The bytes that an array spans: in place, or in a copy on the host.
 class Window {
 public:
@@ -201,6 +187,20 @@ Shape detail::rowMajorStrides(const Shape &shape) {
 
 std::string detail::describe(const Shape &shape) {
   return concat("(", join(shape), ")");
+}
+
+bool detail::overlap(const Array &first, const Array &second) {
+  if (&first.memory() != &second.memory() &&
+      (isRemote(first) || isRemote(second)))
+    return false;
+  auto extentOf = [](const Array &array) {
+    auto [offset, length] = byteRangeOf(array);
+    offset += reinterpret_cast<uintptr_t>(array.memory().hostData());
+    return std::pair(offset, offset + length);
+  };
+  auto [begin, end] = extentOf(first);
+  auto [otherBegin, otherEnd] = extentOf(second);
+  return begin < otherEnd && otherBegin < end;
 }
 
 void detail::copyElements(const Array &destination, const Array &source) {

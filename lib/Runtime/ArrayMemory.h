@@ -48,6 +48,8 @@ struct ByteRange {
 };
 
 ByteRange byteRangeOf(const Array &array);
+/// Whether the bytes that they span do. Neither is empty.
+bool overlap(const Array &first, const Array &second);
 Shape rowMajorStrides(const Shape &shape);
 std::string describe(const Shape &shape);
 

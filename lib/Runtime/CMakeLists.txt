@@ -8,6 +8,7 @@ add_library(KybosRuntime SHARED
   Cache.cpp
   Device.cpp
   DeviceAbi.cpp
+  DistributedSampler.cpp
   Distribution.cpp
   Error.cpp
   Files.cpp
@@ -29,6 +30,7 @@ add_library(KybosRuntime SHARED
   Sha256.cpp
   Signature.cpp
   SpirvModule.cpp
+  Weights.cpp
   Drivers/CUDA/Context.cpp
   Drivers/CUDA/CudaDriver.cpp
   Drivers/CUDA/Library.cpp

@@ -1,78 +1,144 @@
 #include "kybos/Runtime/Fill.h"
 
+#include "ArrayMemory.h"
+#include "Drivers/Native/NativeDriver.h"
 #include "FillParameters.h"
 #include "Request.h"
 #include "State.h"
+#include "Support/Text.h"
+#include "kybos/Runtime/Error.h"
 
 using namespace kybos;
 using namespace kybos::detail;
 
+namespace {
+
 /// A kernel's arrays have one axis, which may have any stride.
-static bool isFlat(const Array &array) {
+bool isFlat(const Array &array) {
   return array.rank() == 1 || array.isContiguous();
 }
 
-static Array flatten(const Array &array) {
+Array flatten(const Array &array) {
   Array signless = array.reinterpret(toSigned(array.dtype()));
   return array.rank() == 1 ? signless : signless.reshape({array.size()});
 }
 
-/// The queue that a launch with these operands would go to.
-static Queue findQueue(const Arguments &parameters, const Array &out,
-                       const Placement &on) {
-  if (on.queue())
-    return *on.queue();
-  if (!out.isHostOperand())
-    return preferredQueue(out.device());
-  for (const Argument &parameter : parameters)
-    if (const auto *array = std::get_if<Array>(&parameter);
-        array && !array->isHostOperand())
+/// An item may overwrite the parameter that it has read itself, but no other.
+bool isOverwritten(const Array &parameter, const Array &out) {
+  bool isInPlace = &parameter.memory() == &out.memory() &&
+                   parameter.offset() == out.offset() &&
+                   parameter.strides() == out.strides();
+  return out.size() != 0 && !isInPlace && overlap(parameter, out);
+}
+
+/// A fill's kernel and its arguments, but for the generator's state.
+class FillCall {
+public:
+  /// The parameters have passed `checkFill`, and `out` is flat.
+  FillCall(const Distribution &distribution, const Arguments &parameters,
+           const Array &out, bool endpoint, const Queue &queue)
+      : signature{&distribution, toSigned(out.dtype())}, size(out.size()) {
+    arguments.reserve(parameters.size() + 5);
+    // The seed, the stream and the position come first, and are known last.
+    arguments.assign(3, Scalar(int64_t{0}));
+    for (const Argument &parameter : parameters) {
+      const auto *array = std::get_if<Array>(&parameter);
+      DType dtype = toSigned(typeOf(parameter));
+      signature.operands.push_back({dtype, array != nullptr});
+      if (!array)
+        arguments.emplace_back(
+            Scalar::fromBits(dtype, std::get<Scalar>(parameter).bits()));
+      else if (isFlat(*array) && !isOverwritten(*array, out))
+        arguments.emplace_back(flatten(*array));
+      else
+        arguments.emplace_back(flatten(array->copy(queue)));
+    }
+    if (signature.takesEndpoint())
+      arguments.emplace_back(Scalar::fromBits(signature.dtype, endpoint));
+    arguments.emplace_back(flatten(out));
+  }
+
+  Kernel kernelFrom(const FillPrograms &programs) const {
+    return programs(signature).kernel(signature.kernelName());
+  }
+
+  Arguments takeArguments() { return std::move(arguments); }
+
+  int64_t itemsFrom(uint64_t position) const {
+    uint64_t perItem = signature.samplesPerItem();
+    uint64_t skipped = size ? position % perItem : 0;
+    return static_cast<int64_t>((skipped + size + perItem - 1) / perItem);
+  }
+
+  void commit(Generator &generator, LaunchRequest &request) const {
+    GeneratorState state = generator.reserve(size);
+    request.items = itemsFrom(state.position);
+    request.arguments[0] = static_cast<int64_t>(state.seed);
+    request.arguments[1] = static_cast<int64_t>(state.stream);
+    request.arguments[2] = static_cast<int64_t>(state.position);
+  }
+
+private:
+  FillSignature signature;
+  uint64_t size;
+  Arguments arguments;
+};
+
+/// The operands are the parameters and then `out`.
+void checkDevices(const Distribution &distribution, const Arguments &operands,
+                  const Device &device) {
+  for (size_t i = 0; i < operands.size(); ++i)
+    if (const auto *array = std::get_if<Array>(&operands[i]);
+        array && !array->isHostOperand() && array->device() != device)
+      throw ValueError(concat(
+          distribution.name, ": `",
+          i + 1 < operands.size() ? distribution.parameters[i].name : "out",
+          "` is on ", array->device().filterString(), ", but the fill is on ",
+          device.filterString(), "; move it with `to`"));
+}
+
+Device findHostDevice() {
+  if (std::vector<Device> visible = devices("native"); !visible.empty())
+    return visible.front();
+  // Like every device, it lives as long as the process.
+  return Device(*new DeviceState{
+      Backend::Native, std::move(discoverNativeDevices().devices.front()),
+      "native:cpu:0"});
+}
+
+} // namespace
+
+Queue kybos::findQueue(const Arguments &operands, const Placement &on) {
+  for (const Argument &operand : operands)
+    if (const auto *array = std::get_if<Array>(&operand);
+        array && !array->isHostOperand() && !on.queue())
       return preferredQueue(array->device());
   return on.queueOrCurrent();
 }
 
-Event kybos::fill(const FillPrograms &programs, Generator &generator,
-                  std::string_view distribution, Arguments parameters,
-                  const Array &out, const FillOptions &options) {
-  FillSignature signature{&getDistribution(distribution),
-                          toSigned(out.dtype())};
-  checkFill(*signature.distribution, parameters, out, options.endpoint);
-  Queue queue = findQueue(parameters, out, options.on);
+Queue kybos::hostQueue() {
+  static constinit Immortal<Published<Queue>> queue;
+  return *queue->getOrMake([] { return Queue(findHostDevice()); });
+}
 
-  // The seed, the stream and the position come first, and are known last.
-  Arguments arguments(3, Scalar(int64_t{0}));
-  for (const Argument &parameter : parameters) {
-    const auto *array = std::get_if<Array>(&parameter);
-    DType dtype =
-        toSigned(array ? array->dtype() : std::get<Scalar>(parameter).dtype());
-    signature.operands.push_back({dtype, array != nullptr});
-    if (array)
-      arguments.emplace_back(
-          flatten(isFlat(*array) ? *array : array->copy(queue)));
-    else
-      arguments.emplace_back(
-          Scalar::fromBits(dtype, std::get<Scalar>(parameter).bits()));
-  }
-  if (signature.takesEndpoint())
-    arguments.emplace_back(Scalar::fromBits(signature.dtype, options.endpoint));
+Event kybos::fill(const FillPrograms &programs, Generator &generator,
+                  std::string_view name, Arguments parameters, const Array &out,
+                  const FillOptions &options) {
+  const Distribution &distribution = getDistribution(name);
+  Queue queue =
+      findQueue(out.isHostOperand() ? parameters : Arguments{out}, options.on);
+  // The checks may replace a parameter by a copy on the host.
+  Arguments given = parameters;
+  given.emplace_back(out);
+  checkFill(distribution, parameters, out, options.endpoint);
+  checkDevices(distribution, given, queue.device());
+
   Array target =
       isFlat(out) ? out : Array::empty(out.shape(), out.dtype(), queue);
-  arguments.emplace_back(flatten(target));
-
-  uint64_t size = out.size(), perItem = signature.samplesPerItem();
-  auto itemsFrom = [&](uint64_t position) {
-    uint64_t skipped = size ? position % perItem : 0;
-    return static_cast<int64_t>((skipped + size + perItem - 1) / perItem);
-  };
+  FillCall call(distribution, parameters, target, options.endpoint, queue);
   Event done = launchAfterChecks(
-      programs(signature).kernel(signature.kernelName()), itemsFrom(0),
-      std::move(arguments), queue, [&](LaunchRequest &request) {
-        GeneratorState state = generator.reserve(size);
-        request.items = itemsFrom(state.position);
-        request.arguments[0] = static_cast<int64_t>(state.seed);
-        request.arguments[1] = static_cast<int64_t>(state.stream);
-        request.arguments[2] = static_cast<int64_t>(state.position);
-      });
+      call.kernelFrom(programs), call.itemsFrom(0), call.takeArguments(), queue,
+      [&](LaunchRequest &request) { call.commit(generator, request); });
   return isFlat(out) ? done : out.copyFrom(target, queue);
 }
 
@@ -81,4 +147,29 @@ Event kybos::fill(const Program &program, Generator &generator,
                   const Array &out, const FillOptions &options) {
   return fill([&](const FillSignature &) { return program; }, generator,
               distribution, std::move(parameters), out, options);
+}
+
+Scalar kybos::sampleOne(const FillPrograms &programs, Generator &generator,
+                        std::string_view name, Arguments parameters,
+                        DType dtype, bool endpoint) {
+  const Distribution &distribution = getDistribution(name);
+  for (const Argument &parameter : parameters)
+    if (std::holds_alternative<Array>(parameter))
+      throw TypeError(concat(name, ": one sample takes no arrays"));
+  uint64_t bits = 0;
+  Array out = Array::wrap(&bits, {1}, dtype);
+  checkFill(distribution, parameters, out, endpoint);
+
+  Queue queue = hostQueue();
+  FillCall call(distribution, parameters, out, endpoint, queue);
+  Launch launch{makeRequest(call.kernelFrom(programs), LaunchMode::Launch, 1,
+                            call.takeArguments(), queue)};
+  std::shared_ptr<Executable> executable = findExecutable(launch);
+  executable->check(launch);
+  call.commit(generator, launch);
+  // No other work can see `out`, so there is nothing to schedule.
+  LaunchControl control;
+  launch.control = &control;
+  executable->run(launch);
+  return Scalar::fromBits(dtype, bits);
 }

@@ -1,5 +1,7 @@
 #include "FillParameters.h"
 
+#include "ArrayMemory.h"
+#include "Support/Dispatch.h"
 #include "Support/FloatModes.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
@@ -27,14 +29,36 @@ std::vector<T> valuesOf(const Argument &argument) {
   return std::get<Array>(argument).toVector<T>();
 }
 
-/// As `valuesOf`, for a bound that may lie just outside its type.
-template <typename T>
+/// As `valuesOf`, for a bound that may lie just outside the samples' type.
 std::vector<Int128> boundsOf(const Argument &argument) {
-  if (const auto *scalar = std::get_if<Scalar>(&argument))
-    return {scalar->dtype() == DType::U64 ? Int128{scalar->bits()}
-                                          : Int128{scalar->as<int64_t>()}};
-  std::vector<T> values = valuesOf<T>(argument);
-  return {values.begin(), values.end()};
+  return dispatch(typeOf(argument), [&]<typename T>(T) {
+    std::vector<Int128> bounds;
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>)
+      for (T value : valuesOf<T>(argument))
+        bounds.push_back(value);
+    return bounds;
+  });
+}
+
+/// Other values in the same form: a scalar, or a host operand of that shape.
+template <typename T>
+Argument withValues(const Argument &form, std::vector<T> values) {
+  const auto *array = std::get_if<Array>(&form);
+  if (!array)
+    return Scalar(values.front());
+  auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  return Array::wrap(owner->data(), array->shape(), dtypeOf<T>, {}, owner);
+}
+
+template <typename To>
+Argument convertTo(const Argument &argument) {
+  std::vector<To> converted;
+  dispatch(typeOf(argument), [&]<typename From>(From) {
+    if constexpr (!std::is_same_v<From, bool>)
+      for (From value : valuesOf<From>(argument))
+        converted.push_back(Scalar(value).as<To>());
+  });
+  return withValues(argument, std::move(converted));
 }
 
 std::string show(Int128 bound) {
@@ -115,18 +139,25 @@ private:
   }
 
   DType convert(size_t i) {
-    DType given =
-        std::visit([](auto &any) { return any.dtype(); }, parameters[i]);
+    DType given = typeOf(parameters[i]);
     DType needed = distribution.parameters[i].dtype.value_or(out.dtype());
     if (distribution.kind == SampleKind::Truth)
       needed = isFloat(given) ? given : DType::F64;
-    auto *scalar = std::get_if<Scalar>(&parameters[i]);
-    if (scalar ? isFloat(given) && !isFloat(needed) : given != needed)
-      refuse<TypeError>(nameOf(i), " must be ", toString(needed), ", not ",
+    if (given == DType::Bool || (isFloat(given) && !isFloat(needed)))
+      refuse<TypeError>(nameOf(i), " must be ",
+                        isFloat(needed) ? "a number" : "an integer", ", not ",
                         toString(given));
     // The bounds of integers are converted once they are known to be right.
-    if (scalar && distribution.kind != SampleKind::Word)
-      *scalar = scalar->convertTo(needed);
+    if (given == needed || distribution.kind == SampleKind::Word)
+      return needed;
+    try {
+      parameters[i] = needed == DType::F32 ? convertTo<float>(parameters[i])
+                      : needed == DType::F64
+                          ? convertTo<double>(parameters[i])
+                          : convertTo<int64_t>(parameters[i]);
+    } catch (const OverflowError &error) {
+      refuse<ValueError>(nameOf(i), ": ", error.what());
+    }
     return needed;
   }
 
@@ -179,7 +210,7 @@ private:
   void checkIntegerInterval(bool endpoint) {
     using Limits = std::numeric_limits<T>;
     forEachPair(
-        boundsOf<T>(parameters[0]), boundsOf<T>(parameters[1]),
+        boundsOf(parameters[0]), boundsOf(parameters[1]),
         [&](Int128 low, Int128 high, auto place) {
           Int128 last = high - !endpoint;
           if (low > last)
@@ -188,11 +219,14 @@ private:
                                " `high` (", show(high), ")", place());
           if (bool isLow = low < Limits::min(); isLow || last > Limits::max())
             refuse<ValueError>(nameOf(!isLow), " (", show(isLow ? low : high),
-                               ") is out of range for ", toString(dtypeOf<T>));
+                               ") is out of range for ", toString(dtypeOf<T>),
+                               place());
         });
     for (Argument &bound : parameters)
-      if (std::holds_alternative<Scalar>(bound))
-        bound = Scalar(static_cast<T>(boundsOf<T>(bound).front()));
+      if (typeOf(bound) != dtypeOf<T>) {
+        std::vector<Int128> wide = boundsOf(bound);
+        bound = withValues(bound, std::vector<T>(wide.begin(), wide.end()));
+      }
   }
 
   const Distribution &distribution;
@@ -206,4 +240,29 @@ void detail::checkFill(const Distribution &distribution, Arguments &parameters,
                        const Array &out, bool endpoint) {
   DefaultFloatModes modes;
   Checker(distribution, parameters, out).run(endpoint);
+}
+
+Shape kybos::broadcastShape(std::string_view distribution,
+                            const Arguments &parameters) {
+  Shape shape;
+  for (const Argument &parameter : parameters) {
+    const auto *array = std::get_if<Array>(&parameter);
+    if (!array)
+      continue;
+    Shape wider = shape;
+    if (array->rank() > wider.size())
+      wider.insert(wider.begin(), array->rank() - wider.size(), 1);
+    auto extent = wider.end() - array->rank();
+    for (int64_t own : array->shape()) {
+      if (own != 1 && *extent != 1 && own != *extent)
+        throw ValueError(concat(distribution, ": parameters of the shapes ",
+                                describe(shape), " and ",
+                                describe(array->shape()), " do not broadcast"));
+      if (own != 1)
+        *extent = own;
+      ++extent;
+    }
+    shape = std::move(wider);
+  }
+  return shape;
 }

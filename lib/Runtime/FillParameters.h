@@ -7,8 +7,12 @@
 
 namespace kybos::detail {
 
-/// Throws unless the fill is valid. Leaves each scalar with its kernel's type,
-/// and each array with the shape of `out`.
+inline DType typeOf(const Argument &argument) {
+  return std::visit([](const auto &any) { return any.dtype(); }, argument);
+}
+
+/// Throws unless the fill is valid. Leaves each parameter with its kernel's
+/// type, and each array with the shape of `out`.
 void checkFill(const Distribution &distribution, Arguments &parameters,
                const Array &out, bool endpoint);
 

@@ -1,5 +1,7 @@
 // A generator's state. `kybos.Generator` adds the device of its output.
 
+#include "Generators.h"
+
 #include "Conversions.h"
 #include "kybos/Runtime/Generator.h"
 
@@ -98,6 +100,10 @@ void bindGenerators(nb::module_ &module) {
       [](const Integer &seed) { manualSeed(toUint64(seed, "a seed")); },
       "seed"_a,
       "Seeds the default generator, which a launch without `generator=` uses.");
+
+  bindDraws(module);
+  bindSamplers(module);
+  bindWords(module);
 }
 
 } // namespace kybos::python

@@ -1,6 +1,7 @@
 """Kernels that draw random numbers, with the same bits on every device."""
 
 from kybos import _native
+from kybos._bit_generator import BitGenerator
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -28,6 +29,7 @@ from kybos._native import (
     zeros,
 )
 from kybos._offloaders import Decline, Launch, LaunchRequest, Provider
+from kybos._permutation import Permutation
 from kybos._scopes import (
     Hook,
     device_context,
@@ -61,6 +63,7 @@ nested_context_factories: list[Hook] = []
 __all__ = [
     "Array",
     "Backend",
+    "BitGenerator",
     "CancelledError",
     "CompileError",
     "Decline",
@@ -77,6 +80,7 @@ __all__ = [
     "Launch",
     "LaunchRequest",
     "NoCodeError",
+    "Permutation",
     "Provider",
     "Queue",
     "Rng",

@@ -262,6 +262,125 @@ def fold_in_state(generator: GeneratorBase, x: SupportsIndex) -> GeneratorState:
 def manual_seed(seed: SupportsIndex) -> None:
     """Seeds the default generator, which a launch without `generator=` uses."""
 
+def draw(
+    generator: GeneratorBase,
+    distribution: str,
+    parameters: tuple[Any, ...],
+    size: Any | None,
+    dtype: Any | None,
+    out: Any | None,
+    device: str | Device | Queue | None = None,
+    endpoint: bool = False,
+) -> Any: ...
+def choose_indices(
+    generator: GeneratorBase,
+    a: SupportsIndex,
+    size: int | Sequence[int],
+    replace: bool,
+    p: Any | None,
+    device: str | Device | Queue | None = None,
+) -> Array: ...
+def choose_elements(
+    generator: GeneratorBase,
+    a: Array,
+    size: int | Sequence[int],
+    axis: int,
+    replace: bool,
+    p: Any | None,
+    device: str | Device | Queue | None = None,
+) -> Array: ...
+def permute_range(
+    generator: GeneratorBase,
+    x: SupportsIndex,
+    device: str | Device | Queue | None = None,
+) -> Array: ...
+def shuffle(generator: GeneratorBase, x: Array, axis: int) -> None: ...
+def host_queue() -> Queue: ...
+
+class PermutationCore:
+    def __init__(self, n: SupportsIndex, seed: SupportsIndex) -> None: ...
+    def at(self, index: int) -> int: ...
+    def index(self, value: int) -> int: ...
+    def at_each(self, indices: Any) -> None: ...
+    def index_each(self, values: Any) -> None: ...
+    def slice(
+        self,
+        first: int,
+        count: int,
+        step: int,
+        device: str | Device | Queue | None = None,
+    ) -> Array: ...
+
+class SamplerIterator:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> Any: ...
+
+class SamplerCore:
+    def __init__(
+        self,
+        length: SupportsIndex,
+        num_replicas: SupportsIndex,
+        rank: SupportsIndex,
+        shuffle: bool,
+        seed: SupportsIndex,
+        drop_last: bool,
+        pad: bool,
+        order: str,
+    ) -> None: ...
+    @property
+    def length(self) -> int: ...
+    @property
+    def num_replicas(self) -> int: ...
+    @property
+    def rank(self) -> int: ...
+    @property
+    def shuffle(self) -> bool: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def drop_last(self) -> bool: ...
+    @property
+    def pad(self) -> bool: ...
+    @property
+    def order(self) -> str: ...
+    @property
+    def num_samples(self) -> int:
+        """How many indices this rank gets in a whole epoch."""
+
+    @property
+    def total_size(self) -> int:
+        """How many all ranks get together."""
+
+    @property
+    def epoch(self) -> int: ...
+    @epoch.setter
+    def epoch(self, arg: SupportsIndex, /) -> None: ...
+    @property
+    def cursor(self) -> tuple[int, int]: ...
+    @cursor.setter
+    def cursor(self, arg: tuple[int, int], /) -> None: ...
+    def __len__(self) -> int: ...
+    def start_pass(self, with_epoch: bool) -> SamplerIterator: ...
+    def get_state(self, consumed: SupportsIndex | None = None) -> dict[str, Any]: ...
+    def set_state(self, state: dict[str, Any] | None) -> None: ...
+
+class WordReader:
+    def __init__(self) -> None: ...
+    @property
+    def state(self) -> GeneratorState: ...
+    @state.setter
+    def state(self, arg: GeneratorState, /) -> None: ...
+    def plug_into(self, capsule: Any) -> None:
+        """The capsule's owner must keep this reader alive."""
+
+def make_state(
+    seed: SupportsIndex,
+    stream: SupportsIndex,
+    position: SupportsIndex,
+    children: SupportsIndex,
+) -> GeneratorState: ...
+def stream_version() -> int: ...
+
 class Estimate:
     """
     A mean and its standard error, from exact sums of values and squares.
