@@ -1,5 +1,5 @@
 kybos_add_compiler_part(KybosPipelines
-  SOURCES Compiler.cpp Optimizer.cpp Pipelines.cpp Signatures.cpp Unit.cpp Version.cpp
+  SOURCES Compiler.cpp ForkDelay.cpp Optimizer.cpp Pipelines.cpp Signatures.cpp Unit.cpp Version.cpp
   LIBRARIES MLIROptLib MLIRParser)
 set_source_files_properties(Version.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #include "kybos/Compiler/Compiler.h"
 
+#include "ForkDelay.h"
 #include "Pipelines.h"
 #include "Signatures.h"
 #include "Unit.h"
@@ -18,6 +19,7 @@ static bool isHostTarget(StringRef name) { return name.ends_with("-host"); }
 
 static Code compileOne(const Source &source, std::string_view name,
                        std::string_view target, Listing *listing) {
+  ForkDelay delay;
   const Target &backEnd = findTarget(target);
   Unit unit(source);
   Operation *function = unit.getModule().lookupSymbol(name);
@@ -48,6 +50,7 @@ static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
 }
 
 std::vector<std::string> compilerTargets() {
+  ForkDelay delay;
   std::vector<std::string> names;
   for (const auto &target : kernelTargets())
     names.push_back(target->name());
@@ -55,6 +58,7 @@ std::vector<std::string> compilerTargets() {
 }
 
 Artifact describe(const Source &source) {
+  ForkDelay delay;
   return readSignatures(Unit(source).getModule());
 }
 
@@ -72,6 +76,7 @@ Listing listStages(const Source &source, std::string_view name,
 
 Artifact compile(const Source &source,
                  const std::vector<std::string> &targets) {
+  ForkDelay delay;
   llvm::SetVector<const Target *> backEnds;
   std::set<std::string> hosts;
   for (const std::string &name : targets) {

@@ -1,5 +1,6 @@
 // Which compiler this is.
 
+#include "ForkDelay.h"
 #include "Pipelines.h"
 #include "kybos/Compiler/Compiler.h"
 #include "llvm/ADT/StringExtras.h"
@@ -44,6 +45,7 @@ std::string kybos::compilerVersion() {
 }
 
 std::string kybos::targetFingerprint(std::string_view target) {
+  ForkDelay delay;
   static const std::string build = compilerVersion() + " " + readBuildNotes();
   const ir::Target &backEnd = ir::findTarget(target);
   return build + " " + backEnd.name() + " " + backEnd.options();

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
-from kybos import _decorated, _native, _offloaders
+from kybos import _decorated, _fork, _native, _offloaders
 from kybos._decorated import Precision
 from kybos._native import Device, Queue
 
@@ -29,7 +29,8 @@ class Launchable(_native.Launcher):
 
     def _compile(self) -> _native.CompiledKernel:
         _offloaders.installed()
-        translation = self._translate()
+        with _fork.delay:
+            translation = self._translate()
         compiled = _native.CompiledKernel(
             translation.text,
             translation.name,

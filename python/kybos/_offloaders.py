@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kybos import _native
+from kybos import _fork, _native
 from kybos._native import Queue
 
 if TYPE_CHECKING:
@@ -213,7 +213,8 @@ def installed() -> tuple[_Installed, ...]:
     global _installed
     if _installed is not None:
         return _installed
-    from importlib.metadata import entry_points
+    with _fork.delay:
+        from importlib.metadata import entry_points
 
     with _lock:
         if _installed is None:

@@ -25,10 +25,13 @@ void unlockAll() {
     padded.mutex.unlock();
 }
 
-[[maybe_unused]] const int registered = pthread_atfork(lockAll, unlockAll, [] {
-  ++epoch;
-  unlockAll();
-});
+/// Before all other handlers, so that the locks are free while those run.
+[[gnu::constructor(101)]] void registerForkHandlers() {
+  pthread_atfork(lockAll, unlockAll, [] {
+    ++epoch;
+    unlockAll();
+  });
+}
 
 } // namespace
 
