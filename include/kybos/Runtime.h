@@ -26,5 +26,6 @@
 #include "kybos/Runtime/Selector.h"
 #include "kybos/Runtime/Sha256.h"
 #include "kybos/Runtime/Signature.h"
+#include "kybos/Runtime/World.h"
 
 #endif // KYBOS_RUNTIME_H

@@ -61,7 +61,15 @@ add_library(KybosRuntime SHARED
   Sums/Natural.cpp
   Support/Bytes.cpp
   Support/Locks.cpp
-  Support/ThreadPool.cpp)
+  Support/ThreadPool.cpp
+  World/Across.cpp
+  World/Collectives.cpp
+  World/Group.cpp
+  World/Launcher.cpp
+  World/Mpi.cpp
+  World/Reduce.cpp
+  World/Sockets.cpp
+  World/World.cpp)
 add_library(Kybos::Runtime ALIAS KybosRuntime)
 set_target_properties(KybosRuntime PROPERTIES EXPORT_NAME Runtime)
 target_compile_features(KybosRuntime PUBLIC cxx_std_20)

@@ -3,6 +3,7 @@
 #include "Support/Bytes.h"
 #include "Support/Published.h"
 #include "Support/Text.h"
+#include "kybos/Runtime/World.h"
 
 #include <atomic>
 #include <pthread.h>
@@ -39,12 +40,9 @@ void moveDefaultToOwnStream() {
   }
 }
 
-Generator makeDefault() {
-  // Registered after the locks' handlers, so it finds them free.
-  [[maybe_unused]] static const int registered = pthread_atfork(
-      [] { thisFork = forkCount++; }, nullptr, moveDefaultToOwnStream);
-  return {};
-}
+/// Registered after the locks' handlers, so it finds them free.
+[[maybe_unused]] const int registered = pthread_atfork(
+    [] { thisFork = forkCount++; }, nullptr, moveDefaultToOwnStream);
 
 } // namespace
 
@@ -135,7 +133,13 @@ Generator::result_type Generator::operator()() {
 }
 
 Generator kybos::defaultGenerator() {
-  return *theDefault->getOrMake(makeDefault);
+  return *theDefault->getOrMake([] { return Generator(); });
+}
+
+Generator kybos::exchangeDefaultGenerator(Generator replacement) {
+  Generator before = defaultGenerator();
+  theDefault->set(std::move(replacement));
+  return before;
 }
 
 void kybos::manualSeed(uint64_t seed) { defaultGenerator().manualSeed(seed); }

@@ -93,18 +93,27 @@ static void runFile(const CommandLine &line) {
       parseArguments(file, program.artifact().main->signature,
                      std::span(line.positionals).subspan(1));
 
-  Scope scope(selector ? Placement(*selector) : Placement());
-  runMain(program, arguments, std::cout);
-  scope.exit();
+  World ranks = world();
+  try {
+    Scope scope(selector ? Placement(*selector) : Placement());
+    runMain(program, arguments, std::cout, ranks);
+    scope.exit();
+  } catch (const Error &error) {
+    if (ranks.size() == 1)
+      throw;
+    throw Error("rank " + std::to_string(ranks.rank()) + ": " + error.what());
+  }
 }
 
 Command tool::runCommand() {
-  return {"run",
-          "FILE [--device S] [ARG...]",
-          "Run @main of an MLIR file or an artifact.",
-          "  --device S  run in a scope on the best device that matches the\n"
-          "              selector, such as 'gpu,cpu' or 'native:cpu:0'\n"
-          "  ARG...      the parameters of @main: numbers, 'true' or 'false'\n",
-          {{"--device", Takes::One}},
-          runFile};
+  return {
+      "run",
+      "FILE [--device S] [ARG...]",
+      "Run @main of an MLIR file or an artifact.",
+      "  --device S  run in a scope on the best device that matches the\n"
+      "              selector, such as 'gpu,cpu' or 'native:cpu:0'\n"
+      "  ARG...      the parameters of @main: numbers, 'true' or 'false'\n"
+      "\nUnder mpirun, the ranks split each sum and mean, and rank 0 prints.\n",
+      {{"--device", Takes::One}},
+      runFile};
 }

@@ -77,6 +77,11 @@ void HostCalls::launch(HostCall call, uint64_t *words) {
   items.first = static_cast<int64_t>(words[4]);
   Arguments arguments = readArguments(kernel.signature().parameters, words + 6);
   noteWork(options.on, arguments);
+  // Every rank needs all that a kernel writes.
+  World splitters =
+      std::ranges::any_of(kernel.signature().parameters, &Parameter::isWritten)
+          ? World()
+          : across;
 
   if (call == HostCall::Launch) {
     *words = handles.add(kernel.launch(items, arguments, options));
@@ -84,10 +89,11 @@ void HostCalls::launch(HostCall call, uint64_t *words) {
     for (const Array &result : kernel.map(items, arguments, options))
       *words++ = handles.add(result.reinterpret(toSigned(result.dtype())));
   } else if (call == HostCall::Sum) {
-    for (const ExactSum &sum : kernel.sum(items, arguments, options))
+    for (const ExactSum &sum : splitters.sum(kernel, items, arguments, options))
       *words++ = toWord(sum);
   } else {
-    for (const Estimate &mean : kernel.mean(items, arguments, options)) {
+    for (const Estimate &mean :
+         splitters.mean(kernel, items, arguments, options)) {
       *words++ = Scalar(mean.value()).bits();
       *words++ = Scalar(mean.standardError()).bits();
     }
@@ -180,8 +186,9 @@ void HostCalls::perform(HostCall call, const FailureSite &site,
     line += show(handles.at(words[2]), readField(words));
     return;
   case HostCall::EndLine:
-    if (!(output << std::exchange(line, "") << std::endl))
+    if (across.rank() == 0 && !(output << line << std::endl))
       throw Error("cannot write the program's output");
+    line.clear();
     return;
   }
   throw ArtifactError("the host program makes a call that this runtime lacks");

@@ -5,7 +5,7 @@
 
 #include "Handles.h"
 #include "kybos/Runtime/HostAbi.h"
-#include "kybos/Runtime/Kernel.h"
+#include "kybos/Runtime/World.h"
 
 #include <iosfwd>
 
@@ -13,8 +13,9 @@ namespace kybos::detail {
 
 class HostCalls {
 public:
-  HostCalls(Program program, std::ostream &output)
-      : program(std::move(program)), output(output) {}
+  HostCalls(Program program, std::ostream &output, World across)
+      : program(std::move(program)), output(output), across(std::move(across)) {
+  }
 
   void perform(abi::HostCall call, const FailureSite &site, uint64_t *words);
 
@@ -32,6 +33,7 @@ private:
 
   Program program;
   std::ostream &output;
+  World across;
   Handles handles;
   std::string line;
   size_t openScopes = 0;

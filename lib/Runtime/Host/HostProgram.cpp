@@ -72,7 +72,7 @@ static std::vector<uint64_t> bindArguments(const Signature &main,
 std::string hostTarget() { return std::string(hostArchitecture()) + "-host"; }
 
 void runMain(const Program &program, const std::vector<Scalar> &arguments,
-             std::ostream &output) {
+             std::ostream &output, const World &across) {
   const std::optional<CompiledFunction> &main = program.artifact().main;
   if (!main)
     throw ValueError("the program has no @main");
@@ -84,7 +84,10 @@ void runMain(const Program &program, const std::vector<Scalar> &arguments,
 
   std::vector<uint64_t> words = bindArguments(main->signature, arguments);
   NativeImage image(*code);
-  detail::HostCalls calls(program, output);
+  if (across.size() > 1)
+    defaultGenerator().setState(GeneratorState::parse(
+        across.broadcast(defaultGenerator().getState().serialize())));
+  detail::HostCalls calls(program, output, across);
   Frame frame{{handleCall, words.data()}, calls, *code, nullptr};
   image.entry<abi::HostEntry>()(&frame);
   if (std::exception_ptr error = calls.finish(frame.error))

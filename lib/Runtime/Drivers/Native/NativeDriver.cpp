@@ -64,16 +64,24 @@ std::vector<std::string> chooseTargets() {
                           "', but this CPU runs only ", join(choices)));
 }
 
-/// The cores that this process may use, within its container's quota.
-unsigned countUsableCores() {
+/// The cores that a process may use, within this container's quota.
+unsigned countUsableCores(pid_t process) {
   cpu_set_t allowed;
-  unsigned cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+  unsigned cores = sched_getaffinity(process, sizeof(allowed), &allowed) == 0
                        ? CPU_COUNT(&allowed)
                        : std::thread::hardware_concurrency();
   std::ifstream limit("/sys/fs/cgroup/cpu.max");
   if (uint64_t quota = 0, period = 0; limit >> quota >> period && period != 0)
     cores = std::min<uint64_t>(cores, (quota + period - 1) / period);
   return std::max(cores, 1U);
+}
+
+/// The ranks that mpirun starts on one machine share it, bound to cores or not.
+unsigned countOwnCores() {
+  unsigned ranks = getCountVariable("MPI_LOCALNRANKS").value_or(1);
+  unsigned cores = countUsableCores(0);
+  return ranks == 1 ? cores
+                    : std::clamp(countUsableCores(1) / ranks, 1U, cores);
 }
 
 std::string readProcessorName() {
@@ -89,7 +97,7 @@ std::string readProcessorName() {
 
 Discovery detail::discoverNativeDevices() {
   unsigned threads =
-      getCountVariable("KYBOS_NUM_THREADS").value_or(countUsableCores());
+      getCountVariable("KYBOS_NUM_THREADS").value_or(countOwnCores());
   unsigned parts = getCountVariable("KYBOS_CPU_DEVICES").value_or(1);
   DeviceProperties properties{readProcessorName(), DeviceType::Cpu,
                               chooseTargets()};
