@@ -21,7 +21,8 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Providers.cpp
   bindings/Samplers.cpp
   bindings/Scopes.cpp
-  bindings/Words.cpp)
+  bindings/Words.cpp
+  bindings/Workers.cpp)
 target_link_libraries(KybosPython PRIVATE KybosJit)
 set_source_files_properties(bindings/Kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

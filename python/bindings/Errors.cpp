@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "Interpreter.h"
 #include "kybos/Compiler/Compiler.h"
+#include "kybos/Runtime/World.h"
 
 namespace kybos::python {
 
@@ -38,6 +39,10 @@ static nb::object convert(const std::exception &error) {
   }
   if (const auto *failure = dynamic_cast<const FileError *>(&error))
     return nb::handle(PyExc_OSError)(failure->errorNumber(), message);
+  if (const auto *failure = dynamic_cast<const CollectiveError *>(&error))
+    return import("kybos", "CollectiveError")(
+        message,
+        failure->absentRank() ? nb::cast(*failure->absentRank()) : nb::none());
   if (isA<ValueError>(error))
     return builtIn(PyExc_ValueError);
   if (isA<TypeError>(error))

@@ -5,6 +5,7 @@
 #include "Estimates.h"
 #include "Interpreter.h"
 #include "kybos/Jit/Jit.h"
+#include "kybos/Runtime/World.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/vector.h>
@@ -24,13 +25,16 @@ nb::object currentCompilation(nb::handle launcher) {
   return launcher.attr(compiled);
 }
 
+/// This process runs `share` of the items, and stands for the others.
 template <typename Run>
-auto runWithBar(const std::string &name, int64_t count, const Run &run) {
+auto runWithBar(const std::string &name, int64_t count, int64_t share,
+                const Run &run) {
   nb::object bar = import("kybos._progress", "Bar")(name, count);
   try {
     auto results = callRuntime(run, [&](Progress progress) {
       // The launch may still be waiting behind another.
-      bar.attr("show")(progress.total == count ? progress.done : 0);
+      if (progress.total == share && share != 0)
+        bar.attr("show")(int64_t(Int128{progress.done} * count / share));
     });
     bar.attr("close")(true);
     return results;
@@ -90,9 +94,44 @@ nb::object launch(nb::pointer_and_handle<Launcher> self,
       waitFor(results);
     return results;
   };
+  return toPython(compiled, call.showsProgress
+                                ? runWithBar(compiled.name, call.items.count,
+                                             call.items.count, run)
+                                : callRuntime(run));
+}
+
+/// A sum or mean, which also takes `across`.
+template <auto Method, auto Across>
+nb::object reduce(nb::pointer_and_handle<Launcher> self,
+                  const nb::args &positional, const nb::kwargs &keywords) {
+  nb::object across = keywords.empty()
+                          ? nb::none()
+                          : keywords.attr("pop")("across", nb::none());
+  if (across.is_none())
+    return launch<Method>(self, positional, keywords);
+  const World *world = valueIf<World>(across);
+  if (!world)
+    refuseType("across", "kybos.world()", across);
+
+  nb::object owner;
+  std::optional<Call> call;
+  try {
+    owner = currentCompilation(self.h);
+    call.emplace(*valueIf<CompiledKernel>(owner), positional, keywords);
+  } catch (const std::exception &error) {
+    std::string reason = error.what();
+    callRuntime([&] { world->refuse(reason); });
+    throw;
+  }
+  const CompiledKernel &compiled = *valueIf<CompiledKernel>(owner);
+  auto run = [&] {
+    return (world->*Across)(compiled.kernel, call->items,
+                            std::move(call->arguments), call->options);
+  };
   return toPython(compiled,
-                  call.showsProgress
-                      ? runWithBar(compiled.name, call.items.count, run)
+                  call->showsProgress && world->rank() == 0
+                      ? runWithBar(compiled.name, call->items.count,
+                                   world->share(call->items).count, run)
                       : callRuntime(run));
 }
 
@@ -124,26 +163,28 @@ void bindLauncher(nb::module_ &module) {
   nb::class_<Launcher> launcher(module, "Launcher");
   launcher.def(nb::init<>());
   auto bind = [&](const char *name, auto function, const char *result,
-                  const char *help) {
+                  const char *help, const std::string &more = "") {
     std::string signature =
         "def " + std::string(name) +
         "(self, items: typing.SupportsIndex | range, /, *args: typing.Any, "
         "generator: GeneratorBase | GeneratorState | None = None, device: str "
         "| "
-        "Device | Queue | None = None, progress: bool = False, **kwargs: "
-        "typing.Any) -> " +
-        result;
+        "Device | Queue | None = None, progress: bool = False, " +
+        more + "**kwargs: typing.Any) -> " + result;
     launcher.def(name, function, nb::sig(signature.c_str()), help);
   };
+  std::string across = "across: WorldBase | None = None, ";
   bind("map", launch<&Kernel::map>, "typing.Any",
        "An `Array` of each item's result, or a tuple of them for a tuple.");
   bind(
-      "sum", launch<&Kernel::sum>, "typing.Any",
+      "sum", reduce<&Kernel::sum, &World::sum>, "typing.Any",
       R"(The exact sum of the items' results: an int, or a float that is rounded once.
 
-A local array gives a NumPy array of sums, and a tuple gives a tuple.)");
-  bind("mean", launch<&Kernel::mean>, "typing.Any",
-       "An `Estimate` of the items' mean, or a tuple of them for a tuple.");
+A local array gives a NumPy array of sums, and a tuple gives a tuple.)",
+      across);
+  bind("mean", reduce<&Kernel::mean, &World::mean>, "typing.Any",
+       "An `Estimate` of the items' mean, or a tuple of them for a tuple.",
+       across);
   bind("launch", launch<&Kernel::launch>, "Event",
        "Queues a kernel that writes arrays and returns nothing.");
 }

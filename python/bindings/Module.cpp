@@ -10,6 +10,7 @@ NB_MODULE(_native, module) {
   bindArrays(module);
   bindGenerators(module);
   bindEstimates(module);
+  bindWorkers(module);
   bindKernels(module);
   bindProviders(module);
   bindScopes(module);

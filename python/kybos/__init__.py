@@ -54,6 +54,7 @@ from kybos._types import (
     u64,
 )
 from kybos._vectorize import Vectorized, vectorize
+from kybos._workers import CollectiveError, RankError, World, spawn, world
 
 __version__: str = _native.version()
 
@@ -65,6 +66,7 @@ __all__ = [
     "Backend",
     "BitGenerator",
     "CancelledError",
+    "CollectiveError",
     "CompileError",
     "Decline",
     "Device",
@@ -83,8 +85,10 @@ __all__ = [
     "Permutation",
     "Provider",
     "Queue",
+    "RankError",
     "Rng",
     "Vectorized",
+    "World",
     "asarray",
     "atomic_add",
     "device_context",
@@ -107,10 +111,12 @@ __all__ = [
     "manual_seed",
     "nested_context_factories",
     "set_global_queue",
+    "spawn",
     "u8",
     "u32",
     "u64",
     "vectorize",
+    "world",
     "zeros",
 ]
 
