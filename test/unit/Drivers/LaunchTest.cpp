@@ -165,7 +165,9 @@ TEST_P(Launches, RunLongLoopsOrNameTheLimit) {
         .map(Items::range(5, 7), {steps}, there())[0]
         .toVector<int32_t>();
   };
-  if (device().name().starts_with("llvmpipe"))
+  // Not every version of lavapipe has the limit.
+  if (device().properties().details.at("driver").starts_with(
+          "llvmpipe Mesa 22."))
     EXPECT_ERROR(spin(70'000), DeviceError,
                  "in item 5: lavapipe's limit is 65535 iterations");
   else

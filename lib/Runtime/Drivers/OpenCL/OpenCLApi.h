@@ -47,6 +47,7 @@ struct Api {
   /// DeviceError if there is no loader.
   Api();
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define KYBOS_DECLARE(name) decltype(&::name) name;
   KYBOS_OPENCL_FUNCTIONS(KYBOS_DECLARE)
 #undef KYBOS_DECLARE

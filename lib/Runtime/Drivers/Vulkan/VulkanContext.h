@@ -18,6 +18,7 @@ struct FoundDevice {
   VkPhysicalDeviceMemoryProperties memory;
   uint32_t queueFamily;
   uint32_t queueCount;
+  bool isLavapipe;
   bool hasF64;
   bool hasInt8;
   bool hasStorage8;

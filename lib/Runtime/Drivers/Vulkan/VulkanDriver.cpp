@@ -115,8 +115,10 @@ GpuDescription describe(FoundDevice device) {
   chooseQueueFamily(device);
   device.api->vkGetPhysicalDeviceMemoryProperties(device.id, &device.memory);
 
+  // NOLINTBEGIN(bugprone-invalid-enum-default-initialization): it is an output.
   VkPhysicalDeviceVulkan12Properties properties12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+  // NOLINTEND(bugprone-invalid-enum-default-initialization)
   VkPhysicalDeviceVulkan11Properties properties11{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
       .pNext = &properties12};
@@ -125,6 +127,7 @@ GpuDescription describe(FoundDevice device) {
       .pNext = &properties11};
   device.api->vkGetPhysicalDeviceProperties2(device.id, &all);
   readFloatControls(device, properties12);
+  device.isLavapipe = properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
 
   GpuDescription description{
       Backend::Vulkan,
@@ -149,7 +152,7 @@ GpuDescription describe(FoundDevice device) {
   description.spirv = {device.hasF64 ? "" : "shaderFloat64",
                        device.hasInt8 ? "" : "shaderInt8",
                        device.hasStorage8 ? "" : "storageBuffer8BitAccess"};
-  description.isLavapipe = properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  description.isLavapipe = device.isLavapipe;
   return description;
 }
 

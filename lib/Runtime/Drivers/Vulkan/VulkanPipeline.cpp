@@ -79,6 +79,11 @@ public:
 
   std::unique_ptr<GpuEntry> makeEntry(const std::string &name) override {
     PipelineCache cache(context, words, name);
+    VkBool32 isLavapipe = context.found.isLavapipe;
+    VkSpecializationMapEntry constant{abi::isLavapipeConstant, 0,
+                                      sizeof(isLavapipe)};
+    VkSpecializationInfo constants{1, &constant, sizeof(isLavapipe),
+                                   &isLavapipe};
     auto createOne = [&](VkDevice device,
                          const VkComputePipelineCreateInfo *info,
                          const VkAllocationCallbacks *allocator,
@@ -94,7 +99,8 @@ public:
                           VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                       .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                       .module = shader.get(),
-                      .pName = name.c_str()},
+                      .pName = name.c_str(),
+                      .pSpecializationInfo = &constants},
             .layout = context.layout()}));
     cache.storeIfNew();
     return pipeline;
