@@ -4,6 +4,7 @@
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
 
 #include <cfenv>
@@ -162,6 +163,9 @@ Code Unit::compile(StringRef function, const Target &target, Listing *listing) {
     (*listing)["mlir"] = print(*copy);
   run("portable", addPortablePasses);
   code.sites = numberFailureSites(*copy);
+  code.hasLoops =
+      copy->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+          .wasInterrupted();
   run("lowered", [&](OpPassManager &passes) { target.addPasses(passes); });
   require(target.emit(*copy, code, listing));
   return code;

@@ -27,7 +27,7 @@ void visitFields(Self &self, Visitor &visit) {
   else if constexpr (std::is_same_v<T, Result>)
     visit(self.dtype, self.length);
   else if constexpr (std::is_same_v<T, Code>)
-    visit(self.target, self.image, self.entryOffset, self.sites);
+    visit(self.target, self.image, self.entryOffset, self.sites, self.hasLoops);
   else
     visit(self.location.file, self.location.line, self.location.column,
           self.kind, self.message);

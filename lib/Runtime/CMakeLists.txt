@@ -17,6 +17,7 @@ add_library(KybosRuntime SHARED
   Generator.cpp
   HostOperands.cpp
   Kernel.cpp
+  Loan.cpp
   Offloader.cpp
   Permutation.cpp
   Probe.cpp

@@ -75,6 +75,7 @@ public:
     if (commit)
       commit(launch);
     task->items = launch.items.count;
+    task->isBrief = executable->isBrief(launch);
 
     Queue queue = launch.queue;
     launch.control = &task->control;
@@ -86,8 +87,10 @@ public:
       executable->run(launch);
       staged.copyBack();
     };
-    Event event = enqueue(queue, std::move(task), uses,
-                          waits ? Start::WhenAwaited : Start::InBackground);
+    Start start = waits           ? Start::WhenAwaited
+                  : task->isBrief ? Start::AtOnce
+                                  : Start::InBackground;
+    Event event = enqueue(queue, std::move(task), uses, start);
     if (waits)
       event.wait();
     return event;

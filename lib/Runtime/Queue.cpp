@@ -88,21 +88,24 @@ void Queue::waitFor(const Event &event) const {
   }
 }
 
+std::vector<Use> detail::declareUses(std::span<const Array> reads,
+                                     std::span<const Array> writes) {
+  std::vector<Use> uses;
+  for (const Array &array : reads)
+    uses.push_back({&Access::state(array).hazards, Use::Read});
+  for (const Array &array : writes) {
+    if (array.isReadOnly())
+      throw ValueError("the work would write a read-only array");
+    uses.push_back({&Access::state(array).hazards, Use::Update});
+  }
+  return uses;
+}
+
 Event Queue::submit(std::function<void()> work, std::span<const Array> reads,
                     std::span<const Array> writes) const {
-  std::vector<Array> arrays;
-  std::vector<Use> uses;
-  auto declare = [&](const Array &array, Use::Kind kind) {
-    if (kind != Use::Read && array.isReadOnly())
-      throw ValueError("the work would write a read-only array");
-    arrays.push_back(array);
-    uses.push_back({&Access::state(array).hazards, kind});
-  };
-  for (const Array &array : reads)
-    declare(array, Use::Read);
-  for (const Array &array : writes)
-    declare(array, Use::Update);
-
+  std::vector<Use> uses = declareUses(reads, writes);
+  std::vector<Array> arrays(reads.begin(), reads.end());
+  arrays.insert(arrays.end(), writes.begin(), writes.end());
   bool waits = std::ranges::any_of(arrays, isBorrowed);
   auto task = std::make_shared<Task>();
   task->work = [work = std::move(work), arrays](LaunchControl &) { work(); };

@@ -85,8 +85,10 @@ void remember(TaskList &tasks, const TaskPointer &task) {
 
 void refuseInsideWork() {
   if (isInsideWork)
-    throw Error("queued work cannot wait for a queue or read an array through "
-                "one; use Array::data or Array::memory");
+    throw Error(
+        "queued work, or code that holds a queue's handles, cannot wait "
+        "for a queue or read an array through one; use the array's "
+        "memory directly");
 }
 
 std::shared_ptr<Fault> inheritFault(const Task &task) {
@@ -318,9 +320,10 @@ void detail::schedule(std::shared_ptr<Lane> &lane, const TaskPointer &task,
   if (scopeTasks)
     remember(*scopeTasks, task);
 
-  if (!task->work && lane->tasks.size() == 1 && endsAtOnce(*task))
-    runFront(lock, *lane);
-  else if (start == Start::InBackground && !lane->isRunning())
+  bool mayRunHere = !task->work || (start == Start::AtOnce && !isInsideWork);
+  if (mayRunHere && lane->tasks.size() == 1 && endsAtOnce(*task))
+    complete(lock, *task, nullptr);
+  else if (start != Start::WhenAwaited && !lane->isRunning())
     drainInBackground(lane);
 }
 
@@ -371,6 +374,8 @@ void detail::cancelEverything(std::chrono::seconds patience) {
   taskDone.get().wait_for(lock, patience,
                           [] { return runningTasks.get().empty(); });
 }
+
+void detail::setInsideWork(bool isInside) { isInsideWork = isInside; }
 
 const Poll *detail::exchangePoll(const Poll *poll) {
   return std::exchange(thisPoll, poll);

@@ -84,7 +84,13 @@ struct Use {
   Kind kind;
 };
 
-enum class Start : uint8_t { InBackground, WhenAwaited };
+enum class Start : uint8_t {
+  InBackground,
+  WhenAwaited,
+  /// For work that takes less time than a handover: on this thread, if nothing
+  /// holds it up.
+  AtOnce
+};
 
 /// Appends `task` to `lane`, which is made if it is null or a parent process's,
 /// and to `scopeTasks` if there is such a list.
@@ -101,6 +107,9 @@ void awaitAll(TaskList &tasks, bool raise);
 void cancel(Task &task);
 /// Cancels all tasks, later ones too, and waits for those that are running.
 void cancelEverything(std::chrono::seconds patience);
+
+/// Work that holds a lane must not wait, since it might wait for itself.
+void setInsideWork(bool isInside);
 
 /// Installs this thread's WaitObserver and returns the one before.
 const Poll *exchangePoll(const Poll *poll);

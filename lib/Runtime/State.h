@@ -116,6 +116,9 @@ struct ScopeNode {
 /// Null outside any scope.
 const ScopeNode *innermostScopeNode();
 
+std::vector<Use> declareUses(std::span<const Array> reads,
+                             std::span<const Array> writes);
+
 /// Queues a task, which the innermost scope will wait for.
 Event enqueue(const Queue &queue, TaskPointer task, std::span<const Use> uses,
               Start start = Start::InBackground);

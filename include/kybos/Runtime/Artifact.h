@@ -38,6 +38,8 @@ struct Code {
   /// Where a native image starts to execute.
   uint64_t entryOffset = 0;
   std::vector<FailureSite> sites;
+  /// If not, an item is over in a moment, whatever the arguments.
+  bool hasLoops = true;
 
   bool operator==(const Code &) const = default;
 };

@@ -42,6 +42,9 @@ public:
   virtual ~Executable() = default;
   /// Called on the launching thread, to throw what can be known there.
   virtual void check(const LaunchRequest &) {}
+  /// Whether the launch is sure to end sooner than another thread could take it
+  /// over. It then runs on the launching thread, and cannot be interrupted.
+  virtual bool isBrief(const LaunchRequest &) const { return false; }
   /// Called once the launch's operands are ready. It fails by throwing.
   virtual void run(const Launch &launch) = 0;
 };

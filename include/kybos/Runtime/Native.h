@@ -31,7 +31,7 @@ private:
 /// queue's threads, with sums, failures and cancellation taken care of.
 std::shared_ptr<Executable>
 makeNativeExecutable(std::function<void(abi::NativeFrame *)> entry,
-                     std::vector<FailureSite> sites = {});
+                     std::vector<FailureSite> sites = {}, bool hasLoops = true);
 
 } // namespace kybos
 

@@ -144,3 +144,17 @@ TEST(Queue, StoppingAllWorkEndsWhatRunsAndWhatFollows) {
     EXPECT_THROW(iota().sum(4), CancelledError);
   });
 }
+
+TEST(Queue, ALoanTakesItsTurn) {
+  Queue queue = queueWith(1);
+  Array values = Array::zeros({1}, DType::I64);
+  increment().launch(1, {values}, {.on = queueWith(1)});
+  {
+    QueueLoan loan(queue, {}, std::span(&values, 1));
+    Event later = increment().launch(1, {values}, {.on = queueWith(1)});
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    *static_cast<int64_t *>(values.data()) *= 10;
+    EXPECT_ERROR(later.wait(), Error, "cannot wait");
+  }
+  EXPECT_EQ(values.get({0}).as<int>(), 11);
+}

@@ -31,7 +31,7 @@ public:
         [image = NativeImage(code)](abi::NativeFrame *frame) {
           image.entry<abi::NativeEntry>()(frame);
         },
-        code.sites);
+        code.sites, code.hasLoops);
   }
 
 private:

@@ -175,8 +175,12 @@ private:
 
 class NativeExecutable final : public Executable {
 public:
-  NativeExecutable(Entry entry, std::vector<FailureSite> sites)
-      : entry(std::move(entry)), sites(std::move(sites)) {}
+  NativeExecutable(Entry entry, std::vector<FailureSite> sites, bool hasLoops)
+      : entry(std::move(entry)), sites(std::move(sites)), hasLoops(hasLoops) {}
+
+  bool isBrief(const LaunchRequest &request) const override {
+    return !hasLoops && request.items.count <= abi::widestVector;
+  }
 
   void run(const Launch &launch) override {
     abi::Failure failure = Run(entry, launch).execute();
@@ -192,11 +196,14 @@ public:
 private:
   Entry entry;
   std::vector<FailureSite> sites;
+  bool hasLoops;
 };
 
 } // namespace
 
 std::shared_ptr<Executable>
-kybos::makeNativeExecutable(Entry entry, std::vector<FailureSite> sites) {
-  return std::make_shared<NativeExecutable>(std::move(entry), std::move(sites));
+kybos::makeNativeExecutable(Entry entry, std::vector<FailureSite> sites,
+                            bool hasLoops) {
+  return std::make_shared<NativeExecutable>(std::move(entry), std::move(sites),
+                                            hasLoops);
 }
