@@ -10,11 +10,15 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(KybosFlags)
 
+# First, since its message lists all that a build needs.
+if(KYBOS_BUILD_COMPILER)
+  include(KybosMLIR)
+endif()
+
 add_subdirectory(lib/Runtime)
 add_subdirectory(lib/Conformance)
 add_subdirectory(tools/kybos-conformance)
 if(KYBOS_BUILD_COMPILER)
-  include(KybosMLIR)
   add_subdirectory(lib/Dialect)
   add_subdirectory(lib/Library)
   add_subdirectory(lib/Transforms)

@@ -4,8 +4,10 @@ find_package(MLIR CONFIG QUIET HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 if(NOT MLIR_FOUND OR NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
     "The Kybos compiler needs LLVM and MLIR 22. On Debian, install "
-    "libmlir-22-dev, mlir-22-tools, llvm-22-dev and libzstd-dev; elsewhere, set "
-    "MLIR_DIR. -DKYBOS_BUILD_COMPILER=OFF builds the runtime alone.")
+    "libmlir-22-dev, mlir-22-tools, llvm-22-dev, libzstd-dev, zlib1g-dev, "
+    "libvulkan-dev, opencl-c-headers, spirv-headers and spirv-tools; elsewhere, "
+    "install their equivalents and set MLIR_DIR. "
+    "-DKYBOS_BUILD_COMPILER=OFF builds the runtime alone.")
 endif()
 
 # GPU drivers bring their own LLVM into the process, so ours must be static and

@@ -17,6 +17,7 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Generators.cpp
   bindings/Interpreter.cpp
   bindings/Kernels.cpp
+  bindings/Loans.cpp
   bindings/Module.cpp
   bindings/Providers.cpp
   bindings/Samplers.cpp

@@ -30,6 +30,8 @@ add_test(NAME lit
           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BINARY_DIR} -Dpython=${Python3_EXECUTABLE})
 
 if(KYBOS_BUILD_PYTHON)
+  add_library(KybosTestExtension MODULE python/Extension.cpp)
+  target_link_libraries(KybosTestExtension PRIVATE KybosRuntime)
   add_test(NAME pytest
     COMMAND ${Python3_EXECUTABLE} -m pytest --quiet
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -224,6 +224,14 @@ void bindArrays(nb::module_ &module) {
           "dtype", [](const Array &self)->Hinted<"numpy.dtype[typing.Any]"> {
             return toNumpy(self.dtype());
           })
+      .def_prop_ro(
+          "strides", [](const Array &self)->Hinted<"tuple[int, ...]"> {
+            Shape bytes = self.strides();
+            for (int64_t &stride : bytes)
+              stride *= sizeOf(self.dtype());
+            return toTuple(bytes);
+          },
+          "In bytes, as in NumPy.")
       .def_prop_ro("ndim", &Array::rank)
       .def_prop_ro("size", &Array::size)
       .def_prop_ro(

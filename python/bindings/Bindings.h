@@ -17,6 +17,7 @@ using namespace nb::literals;
 void bindInterpreter();
 void bindErrors();
 void bindDevices(nb::module_ &module);
+void bindLoans(nb::module_ &module);
 void bindScopes(nb::module_ &module);
 void bindProviders(nb::module_ &module);
 void bindArrays(nb::module_ &module);

@@ -2,6 +2,7 @@
 
 #include "Conversions.h"
 #include "Interpreter.h"
+#include "kybos/Runtime/Driver.h"
 
 #include <nanobind/stl/vector.h>
 
@@ -150,7 +151,16 @@ static void bindQueue(nb::module_ &module) {
       });
 }
 
+static std::string findCallSite() {
+  if (!isPythonThread())
+    return "";
+  return callPython([] {
+    return nb::cast<std::string>(import("kybos._errors", "call_site")());
+  });
+}
+
 void bindDevices(nb::module_ &module) {
+  setCallSiteFinder(findCallSite);
   bindDevice(module);
   bindEvent(module);
   bindQueue(module);

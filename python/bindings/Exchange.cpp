@@ -44,6 +44,8 @@ std::optional<DType> findDType(std::string_view format, size_t size) {
 }
 
 std::optional<Array> fromBuffer(nb::handle object) {
+  if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray")
+    throw TypeError("its mask would be ignored; pass its .filled(...)");
   nb::object memory = nb::steal(PyMemoryView_FromObject(object.ptr()));
   if (!memory) {
     if (!PyErr_ExceptionMatches(PyExc_Exception))

@@ -1,7 +1,10 @@
 #include "Interpreter.h"
 
+#include "kybos/Runtime/Error.h"
+
 #include <atomic>
 #include <pthread.h>
+#include <thread>
 #include <unistd.h>
 
 namespace kybos::python {
@@ -15,6 +18,8 @@ struct Orphan {
 
 constinit std::atomic<Orphan *> orphans{nullptr};
 constinit std::atomic<bool> isExiting{false};
+/// Calls of Python from the runtime's own threads that have not returned.
+constinit std::atomic<int> callbacks{0};
 /// The one that runs signal handlers.
 constinit unsigned long mainThread = 0;
 
@@ -42,32 +47,36 @@ void release(PyObject *object) {
     Py_AddPendingCall(releaseOrphans, nullptr);
 }
 
-[[noreturn]] void sleepUntilExit() {
-  while (true)
-    pause();
-}
-
-/// Before 3.14, Python ends a thread that asks for the GIL during finalization
-/// by unwinding its stack, which would abort the process at a destructor.
-template <typename Take>
-void takeGil(const Take &take) noexcept {
-  try {
-    take();
-  } catch (...) {
-    sleepUntilExit();
-  }
+void awaitCallbacks() {
+  using namespace std::chrono;
+  auto deadline = steady_clock::now() + seconds(2);
+  while (callbacks != 0 && steady_clock::now() < deadline)
+    std::this_thread::sleep_for(milliseconds(1));
 }
 
 bool isMainThread() { return PyThread_get_thread_ident() == mainThread; }
 
 } // namespace
 
+void sleepUntilExit() {
+  while (true)
+    pause();
+}
+
 Reference share(nb::handle object) { return {object.inc_ref().ptr(), release}; }
 
-WithGil::WithGil() {
-  if (!Py_IsInitialized() && !PyGILState_GetThisThreadState())
-    sleepUntilExit();
-  takeGil([&] { state = PyGILState_Ensure(); });
+WithGil::WithGil() : isCallback(!PyGILState_GetThisThreadState()) {
+  callbacks += isCallback;
+  if (isCallback && isExiting) {
+    --callbacks;
+    throw CancelledError("the interpreter is exiting");
+  }
+  sleepIfEnded([&] { state = PyGILState_Ensure(); });
+}
+
+WithGil::~WithGil() {
+  PyGILState_Release(state);
+  callbacks -= isCallback;
 }
 
 WithoutGil::WithoutGil(const std::function<void(Progress)> &watch) {
@@ -84,16 +93,21 @@ WithoutGil::WithoutGil(const std::function<void(Progress)> &watch) {
 }
 
 WithoutGil::~WithoutGil() {
-  takeGil([&] { PyEval_RestoreThread(thread); });
+  sleepIfEnded([&] { PyEval_RestoreThread(thread); });
   releaseOrphans();
 }
 
 void bindInterpreter() {
   mainThread = nb::cast<unsigned long>(
       import("threading", "main_thread")().attr("ident"));
-  pthread_atfork(nullptr, nullptr,
-                 [] { mainThread = PyThread_get_thread_ident(); });
-  import("atexit", "register")(nb::cpp_function([] { isExiting = true; }));
+  pthread_atfork(nullptr, nullptr, [] {
+    mainThread = PyThread_get_thread_ident();
+    callbacks = 0;
+  });
+  import("atexit", "register")(nb::cpp_function([] {
+    isExiting = true;
+    callRuntime(awaitCallbacks);
+  }));
   // After Python's own handlers, which may still need their results.
   Py_AtExit(stopAllWork);
 }

@@ -7,6 +7,7 @@
 #include "Scopes.h"
 #include "kybos/Runtime/Queue.h"
 
+#include <cxxabi.h>
 #include <optional>
 
 namespace kybos::python {
@@ -35,15 +36,35 @@ nb::object toException(const std::exception_ptr &error);
 /// Raises it, for a function of the C API that is about to report failure.
 void setError(const std::exception_ptr &error);
 
-/// Holds the GIL, on any thread.
+/// Whether this thread has run Python code, and still can.
+inline bool isPythonThread() {
+  return Py_IsInitialized() && PyGILState_GetThisThreadState();
+}
+
+[[noreturn]] void sleepUntilExit();
+
+/// Before 3.14, Python ends a thread that asks for the GIL during finalization
+/// by unwinding its stack, which C++ frames turn into an abort.
+template <typename Body>
+[[gnu::noinline]] auto sleepIfEnded(const Body &body) {
+  try {
+    return body();
+  } catch (const __cxxabiv1::__forced_unwind &) {
+    sleepUntilExit();
+  }
+}
+
+/// Holds the GIL, on any thread. The runtime's threads get CancelledError once
+/// the interpreter is exiting.
 class WithGil {
 public:
   WithGil();
   WithGil(const WithGil &) = delete;
   WithGil &operator=(const WithGil &) = delete;
-  ~WithGil() { PyGILState_Release(state); }
+  ~WithGil();
 
 private:
+  bool isCallback;
   PyGILState_STATE state;
 };
 
@@ -52,7 +73,7 @@ template <typename Body>
 auto callPython(const Body &body) {
   WithGil gil;
   try {
-    return body();
+    return sleepIfEnded(body);
   } catch (const nb::python_error &error) {
     throw PythonException(error.value());
   }

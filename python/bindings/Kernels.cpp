@@ -84,7 +84,7 @@ nb::object toPython(const CompiledKernel &compiled,
 template <auto Method>
 nb::object launch(nb::pointer_and_handle<Launcher> self,
                   const nb::args &positional, const nb::kwargs &keywords) {
-  nb::object owner = currentCompilation(self.h);
+  nb::object owner = sleepIfEnded([&] { return currentCompilation(self.h); });
   const CompiledKernel &compiled = *valueIf<CompiledKernel>(owner);
   Call call(compiled, positional, keywords);
   auto run = [&] {

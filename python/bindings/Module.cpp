@@ -8,6 +8,7 @@ NB_MODULE(_native, module) {
   bindErrors();
   bindDevices(module);
   bindArrays(module);
+  bindLoans(module);
   bindGenerators(module);
   bindEstimates(module);
   bindWorkers(module);

@@ -63,7 +63,13 @@ public:
     callHook([&] {
       nb::object stack = import("contextlib", "ExitStack")();
       exits = share(stack);
+      ScopeStack before = getScopeStack();
       attached = toProvider(stack.attr("enter_context")(factory(queue)));
+      if (getScopeStack() != before) {
+        stack.attr("close")();
+        throw Error("a hook must leave any device scope that it enters before "
+                    "it yields");
+      }
     });
   }
 
@@ -129,8 +135,7 @@ void leave(nb::handle owner, nb::handle raised) {
 
 /// Another extension's C++ calls the runtime without passing through here.
 void refreshForOtherExtensions() {
-  if (liveTaskScopes == 0 && Py_IsInitialized() &&
-      PyGILState_GetThisThreadState())
+  if (liveTaskScopes == 0 && isPythonThread())
     callPython([] { TaskScopes scopes; });
 }
 

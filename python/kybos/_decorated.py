@@ -7,11 +7,9 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias
 
-from kybos._types import CompileError, remember_source
+from kybos._types import remember_source
 
 Precision: TypeAlias = Literal["exact", "fast"]
-
-RESERVED_NAMES = ("generator", "device", "across", "progress", "options")
 
 
 class Decorated(Protocol):
@@ -30,13 +28,6 @@ def stand_in(
     remember_source(function)
     if precision not in ("exact", "fast"):
         raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
-    code = function.__code__
-    for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
-        if name in RESERVED_NAMES:
-            raise CompileError(
-                f"{code.co_filename}:{code.co_firstlineno}: the name `{name}` is "
-                f"kept for launches, so rename that parameter of `{code.co_name}`"
-            )
     functools.update_wrapper(decorated, function, updated=())
     decorated._precision = precision
 

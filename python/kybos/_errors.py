@@ -1,6 +1,8 @@
-"""The errors that have no natural counterpart among Python's own."""
+"""The errors that Python has no counterpart for, and what only it can add."""
 
+import inspect
 import linecache
+import traceback
 
 
 class DeviceError(RuntimeError):
@@ -38,3 +40,12 @@ def launch_failure(
     failure = kind(message)
     failure.__dict__["item"] = item
     return failure
+
+
+def call_site() -> str:
+    """Where the user's code called Kybos."""
+    for frame, line in traceback.walk_stack(inspect.currentframe()):
+        if frame.f_globals.get("__name__", "").partition(".")[0] != "kybos":
+            place = f"{frame.f_code.co_filename}:{line}"
+            return place.encode(errors="backslashreplace").decode()
+    return ""

@@ -35,6 +35,11 @@ class Vectorized:
     ) -> None:
         _decorated.stand_in(self, function, precision)
         self._signature = inspect.signature(function)
+        if "device" in self._signature.parameters:
+            raise TypeError(
+                f"a call of {self.__name__} has its own `device=`; "
+                "rename that parameter"
+            )
         self._kernels: dict[object, Launchable] = {}
 
     def __call__(
@@ -47,15 +52,13 @@ class Vectorized:
         arrays = {name: x for name, x in values.items() if isinstance(x, Array)}
         shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         views = _with_fewest_axes(list(arrays.values()), shape)
-        bound.arguments.update(values | dict(zip(arrays, views, strict=True)))
+        values.update(zip(arrays, views, strict=True))
 
         operands = tuple(
             x.dtype if isinstance(x, Array) else type(x) for x in values.values()
         )
         kernel = self._kernel_for(operands, views[0].ndim if views else 1)
-        results = kernel.map(
-            math.prod(shape), *bound.args, **bound.kwargs, device=device
-        )
+        results = kernel.map(math.prod(shape), *values.values(), device=device)
         if isinstance(results, tuple):
             return tuple(result.reshape(shape) for result in results)
         return results.reshape(shape)

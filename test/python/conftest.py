@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +38,12 @@ def no_scope_or_hook_is_left():
     yield
     kb.nested_context_factories.clear()
     assert not kb.is_in_device_context()
+
+
+@pytest.fixture
+def extension():
+    """The path of Extension.cpp's library, in the package's build folder."""
+    return str(Path(kb.__file__).parents[2] / "lib/libKybosTestExtension.so")
 
 
 @pytest.fixture

@@ -78,3 +78,21 @@ def test_importing_loads_no_driver_and_no_front_end(run_python):
             assert vendor not in libraries, vendor
         assert "kybos._frontend" not in sys.modules
     """)
+
+
+@pytest.mark.parametrize(
+    ("listed", "counts"),
+    [
+        ({"cuda": (0, 0), "vulkan": (0, 0), "opencl": (0, 3)}, "3 0 3 2"),
+        ({"cuda": (1, 0), "vulkan": (4, 0), "opencl": (1, 3)}, "1 1 3 2"),
+    ],
+    ids=["accelerators", "a card that three drivers see"],
+)
+def test_none_counts_the_most_capable_type(run_python, extension, listed, counts):
+    result = run_python(f"""
+        import ctypes, kybos as kb
+        for backend, numbers in {listed}.items():
+            ctypes.CDLL({extension!r}).listDevices(backend.encode(), *numbers)
+        print(*map(kb.get_device_count, [None, "gpu", "accelerator", "cpu"]))
+    """)
+    assert result.stdout.strip() == counts
