@@ -28,15 +28,20 @@ static Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
   Expr spread = (1.0 / 3) / squareRoot(d);
   Expr rejected = d.like(-1);
   auto attempt = [&](Expr normal, Expr word) {
-    Expr root = 1 + spread * normal, t = root - 1, square = t * t;
+    Expr step = spread * normal, root = 1 + step;
+    Expr t = root - 1, square = t * t;
+    Expr isNear = math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13);
     // The paper's test cancels three terms of the logarithm's series, which at
     // a large shape leaves only rounding error. This is what remains of it.
     Expr tail =
-        select(math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13),
-               square * square * 0.25,
+        select(isNear, square * square * 0.25,
                t * (1 + t * (t * (1.0 / 3) - 0.5)) + math::negatedLog(root, 0));
     Expr fails = (root <= 0) | (standardExponential(word) < 3 * (d * tail));
-    return select(fails, rejected, d * (root * root * root));
+    // The cube of the rounded root reaches only every third float or fewer,
+    // which shows where the spread is narrow.
+    Expr variate = select(isNear, d + d * (step * (3 + step * (3 + step))),
+                          d * (root * root * root));
+    return select(fails, rejected, variate);
   };
   // With two attempts a round, a whole vector seldom needs a second round.
   return repeatUntilAccepted(rejected, [&](Expr round) {
