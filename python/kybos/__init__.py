@@ -31,6 +31,7 @@ from kybos._native import (
 )
 from kybos._offloaders import Decline, Launch, LaunchRequest, Provider
 from kybos._permutation import Permutation
+from kybos._sampler import DistributedSampler
 from kybos._scopes import (
     Hook,
     device_context,
@@ -73,6 +74,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "DeviceType",
+    "DistributedSampler",
     "Estimate",
     "Event",
     "Generator",
