@@ -22,6 +22,7 @@ add_subdirectory(unit/Cuda)
 add_subdirectory(unit/Drivers)
 add_subdirectory(unit/Jit)
 add_subdirectory(unit/Library)
+add_subdirectory(unit/Random)
 add_subdirectory(unit/Spirv)
 
 add_test(NAME lit
