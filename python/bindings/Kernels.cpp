@@ -116,7 +116,7 @@ nb::object reduce(nb::pointer_and_handle<Launcher> self,
   nb::object owner;
   std::optional<Call> call;
   try {
-    owner = currentCompilation(self.h);
+    owner = sleepIfEnded([&] { return currentCompilation(self.h); });
     call.emplace(*valueIf<CompiledKernel>(owner), positional, keywords);
   } catch (const std::exception &error) {
     std::string reason = error.what();

@@ -12,8 +12,9 @@ using namespace kybos::tool;
 template <typename T>
 static std::optional<Scalar> parseAs(std::string_view text) {
   T value{};
-  const char *end = text.data() + text.size();
-  auto [stop, problem] = std::from_chars(text.data(), end, value);
+  const char *end = std::to_address(text.end());
+  auto [stop, problem] =
+      std::from_chars(std::to_address(text.begin()), end, value);
   if (problem != std::errc() || stop != end)
     return std::nullopt;
   return value;
