@@ -13,6 +13,7 @@ function(kybos_add_unit_test name)
 endfunction()
 
 add_subdirectory(unit/Runtime)
+add_subdirectory(unit/World)
 if(NOT KYBOS_BUILD_COMPILER)
   return()
 endif()

@@ -99,6 +99,37 @@ def test_kybos_run_prints_once_what_one_process_does(mpirun):
     assert mpirun(3, *command).stdout == alone
 
 
+def test_kybos_run_shares_one_generator_and_splits_no_sum_that_writes(
+    mpirun, write_file
+):
+    program = write_file(
+        "program.mlir",
+        """
+        kybos.kernel @keep(%item: i64, %rng: !kybos.rng, %out: memref<?xf32>) -> f32 {
+          %z, %rest = kybos.rng.normal %rng : f32
+          %i = arith.index_cast %item : i64 to index
+          memref.store %z, %out[%i] : memref<?xf32>
+          kybos.return %z : f32
+        }
+        kybos.kernel @read(%item: i64, %in: memref<?xf32>) -> f32 {
+          %i = arith.index_cast %item : i64 to index
+          %z = memref.load %in[%i] : memref<?xf32>
+          kybos.return %z : f32
+        }
+        func.func @main() {
+          %n = arith.constant 100 : i64
+          %all = kybos.alloc(%n) : memref<?xf32>
+          %kept = kybos.sum @keep items %n args(%all : memref<?xf32>) -> f64
+          %read = kybos.sum @read items %n args(%all : memref<?xf32>) -> f64
+          kybos.print "{} {}" (%kept, %read : f64, f64)
+          return
+        }
+        """,
+    )
+    kept, read = map(float, mpirun(2, KYBOS, "run", program).stdout.split())
+    assert kept == read != 0
+
+
 def test_kybos_run_checks_that_its_ranks_agree(mpirun):
     command = KYBOS, "run", ASIAN_OPTION
     result = mpirun(1, *command, "10", ":", "-n", "1", *command, "11", check=False)
