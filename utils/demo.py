@@ -5,13 +5,17 @@ import dataclasses
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "asian_option.mlir"
 ALLOWED_ERRORS = 4
+MPIRUN = "mpirun.mpich"
+TWO_RANKS = f"{MPIRUN} -launcher fork -hosts 127.0.0.1 -iface lo -n 2".split()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,8 +44,10 @@ def output_of(command: list[str], settings: dict[str, str]) -> str:
     return done.stdout
 
 
-def price(kybos: str, paths: int, settings: dict[str, str]) -> Run:
-    command = [kybos, "run", str(EXAMPLE)]
+def price(
+    kybos: str, paths: int, settings: dict[str, str], launcher: Sequence[str] = ()
+) -> Run:
+    command = [*launcher, kybos, "run", str(EXAMPLE)]
     # Leaves compiling out of the time.
     output_of([*command, "2"], settings)
     start = time.perf_counter()
@@ -87,10 +93,20 @@ def main() -> None:
 
     print(f"{f'{options.compared:,} paths a case on':46}digest")
     digests = set()
-    for label, settings in other_ways(options.kybos).items():
-        digest = price(options.kybos, options.compared, settings).digest
+
+    def compare(
+        label: str, settings: dict[str, str], launcher: Sequence[str] = ()
+    ) -> None:
+        digest = price(options.kybos, options.compared, settings, launcher).digest
         digests.add(digest)
         print(f"{label:46}{digest}", flush=True)
+
+    for label, settings in other_ways(options.kybos).items():
+        compare(label, settings)
+    if shutil.which(MPIRUN):
+        compare("2 ranks under mpirun", {"UCX_TLS": "self,sm"}, TWO_RANKS)
+    else:
+        print(f"{'2 ranks under mpirun':46}skipped: there is no {MPIRUN}")
     if len(digests) != 1:
         sys.exit("demo: the digests differ; `kybos check` may tell why")
     print("\nOne seed, the same bits.")
