@@ -4,11 +4,15 @@ project(Kybos VERSION 0.1.0 LANGUAGES C CXX)
 option(KYBOS_BUILD_COMPILER "Build the compiler and the tools (needs MLIR 22)" ON)
 option(KYBOS_BUILD_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(KYBOS_BUILD_TESTS "Build the tests and the benchmarks" OFF)
+option(KYBOS_CPU_USE_ACL "Use Arm Compute Library for fast f32 products" OFF)
 option(KYBOS_WERROR "Treat warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(KybosFlags)
+if(KYBOS_CPU_USE_ACL)
+  include(KybosComputeLibrary)
+endif()
 
 # First, since its message lists all that a build needs.
 if(KYBOS_BUILD_COMPILER)

@@ -18,6 +18,7 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Interpreter.cpp
   bindings/Kernels.cpp
   bindings/Loans.cpp
+  bindings/Matmul.cpp
   bindings/Module.cpp
   bindings/Providers.cpp
   bindings/Samplers.cpp

@@ -30,6 +30,7 @@ for name, value in os.environ.items():
 config.substitutions += [
     ("%python", lit_config.params["python"]),
     ("%build", build),
+    ("%arch", platform.machine()),
     ("%root", os.path.dirname(config.test_source_root)),
     # `%exits 2 COMMAND` passes only on that very status.
     ("%exits", "sh -c 'want=$0; \"$@\" 2>&1; test $? -eq $want'"),
@@ -43,5 +44,11 @@ with open("/proc/cpuinfo") as processors:
 config.available_features.update(
     filter(None, os.environ.get("KYBOS_TEST_BACKENDS", "").split(","))
 )
+if cross_builds := os.environ.get("KYBOS_TEST_AARCH64"):
+    config.available_features.add("cross-aarch64")
+    config.substitutions += [
+        ("%aarch64", cross_builds),
+        ("%qemu", "qemu-aarch64 -L /usr/aarch64-linux-gnu"),
+    ]
 if os.environ.get("KYBOS_FULL_TESTS") == "1":
     config.available_features.add("full-tests")

@@ -17,6 +17,7 @@
 #include "kybos/Runtime/Kernel.h"
 #include "kybos/Runtime/KernelAbi.h"
 #include "kybos/Runtime/Loan.h"
+#include "kybos/Runtime/Matmul.h"
 #include "kybos/Runtime/Native.h"
 #include "kybos/Runtime/Offloader.h"
 #include "kybos/Runtime/Permutation.h"

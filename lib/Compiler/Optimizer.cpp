@@ -12,7 +12,7 @@ using namespace kybos::ir;
 
 static void registerPipelines() {
   PassPipelineRegistration<>("kybos-prepare",
-                             "Inline, check, outline fills and bind queues",
+                             "Inline, check, outline kernels and bind queues",
                              addPreparePasses);
   PassPipelineRegistration<>(
       "kybos-portable", "Lower a prepared module to what every target takes",

@@ -18,14 +18,17 @@ namespace kybos::ir {
 void registerDialects(DialectRegistry &registry) {
   registry.insert<KybosDialect, arith::ArithDialect, func::FuncDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect>();
+  registerLinalg(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }
 
 void addPreparePasses(OpPassManager &passes) {
   passes.addPass(createInlineHelpers());
+  passes.addPass(createConvertLinalg());
   passes.addPass(createCheckSupport());
   passes.addPass(createOutlineFills());
+  passes.addPass(createOutlineMatmuls());
   passes.addPass(createBindQueues());
 }
 

@@ -8,6 +8,7 @@ add_library(KybosConformance STATIC
   Failures.cpp
   Fills.cpp
   Math.cpp
+  Products.cpp
   Queues.cpp
   Suite.cpp
   Sums.cpp)

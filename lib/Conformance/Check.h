@@ -41,6 +41,7 @@ void addSumChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
 void addFillChecks(Checks &checks);
+void addProductChecks(Checks &checks);
 
 std::string replaceAll(std::string text, std::string_view from,
                        std::string_view to);

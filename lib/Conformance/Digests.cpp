@@ -110,6 +110,8 @@ static constexpr Golden goldens[] = {
     {"binomial.i64.draw", "11228ed041a79a57"},
     {"permutation.1025", "d1f2ccfd34645819"},
     {"permutation.9223372036854775807", "0d919440e5fe5c9a"},
+    {"matmul.f32", "6e28c60397d8e25a"},
+    {"matmul.f64", "981339109957121b"},
 };
 
 void expectDigest(const std::string &name, const Array &actual) {

@@ -21,6 +21,7 @@ static Checks allChecks() {
   addMathChecks(checks);
   addDrawChecks(checks);
   addFillChecks(checks);
+  addProductChecks(checks);
   return checks;
 }
 

@@ -56,6 +56,16 @@ LogicalResult DeclareFillOp::verify() {
                     getSignature().getInputs());
 }
 
+LogicalResult MatmulOp::verify() {
+  Type element = getOut().getType().getElementType();
+  for (MemRefType type :
+       {getLeft().getType(), getRight().getType(), getOut().getType()})
+    if (!isa<FloatType>(element) || type.getElementType() != element ||
+        type.getRank() < 2)
+      return emitOpError("needs matrices that are all of f32 or all of f64");
+  return success();
+}
+
 static bool canShow(FormatField field, Type type) {
   Type element = getElementTypeOrSelf(type);
   switch (field.style) {

@@ -57,6 +57,12 @@ add_library(KybosRuntime SHARED
   Host/Calls.cpp
   Host/HostProgram.cpp
   Host/Print.cpp
+  Matmul/ComputeLibrary.cpp
+  Matmul/ExactTiles.cpp
+  Matmul/FastTiles.cpp
+  Matmul/Matmul.cpp
+  Matmul/NativeProduct.cpp
+  Matmul/TiledProduct.cpp
   Sums/Blocks.cpp
   Sums/ExactSum.cpp
   Sums/Natural.cpp
@@ -88,3 +94,10 @@ target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
 target_link_options(KybosRuntime PRIVATE LINKER:-z,nodelete)
 # Exact sums rely on the vectoriser in every build type.
 set_source_files_properties(Sums/Blocks.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# A tile stays in registers only if its loops are unrolled.
+set_source_files_properties(Matmul/ExactTiles.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(Matmul/FastTiles.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+if(KYBOS_CPU_USE_ACL)
+  kybos_use_compute_library(KybosRuntime Matmul/ComputeLibrary.cpp)
+endif()

@@ -1,5 +1,6 @@
 #include "kybos/Runtime/Offloader.h"
 
+#include "Matmul/NativeProduct.h"
 #include "Probing.h"
 #include "Request.h"
 #include "State.h"
@@ -86,6 +87,8 @@ public:
         if (ExecutablePointer found = ask(*provider, false))
           return found;
 
+    if (ExecutablePointer found = findNativeProduct(request))
+      return found;
     if (ExecutablePointer found = findOwnCode())
       return found;
     if (ExecutablePointer found = outermost ? ask(*outermost, true) : nullptr)

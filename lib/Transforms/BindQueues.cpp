@@ -54,6 +54,9 @@ static void recordBackends(ModuleOp module) {
           findBackend(launch.getQueue()));
     else if (auto fill = dyn_cast<FillOp>(op))
       uses[getFillKernelName(fill)].insert(findBackend(fill.getQueue()));
+    else if (auto product = dyn_cast<MatmulOp>(op))
+      uses[getMatmulKernelName(product)].insert(
+          findBackend(product.getQueue()));
   });
   for (auto kernel : module.getOps<KernelOp>()) {
     const auto &backends = uses[kernel.getName()];

@@ -5,6 +5,7 @@ kybos_add_compiler_part(KybosTransforms
     Arrays.cpp
     BindQueues.cpp
     CheckSupport.cpp
+    ConvertLinalg.cpp
     DefineArithmetic.cpp
     ExpandDraws.cpp
     ExpandMath.cpp
@@ -14,5 +15,8 @@ kybos_add_compiler_part(KybosTransforms
     LowerConstants.cpp
     NormalizeLoops.cpp
     OutlineFills.cpp
+    OutlineMatmuls.cpp
     WidenIndex.cpp
-  LIBRARIES MLIRFuncDialect MLIRMemRefDialect MLIRPass MLIRSCFTransforms MLIRTransforms)
+  LIBRARIES
+    MLIRFuncDialect MLIRLinalgDialect MLIRMemRefDialect MLIRParser MLIRPass
+    MLIRSCFTransforms MLIRTransforms)

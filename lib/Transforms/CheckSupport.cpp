@@ -169,7 +169,7 @@ static LogicalResult checkTopLevel(Operation *top) {
                               "with at least one element");
     return success();
   }
-  if (isa<DeclareFillOp>(top))
+  if (isa<DeclareFillOp, DeclareMatmulOp>(top))
     return success();
   if (!isa<KernelOp, func::FuncOp>(top))
     return top->emitError("a module holds only kernels, functions and "

@@ -24,6 +24,7 @@ void bindArrays(nb::module_ &module);
 void bindGenerators(nb::module_ &module);
 void bindEstimates(nb::module_ &module);
 void bindKernels(nb::module_ &module);
+void bindMatmul(nb::module_ &module);
 void bindWorkers(nb::module_ &module);
 
 template <size_t Size>

@@ -13,6 +13,7 @@ NB_MODULE(_native, module) {
   bindEstimates(module);
   bindWorkers(module);
   bindKernels(module);
+  bindMatmul(module);
   bindProviders(module);
   bindScopes(module);
 }

@@ -11,6 +11,7 @@ from kybos._errors import (
 )
 from kybos._generator import Generator
 from kybos._kernel import Kernel, kernel
+from kybos._matmul import matmul
 from kybos._native import (
     Array,
     Device,
@@ -113,6 +114,7 @@ __all__ = [
     "kernel",
     "local",
     "manual_seed",
+    "matmul",
     "nested_context_factories",
     "set_global_queue",
     "spawn",

@@ -64,7 +64,9 @@ static std::string summarize(const Device &device) {
   const DeviceProperties &properties = device.properties();
   std::string text;
   if (device.backend() == Backend::Native)
-    text += "threads: " + std::to_string(properties.computeUnits) + "; ";
+    text += "threads: " + std::to_string(properties.computeUnits) +
+            "; Arm Compute Library: " +
+            properties.details.at("arm_compute_library") + "; ";
   if (auto driver = properties.details.find("driver");
       driver != properties.details.end())
     text += "driver: " + driver->second + "; ";

@@ -1,5 +1,6 @@
 #include "CommandLine.h"
 #include "kybos/Compiler/Compiler.h"
+#include "kybos/Runtime/Matmul.h"
 
 #include <algorithm>
 #include <iostream>
@@ -22,7 +23,8 @@ static void dispatch(const std::vector<std::string> &words) {
   if (words.front() == "--help" || words.front() == "-h")
     return printOverview(commands);
   if (words.front() == "--version") {
-    std::cout << kybos::compilerVersion() << "\n";
+    std::cout << kybos::compilerVersion() << "\nArm Compute Library: "
+              << kybos::computeLibraryVersion().value_or("off") << "\n";
     return;
   }
 

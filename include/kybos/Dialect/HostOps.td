@@ -286,6 +286,49 @@ def Kybos_DeclareFillOp : Kybos_Op<"declare_fill", [HasParent<"::mlir::ModuleOp"
   let hasVerifier = 1;
 }
 
+def Kybos_MatmulOp : Kybos_HostOp<"matmul", [Kybos_QueuedOpInterface]> {
+  let summary = "Add a matrix product to a buffer";
+  let description = [{
+    `linalg.matmul` and `linalg.batch_matmul` lower to it. The buffers are all
+    of `f32` or all of `f64`. The last two axes of each hold a matrix, and the
+    factors' other axes are broadcast as in NumPy. Each element of `out` gains
+    its terms one by one, unless the product is `fast`.
+
+    ```mlir
+    kybos.matmul %a, %b transposed into %c on %queue
+        : memref<?x8xf32>, memref<4x8xf32> into memref<?x4xf32>
+    ```
+  }];
+  let arguments = (ins
+    Kybos_Buffer:$left,
+    Kybos_Buffer:$right,
+    Kybos_Buffer:$out,
+    Optional<Kybos_Queue>:$queue,
+    UnitAttr:$transposesLeft,
+    UnitAttr:$transposesRight,
+    UnitAttr:$fast);
+  let assemblyFormat = [{
+    (`fast` $fast^)? $left (`transposed` $transposesLeft^)? `,`
+    $right (`transposed` $transposesRight^)? `into` $out (`on` $queue^)?
+    attr-dict `:` type($left) `,` type($right) `into` type($out)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kybos_DeclareMatmulOp : Kybos_Op<"declare_matmul", [HasParent<"::mlir::ModuleOp">]> {
+  let summary = "Include a matrix product's kernel in the program";
+  let description = [{
+    With it, C++ that links only the runtime can call `kybos::matmul` on the
+    program's artifact.
+
+    ```mlir
+    kybos.declare_matmul fast : f32
+    ```
+  }];
+  let arguments = (ins TypeAttrOf<Kybos_Float>:$elementType, UnitAttr:$fast);
+  let assemblyFormat = "(`fast` $fast^)? attr-dict `:` $elementType";
+}
+
 def Kybos_PrintOp : Kybos_HostOp<"print"> {
   let summary = "Print a line to standard output";
   let description = [{

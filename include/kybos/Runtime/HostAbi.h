@@ -36,6 +36,7 @@ enum class HostCall : uint32_t {
   PrintScalar, ///< style, decimals, dtype, scalar
   PrintObject, ///< style, decimals, handle
   EndLine,     ///< writes what was printed, so that no line is half shown
+  Matmul,      ///< queue, left, right, out, is fast, transposes left, right
 };
 
 struct HostFrame {

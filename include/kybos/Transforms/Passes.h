@@ -25,6 +25,12 @@ inline constexpr llvm::StringLiteral mainName = "main";
 /// The kernel that kybos-outline-fills adds for a fill.
 std::string getFillKernelName(FillOp fill);
 
+/// The kernel that kybos-outline-matmuls adds for a product.
+std::string getMatmulKernelName(MatmulOp product);
+
+/// The dialect is loaded only for a source that uses it.
+void registerLinalg(mlir::DialectRegistry &registry);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_TRANSFORMS_PASSES_H

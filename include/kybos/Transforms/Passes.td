@@ -19,6 +19,15 @@ def InlineHelpers : Kybos_Pass<"inline-helpers"> {
   }];
 }
 
+def ConvertLinalg : Kybos_Pass<"convert-linalg"> {
+  let summary = "Turn linalg's matrix products into kybos.matmul";
+  let description = [{
+    Takes `linalg.matmul` and `linalg.batch_matmul` on a host program's buffers.
+    Their `indexing_maps` may transpose a factor or leave out its batch axis, and
+    `kybos.precision` may be "exact" or "fast".
+  }];
+}
+
 def CheckSupport : Kybos_Pass<"check-support"> {
   let summary = "Refuse what some target could not run with the same bits";
   let description = [{
@@ -42,6 +51,15 @@ def OutlineFills : Kybos_Pass<"outline-fills"> {
     of each parameter. It takes the generator's seed, stream and position, the
     parameters and the buffer. Each item computes one block's samples, or one
     sample if that has parameters or a substream of its own.
+  }];
+}
+
+def OutlineMatmuls : Kybos_Pass<"outline-matmuls"> {
+  let summary = "Add the kernel that each matrix product runs";
+  let description = [{
+    The kernel's name is `matmul.`, the type and, if it is fast, `.fast`. It
+    takes three stacks of matrices and whether to add to the last. Each item
+    computes one element.
   }];
 }
 

@@ -3,6 +3,7 @@
 #include "Print.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Fill.h"
+#include "kybos/Runtime/Matmul.h"
 #include "kybos/Runtime/Scope.h"
 
 #include <algorithm>
@@ -114,6 +115,22 @@ void HostCalls::fill(const uint64_t *words) {
               buffer, {on});
 }
 
+void HostCalls::matmul(const uint64_t *words) {
+  auto factor = [&](uint64_t handle, bool isTransposed) {
+    const auto &array = handles.get<Array>(handle);
+    return isTransposed ? array.swapAxes(array.rank() - 2, array.rank() - 1)
+                        : array;
+  };
+  MatmulOptions options{.precision =
+                            words[4] ? Precision::Fast : Precision::Exact,
+                        .out = handles.get<Array>(words[3]),
+                        .accumulate = true,
+                        .on = placement(words[0])};
+  noteWork(options.on, {*options.out});
+  kybos::matmul(program, factor(words[1], words[5]), factor(words[2], words[6]),
+                options);
+}
+
 void HostCalls::perform(HostCall call, const FailureSite &site,
                         uint64_t *words) {
   auto array = [&](size_t word) -> const Array & {
@@ -175,6 +192,8 @@ void HostCalls::perform(HostCall call, const FailureSite &site,
     return give(Generator(words[0], words[1]));
   case HostCall::Fill:
     return fill(words);
+  case HostCall::Matmul:
+    return matmul(words);
   case HostCall::PrintText:
     line += readText(words);
     return;

@@ -28,6 +28,7 @@ private:
                           const uint64_t *words) const;
   void launch(abi::HostCall call, uint64_t *words);
   void fill(const uint64_t *words);
+  void matmul(const uint64_t *words);
   Placement placement(uint64_t handle) const;
   void noteWork(const Placement &on, const Arguments &arguments);
 

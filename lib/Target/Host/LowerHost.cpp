@@ -223,6 +223,13 @@ void HostLowering::lower(Operation *op) {
       .Case([&](AllocOp alloc) { lowerAlloc(alloc); })
       .Case([&](ContextOp context) { lowerContext(context); })
       .Case([&](FillOp fill) { lowerFill(fill); })
+      .Case([&](MatmulOp product) {
+        replace(op, HostCall::Matmul,
+                {word(product.getQueue()), word(product.getLeft()),
+                 word(product.getRight()), word(product.getOut()),
+                 number(product.getFast()), number(product.getTransposesLeft()),
+                 number(product.getTransposesRight())});
+      })
       .Case([&](PrintOp print) { lowerPrint(print); })
       .Case([&](CheckOp check) { lowerCheck(check); });
 }

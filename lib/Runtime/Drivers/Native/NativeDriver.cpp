@@ -3,6 +3,7 @@
 #include "ArrayMemory.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Matmul.h"
 #include "kybos/Runtime/Native.h"
 
 #include <algorithm>
@@ -103,6 +104,8 @@ Discovery detail::discoverNativeDevices() {
                               chooseTargets()};
   properties.memoryBytes =
       static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  properties.details["arm_compute_library"] =
+      computeLibraryVersion().value_or("off");
   Discovery found;
   for (unsigned part = 0; part < parts; ++part) {
     properties.computeUnits =

@@ -1,0 +1,34 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from kybos import _native
+from kybos._native import Device, Queue
+
+
+def matmul(
+    a: Any,
+    b: Any,
+    precision: Literal["exact", "fast"] = "exact",
+    *,
+    out: Any = None,
+    device: str | Device | Queue | None = None,
+) -> Any:
+    """The product of two arrays of f32 or of f64, shaped as by `numpy.matmul`.
+
+    An exact element starts from 0 and gains its terms one by one, with each
+    multiplication and addition rounded: the same bits on every device. "fast"
+    allows fused multiply-add and any order. The result is an `Array`, or `out`.
+    """
+    if precision not in ("exact", "fast"):
+        raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
+    product = _native.matmul(
+        _native.as_operand(a),
+        _native.as_operand(b),
+        fast=precision == "fast",
+        out=out,
+        device=device,
+    )
+    return product if out is None else out
