@@ -6,9 +6,9 @@ from typing import Any, Self, SupportsIndex
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from kybos import _choice, _native
+from kybos import _choice, _multivariate, _native
 from kybos._choice import Size
-from kybos._native import Device, GeneratorState, Queue
+from kybos._native import Array, Device, GeneratorState, Queue
 
 
 def _unless_standard(
@@ -194,6 +194,24 @@ class Generator(_native.GeneratorBase):
     ) -> Any:
         """Successes in `n` trials of the chance `p`, as i64."""
         return _native.draw(self, "binomial", (n, p), size, dtype, out, self._placement)
+
+    def multivariate_normal(
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size | None = None,
+        *,
+        tol: float = 1e-8,
+        dtype: DTypeLike | None = None,
+    ) -> Array:
+        """Correlated normals, in an `Array` of the shape `(*size, len(mean))`.
+
+        `cov` must be symmetric and positive semidefinite, to a relative `tol`.
+        Each element of the result advances the position by 1.
+        """
+        return _multivariate.multivariate_normal(
+            self, mean, cov, size, tol, dtype, self._placement
+        )
 
     def permutation(self, x: Any, axis: SupportsIndex = 0) -> Any:
         """A shuffled `range(x)`, or a copy of `x` that is shuffled along `axis`.

@@ -9,10 +9,17 @@ import pytest
 import kybos as kb
 
 EXAMPLES = pathlib.Path(__file__).parents[2] / "examples"
-SIZES = {"asian_option": 20_000, "gillespie": 4000, "ising": 30, "dropout": 20_000}
+SIZES = {
+    "asian_option": 20_000,
+    "gillespie": 4000,
+    "ising": 30,
+    "dropout": 20_000,
+    "basket_option": 20_000,
+}
 # An edit that makes each example's kernel wrong.
 FAULTS = {
     "asian_option": ("drift + shock", "0.01 + shock"),
+    "basket_option": ("returns[path, stock]", "returns[path, 4]"),
     "gillespie": ("protein += 1", "protein += 2"),
     "ising": ("-2 * beta * field", "-1.9 * beta * field"),
     "dropout": ("generator=state", "generator=generator"),

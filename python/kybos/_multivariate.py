@@ -1,0 +1,112 @@
+"""Correlated normals, with the same bits on every machine."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from kybos import _native
+from kybos._choice import Size
+from kybos._native import Array, Device, GeneratorBase, Queue
+
+# A variance left below this share of its own, for each axis, is rounding error.
+_NEGLIGIBLE = 2.0**-48
+
+
+def _refusal(cause: str) -> ValueError:
+    return ValueError(f"multivariate_normal: {cause}")
+
+
+def cholesky(cov: NDArray[np.float64], tol: float) -> NDArray[np.float64]:
+    """The lower factor of a semidefinite matrix, as docs/matmul.md defines it.
+
+    Each step is one correctly rounded operation on whole arrays. LAPACK, like any
+    reduction of NumPy's, would choose its order of summation by the machine.
+    """
+    variances = np.diagonal(cov)
+    if (variances < 0).any():
+        raise _refusal("`cov` has a negative variance")
+    deviations = np.sqrt(variances)
+    if (abs(cov - cov.T) > tol * np.outer(deviations, deviations)).any():
+        raise _refusal("`cov` is not symmetric")
+
+    negligible = _NEGLIGIBLE * len(cov)
+    rest, factor = cov.copy(), np.zeros_like(cov)
+    for j, variance in enumerate(variances):
+        pivot, below = rest[j, j], rest[j + 1 :, j]
+        if pivot > negligible * variance:
+            factor[j, j] = math.sqrt(pivot)
+            column = factor[j + 1 :, j] = below / factor[j, j]
+            rest[j + 1 :, j + 1 :] -= np.outer(column, column)
+            continue
+        # Earlier axes determine this one, so it can have no covariance left.
+        room = math.sqrt(tol + negligible) * deviations[j] * deviations[j + 1 :]
+        if not (pivot >= -(tol + negligible) * variance and all(abs(below) <= room)):
+            raise _refusal(f"`cov` is not positive semidefinite, from row {j} on")
+    return factor
+
+
+def _read(value: ArrayLike, name: str) -> NDArray[np.float64]:
+    array = np.asarray(value)
+    if array.dtype.kind not in "fiub":
+        raise TypeError(f"multivariate_normal: `{name}` must hold real numbers")
+    if not np.isfinite(array).all():
+        raise _refusal(f"`{name}` must be finite")
+    return array.astype(np.float64)
+
+
+def _choose_dtype(dtype: DTypeLike | None, *parameters: Any) -> np.dtype[Any]:
+    if dtype is None:
+        typed = (np.asarray(x).dtype for x in parameters if hasattr(x, "dtype"))
+        dtype = np.float64 if np.dtype(np.float64) in typed else np.float32
+    chosen = np.dtype(dtype)
+    if chosen not in (np.float32, np.float64):
+        raise TypeError(f"multivariate_normal: `dtype` is {chosen}, not f32 or f64")
+    return chosen
+
+
+def multivariate_normal(
+    generator: GeneratorBase,
+    mean: ArrayLike,
+    cov: ArrayLike,
+    size: Size | None,
+    tol: float,
+    dtype: DTypeLike | None,
+    device: Device | Queue | None,
+) -> Array:
+    dtype = _choose_dtype(dtype, mean, cov)
+    center, matrix = _read(mean, "mean"), _read(cov, "cov")
+    if center.ndim != 1 or matrix.shape != center.shape * 2:
+        raise _refusal(
+            "`mean` and `cov` must have shapes (n,) and (n, n), "
+            f"not {center.shape} and {matrix.shape}"
+        )
+    if not 0 <= tol < 1:
+        raise _refusal(f"`tol` must lie in [0, 1), not {tol}")
+    with np.errstate(all="ignore"):
+        mixing, shift = cholesky(matrix, tol).T.astype(dtype), center.astype(dtype)
+    for name, values in ("mean", shift), ("cov", mixing):
+        if not np.isfinite(values).all():
+            raise _refusal(f"`{name}` is too large for {dtype}")
+
+    if device is None:
+        device = next((x.device for x in (mean, cov) if isinstance(x, Array)), None)
+    extents = () if size is None else map(operator.index, np.atleast_1d(size))
+    shape = (*extents, len(center))
+    samples = _native.empty(shape, dtype, device=device)
+    normals = _native.draw(generator, "normal", (), shape, dtype, None, device)
+
+    def multiply(a: Any, b: Any, accumulate: bool) -> None:
+        rows = samples.reshape(len(a), len(center))
+        a, b = _native.as_operand(a), _native.as_operand(b)
+        _native.matmul(a, b, out=rows, accumulate=accumulate, device=device)
+
+    count = math.prod(shape[:-1])
+    multiply(normals.reshape(count, len(center)), mixing, False)
+    # The mean comes last, so that a large one costs only one rounding.
+    multiply(np.broadcast_to(np.ones((), dtype), (count, 1)), shift[None], True)
+    return samples
