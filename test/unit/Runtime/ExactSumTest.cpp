@@ -99,7 +99,9 @@ TEST(ExactSum, MatchesMpfr) { checkEveryType(); }
 
 TEST(ExactSum, MatchesMpfrOnNarrowerInstructionSets) {
   inFreshProcess({{"KYBOS_SIMD", "scalar"}}, checkEveryType);
+#ifdef __x86_64__
   inFreshProcess({{"KYBOS_SIMD", "avx2"}}, checkEveryType);
+#endif
 }
 
 TEST(ExactSum, CancelsOverflowsAndBreaksTies) {
