@@ -11,9 +11,9 @@ using namespace kybos::detail;
 
 #include "Support/Locks.h"
 
+#include <arm_compute/core/CPP/ICPPKernel.h>
 #include <arm_compute/runtime/NEON/functions/NEGEMM.h>
 #include <arm_compute/runtime/Scheduler.h>
-#include <arm_compute/runtime/SingleThreadScheduler.h>
 #include <arm_compute/runtime/Tensor.h>
 
 namespace acl = arm_compute;
@@ -23,13 +23,48 @@ static constexpr int64_t minWork = 1 << 12;
 /// The library counts a tensor's bytes in 32 bits.
 static constexpr int64_t maxElements = 1 << 28;
 
+namespace {
+/// Runs each kernel whole. The library's SingleThreadScheduler would do, but in
+/// release 20.08 it throws on a kernel that can be split along several axes.
+class CallingThread final : public acl::IScheduler {
+public:
+  void set_num_threads(unsigned) override {}
+  unsigned num_threads() const override { return 1; }
+
+  void schedule(acl::ICPPKernel *kernel, const Hints &) override {
+    kernel->run(kernel->window(), thread());
+  }
+  // Each release has one of these two.
+  void schedule_op(acl::ICPPKernel *kernel, const Hints &hints,
+                   acl::ITensorPack &tensors) {
+    schedule_op(kernel, hints, kernel->window(), tensors);
+  }
+  void schedule_op(acl::ICPPKernel *kernel, const Hints &,
+                   const acl::Window &window, acl::ITensorPack &tensors) {
+    kernel->run_op(tensors, window, thread());
+  }
+
+private:
+  void run_workloads(std::vector<Workload> &workloads) override {
+    for (Workload &workload : workloads)
+      workload(thread());
+  }
+
+  acl::ThreadInfo thread() {
+    acl::ThreadInfo info;
+    info.cpu_info = &cpu_info();
+    return info;
+  }
+};
+} // namespace
+
 /// Our threads share the work. The library's own pool would hang a forked
 /// child, and merely naming one of its schedulers by type starts that pool.
 static void keepOnCallingThread() {
   static constinit bool isSet = false;
   std::lock_guard lock(mutexFor(&isSet));
   if (!isSet)
-    acl::Scheduler::set(std::make_shared<acl::SingleThreadScheduler>());
+    acl::Scheduler::set(std::make_shared<CallingThread>());
   isSet = true;
 }
 

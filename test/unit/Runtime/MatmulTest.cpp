@@ -72,6 +72,17 @@ TEST(Matmul, FastTakesOddEmptyAndTransposedShapes) {
   }
 }
 
+// Arm Compute Library picks its kernel by the shape.
+TEST(Matmul, FastTakesEveryProportion) {
+  constexpr std::array<int64_t, 5> extents{1, 2, 8, 31, 130};
+  for (int64_t rows : extents)
+    for (int64_t depth : extents)
+      for (int64_t columns : extents)
+        EXPECT_TRUE(isFastProductRight(fractions<float>({rows, depth}, 1),
+                                       fractions<float>({depth, columns}, 2)))
+            << rows << " " << depth << " " << columns;
+}
+
 TEST(Matmul, FastAccumulates) {
   Array a = fractions<float>({20, 20}, 1), out = fractions<float>({20, 20}, 2);
   std::vector<float> expected = out.toVector<float>();
@@ -116,7 +127,8 @@ TEST(Matmul, AForkedChildMultipliesToo) {
         b = fractions<float>({110, 100}, 2);
   auto check = [&] { return isFastProductRight(a, b, queueWith(2)); };
   EXPECT_TRUE(check());
-  EXPECT_TRUE(holdsInFork(check));
+  // Under qemu 7.2, a child can start threads only if the newest one forked.
+  std::thread([&] { EXPECT_TRUE(holdsInFork(check)); }).join();
 }
 
 TEST(Matmul, AnErrorShowsBothShapes) {
