@@ -16,6 +16,8 @@ namespace {
 
 /// Fewer multiplications than this take less time than waking a thread.
 constexpr double workPerThread = 1 << 20;
+/// Up to this many take less time than handing the product to another thread.
+constexpr double briefWork = 1 << 12;
 /// Each piece packs its own block of `b`, which enough rows must pay for.
 constexpr int64_t minPieceRows = 16 * tileRows;
 constexpr int64_t maxPieceRows = 256 * tileRows;
@@ -26,6 +28,12 @@ int64_t divideUp(int64_t dividend, int64_t divisor) {
 
 const Array &operand(const LaunchRequest &request, size_t position) {
   return std::get<Array>(request.arguments[position]);
+}
+
+/// The multiplications, and one more for storing each element.
+double workOf(const LaunchRequest &request) {
+  return static_cast<double>(request.items.count) *
+         (operand(request, 0).shape()[2] + 1);
 }
 
 template <typename T>
@@ -45,9 +53,8 @@ public:
                      : selectTiles<T, Precision::Exact>(target())),
         depth(operand(launch, 0).shape()[2]) {
     const Shape &shape = operand(launch, 2).shape();
-    double work = static_cast<double>(launch.items.count) * (depth + 1);
-    threads =
-        std::clamp<double>(work / workPerThread, 1, launch.queue.threads());
+    threads = std::clamp<double>(workOf(launch) / workPerThread, 1,
+                                 launch.queue.threads());
 
     // A few pieces for each thread, so that they finish together.
     int64_t wanted = divideUp(threads == 1 ? 1 : 4 * threads, shape[0]);
@@ -124,6 +131,10 @@ private:
 
 class NativeProduct final : public Executable {
 public:
+  bool isBrief(const LaunchRequest &request) const override {
+    return workOf(request) <= briefWork;
+  }
+
   void run(const Launch &launch) override {
     if (operand(launch, 2).dtype() == DType::F32)
       Run<float>(launch).execute();
