@@ -15,7 +15,7 @@ using namespace kybos::ir::math;
 namespace {
 
 #ifdef __AVX512F__
-constexpr size_t lanes = 64;
+constexpr size_t lanes = 32;
 #else
 constexpr size_t lanes = 16;
 #endif

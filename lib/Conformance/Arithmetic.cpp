@@ -89,6 +89,14 @@ static Check integerCheck() {
     xs.insert(xs.end(), edges.begin(), edges.end());
     ys.resize(xs.size(), y);
   }
+  // Whole vectors of smaller operands, which a target may divide another way.
+  for (uint64_t i = 0; i < 256; ++i) {
+    Stream random = Stream{2, 0}.child(i);
+    int64_t y = static_cast<int64_t>(random.stream >> (13 + i % 51)) | 1;
+    int64_t multiple = static_cast<int64_t>(random.seed >> 13) / y * y;
+    xs.push_back(static_cast<T>(multiple + y - static_cast<int64_t>(i % 2)));
+    ys.push_back(static_cast<T>(i / 128 && i % 3 == 0 ? -y : y));
+  }
   return operationCheck<T>(
       "arithmetic",
       {{binary("addi"), KYBOS_REFERENCE(T, x + y)},

@@ -82,6 +82,26 @@ static void checkBytes(Trial &trial) {
              [&](int64_t j) { return int8_t(flags[j] ? size - 1 - j : -1); });
 }
 
+static constexpr const char *maskedSource = R"(
+kybos.kernel @masked(%item: i64, %out: memref<?xi32>) {
+  %i = arith.index_cast %item : i64 to index
+  %odd = arith.trunci %item : i64 to i1
+  scf.if %odd {
+    %zero = arith.constant 0 : i32
+    memref.store %zero, %out[%i] : memref<?xi32>
+  }
+  kybos.return
+}
+)";
+
+static void checkMasked(Trial &trial) {
+  Array out = countTo(300);
+  trial["masked"].launch(Items::range(3, 201), {out});
+  expectEach(out, 300, "a row with gaps", [](int64_t i) {
+    return int32_t(i % 2 && i >= 3 && i < 201 ? 0 : i);
+  });
+}
+
 /// Tallies the digits of the item's square in base $N, weighed by a table.
 static constexpr const char *localsSource = R"(
 memref.global "private" constant @weights$N : memref<3xi32> = dense<[1, 10, 100]>
@@ -153,6 +173,7 @@ static Check atomicCheck(T weight) {
 void addArrayChecks(Checks &checks) {
   checks.insert(checks.end(), {{"arrays.views", viewsSource, checkViews},
                                {"arrays.bytes", bytesSource, checkBytes},
+                               {"arrays.masked", maskedSource, checkMasked},
                                localsCheck(4),
                                localsCheck(37),
                                atomicCheck<int32_t>(-3),

@@ -113,13 +113,18 @@ void Accesses::lower(memref::StoreOp store) {
   std::optional<Linear> linear = values.getLinear(index);
   if (!linear || !values.isVarying(index))
     return scatter();
-  either(
-      likely(hasStride(*linear, 1) & equal(live, lanes.all())),
-      [&] {
-        storeTo(lanes.splat(value),
-                elementAddress(memory, stored.getType(), linear->base));
-      },
-      scatter);
+  Value address = elementAddress(memory, stored.getType(), linear->base);
+  auto whole = [&] { storeTo(lanes.splat(value), address); };
+  Expr isWhole = equal(live, lanes.all());
+  // Straight code is whole but in a launch's last vector. For narrow elements,
+  // most units have no masked store.
+  if (!group.mask || value.width() < 32)
+    return either(likely(hasStride(*linear, 1) & isWhole), whole, scatter);
+  auto masked = [&] {
+    LLVM::MaskedStoreOp::create(lanes.builder, lanes.splat(value), address,
+                                lanes.members(live), value.width() / 8);
+  };
+  either(likely(hasStride(*linear, 1)), masked, scatter);
 }
 
 void Accesses::lower(memref::AtomicRMWOp add) {

@@ -6,5 +6,6 @@ kybos_add_compiler_part(KybosTargetCPU
     LaneValues.cpp
     Lanes.cpp
     Uniformity.cpp
+    VectorDivision.cpp
     VectorPhilox.cpp
     Vectorize.cpp)

@@ -11,18 +11,19 @@ namespace {
 struct InstructionSet {
   StringLiteral name;
   Machine machine;
-  /// Several registers' worth of items, so that one register's latency hides
-  /// behind the work on the others.
+  /// Two registers' worth of items, so that one's latency hides behind the work
+  /// on the other. Four are no faster on x86, and take twice as long to
+  /// compile.
   unsigned width;
   bool hasMaskRegisters = false;
 };
 
 constexpr std::array<InstructionSet, 6> instructionSets{{
-    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, 64, true},
-    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}, 32},
+    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, 32, true},
+    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}, 16},
     {"sse", {"x86_64", "x86-64-v2", ""}, 8},
     {"scalar", baselineX86, 1},
-    {"neon", baselineArm, 16},
+    {"neon", baselineArm, 8},
     {"scalar", baselineArm, 1},
 }};
 

@@ -1,5 +1,6 @@
 #include "LaneValues.h"
 
+#include "VectorDivision.h"
 #include "kybos/Library/Guards.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -13,11 +14,14 @@ static constexpr unsigned maxLinearDepth = 24;
 Expr LaneValues::get(Value value) {
   if (auto found = known.find(value); found != known.end())
     return found->second;
-  if (!onDemand.count(value)) {
-    Operation *op = value.getDefiningOp();
+  if (onDemand.count(value))
+    return onDemand.lookup(value);
+  if (Operation *op = value.getDefiningOp())
     for (auto [result, vector] : llvm::zip(op->getResults(), build(op)))
       onDemand.insert(result, vector);
-  }
+  else
+    onDemand.insert(value,
+                    lanes.splat(linear.at(value).base) + lanes.numbers());
   return onDemand.lookup(value);
 }
 
@@ -39,8 +43,8 @@ void LaneValues::set(ValueRange values, ArrayRef<Expr> lowered) {
 void LaneValues::setItem(Value item, Expr first) {
   if (!isVarying(item))
     return set(item, first);
-  set(item, lanes.splat(first) + lanes.numbers());
-  linear[item] = {first, first.like(1), intConstant(lanes.builder, 1, 1)};
+  linear[item] = {first, first.like(1), intConstant(lanes.builder, 1, 1), 0,
+                  true};
 }
 
 void LaneValues::lowerPure(Operation *op) {
@@ -66,6 +70,8 @@ Exprs LaneValues::build(Operation *op) {
     Position safe = computePosition(operands[0], operands[1]);
     return {safe.position, safe.inRange};
   }
+  if (varies && needsVectorDivision(op))
+    return {divideVectors(lanes, op, operands[0], operands[1])};
 
   Operation *copy = lanes.builder.cloneWithoutRegions(*op);
   copy->setOperands(unwrap(operands));
@@ -103,7 +109,8 @@ SmallVector<Linear, 2> LaneValues::findLinearResults(Operation *op) const {
                   isVarying(op->getOperand(1));
 
   if (isa<arith::AddIOp>(op))
-    return {{a.base + b.base, a.stride + b.stride, guard, depth}};
+    return {{a.base + b.base, a.stride + b.stride, guard, depth,
+             !bothVary && (a.countsLanes || b.countsLanes)}};
   if (isa<arith::SubIOp>(op))
     return {{a.base - b.base, a.stride - b.stride, guard, depth}};
   if (isa<arith::MulIOp>(op)) {

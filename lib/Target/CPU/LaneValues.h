@@ -16,6 +16,8 @@ struct Linear {
   Expr guard;
   /// How many ops must be rebuilt to get the vector.
   unsigned depth = 0;
+  /// Known when compiling: the guard holds, and the stride is 1.
+  bool countsLanes = false;
 };
 
 class LaneValues {

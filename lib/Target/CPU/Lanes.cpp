@@ -34,10 +34,18 @@ Expr lowestSetBit(Expr bits) {
                               /*is_zero_poison=*/true)};
 }
 
-Expr likely(Expr condition) {
+static Expr expect(Expr condition, bool usually) {
   return {condition.builder(),
           LLVM::ExpectOp::create(condition.builder(), condition.value(),
-                                 condition.like(1).value())};
+                                 condition.like(usually).value())};
+}
+
+Expr likely(Expr condition) { return expect(condition, true); }
+Expr unlikely(Expr condition) { return expect(condition, false); }
+
+Expr freeze(Expr value) {
+  return {value.builder(),
+          LLVM::FreezeOp::create(value.builder(), value.value())};
 }
 
 Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width)
@@ -78,6 +86,12 @@ Expr Lanes::where(Expr condition) const {
   return resizeUnsigned({builder, bits}, 64);
 }
 
+Expr Lanes::members(Expr set) const {
+  return {builder,
+          LLVM::BitcastOp::create(builder, vectorOf(builder.getI1Type()),
+                                  resizeUnsigned(set, width).value())};
+}
+
 void Lanes::forEach(Expr set, ArrayRef<Expr> values,
                     function_ref<void(ArrayRef<Expr>)> body) const {
   for (auto [value, memory] : llvm::zip_first(values, scratch))
@@ -94,6 +108,23 @@ void Lanes::forEach(Expr set, ArrayRef<Expr> values,
         body(elements);
         return {left[0] & (left[0] - 1)};
       });
+}
+
+Expr Lanes::map(Expr first, Expr second,
+                function_ref<Expr(Expr, Expr)> function) const {
+  Type element = first.elementType();
+  storeTo(first, scratch[0]);
+  storeTo(second, scratch[1]);
+  repeatWhile(
+      intConstant(builder, 64, 0),
+      [&](ArrayRef<Expr> lane) { return lane[0] < width; },
+      [&](ArrayRef<Expr> lane) -> Exprs {
+        Expr x = loadElements(scratch[0], element, lane[0]);
+        Expr result = function(x, loadElements(scratch[1], element, lane[0]));
+        storeTo(result, elementAddress(scratch[0], element, lane[0]));
+        return {lane[0] + 1};
+      });
+  return loadFrom(builder, first.type(), scratch[0]);
 }
 
 } // namespace kybos::ir

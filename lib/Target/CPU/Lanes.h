@@ -19,6 +19,10 @@ Expr lowestSetBit(Expr bits);
 
 /// The condition, with a hint that it usually holds.
 Expr likely(Expr condition);
+Expr unlikely(Expr condition);
+
+/// An idle lane's garbage may be poison to LLVM, which must not reach a branch.
+Expr freeze(Expr value);
 
 /// A set of lanes is an i64 with one bit for each.
 class Lanes {
@@ -38,11 +42,17 @@ public:
   Expr all() const;
   /// The lanes in which an i1, or a vector of them, is true.
   Expr where(Expr condition) const;
+  /// The reverse: a vector of i1.
+  Expr members(Expr set) const;
 
   /// Runs `body` on each lane of a set, lowest first, with that lane's element
   /// of up to two values. A loop is far less code than a branch for each lane.
   void forEach(Expr set, llvm::ArrayRef<Expr> values,
                llvm::function_ref<void(llvm::ArrayRef<Expr>)> body) const;
+
+  /// Applies a scalar function to each lane of two vectors, in a loop.
+  Expr map(Expr first, Expr second,
+           llvm::function_ref<Expr(Expr, Expr)> function) const;
 
   mlir::ImplicitLocOpBuilder &builder;
   const unsigned width;

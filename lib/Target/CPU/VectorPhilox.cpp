@@ -14,12 +14,19 @@ static unsigned swapped(unsigned lane) {
   return (lane & ~3U) | (lane & 1) << 1 | (lane & 2) >> 1;
 }
 
-namespace {
+Halves splitPair(Expr pair) {
+  return {resizeUnsigned(pair, 32), resizeUnsigned(pair >> 32, 32)};
+}
 
-struct Halves {
-  Expr low;
-  Expr high;
-};
+Halves splitCount(const Lanes &lanes, Expr base) {
+  Halves first = splitPair(base);
+  Expr numbers = resizeUnsigned(lanes.numbers(), 32);
+  Expr low = lanes.splat(first.low) + numbers;
+  Expr carries = resizeSigned(unsignedLess(low, numbers), 32);
+  return {low, lanes.splat(first.high) - carries};
+}
+
+namespace {
 
 class EvenLanePhilox {
 public:
@@ -29,13 +36,9 @@ public:
     return word.isVector() ? shuffle(word, word, lanes.width, swapped) : word;
   }
 
-  Halves split(Expr pair) const {
-    return {resizeUnsigned(pair, 32), resizeUnsigned(pair >> 32, 32)};
-  }
-
   Halves multiply(Expr word, uint32_t multiplier) const {
     if (!word.isVector())
-      return split(resizeUnsigned(word, 64) * multiplier);
+      return splitPair(resizeUnsigned(word, 64) * multiplier);
     Expr pairs = reinterpret(word, 64);
     Expr even = reinterpret((pairs & 0xffffffff) * multiplier, 32);
     Expr odd = reinterpret((pairs >> 32) * multiplier, 32);
@@ -67,13 +70,12 @@ private:
 
 } // namespace
 
-Exprs computeEvenLanePhilox(const Lanes &lanes, StreamExpr stream, Expr block) {
+Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed, Halves stream,
+                            Halves block) {
   EvenLanePhilox philox(lanes);
-  Halves key = philox.split(stream.seed);
-  key.high = philox.swap(key.high);
-  Halves front = philox.split(block), back = philox.split(stream.stream);
-  Exprs words{front.low, front.high, philox.swap(back.low),
-              philox.swap(back.high)};
+  Halves key{seed.low, philox.swap(seed.high)};
+  Exprs words{block.low, block.high, philox.swap(stream.low),
+              philox.swap(stream.high)};
   for (uint32_t round = 0; round < philoxRounds; ++round) {
     Halves first = philox.multiply(words[0], philoxMultipliers[0]);
     Halves second = philox.multiply(words[2], philoxMultipliers[1]);

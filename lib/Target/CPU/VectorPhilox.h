@@ -6,9 +6,20 @@
 
 namespace kybos::ir {
 
+/// The i32 halves of an i64.
+struct Halves {
+  Expr low;
+  Expr high;
+};
+
+Halves splitPair(Expr pair);
+/// Of `base + i` in lane `i`, with no 64-bit vector on the way.
+Halves splitCount(const Lanes &lanes, Expr base);
+
 /// Philox for a unit whose widening multiply takes the even 32-bit lanes. Each
 /// operand is a scalar or a vector, and work on scalars stays scalar.
-Exprs computeEvenLanePhilox(const Lanes &lanes, StreamExpr stream, Expr block);
+Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed, Halves stream,
+                            Halves block);
 
 } // namespace kybos::ir
 

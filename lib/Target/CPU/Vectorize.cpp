@@ -124,10 +124,7 @@ Exprs Vectorizer::zeros(ValueRange destinations) {
 
 /// The active lanes in which a condition holds.
 Expr Vectorizer::maskWhere(Expr condition) {
-  // An idle lane's garbage may be poison to LLVM, which must not reach a
-  // branch.
-  Expr holds(builder,
-             LLVM::FreezeOp::create(builder, group.toMask(condition).value()));
+  Expr holds = freeze(group.toMask(condition));
   return group.mask ? *group.mask & holds : holds;
 }
 
@@ -165,16 +162,20 @@ void Vectorizer::lowerOp(Operation *op) {
 }
 
 void Vectorizer::lowerPhilox(PhiloxOp philox) {
-  Exprs in;
   bool varies = values.isVarying(philox.getWord0());
-  for (Value operand : philox.getOperands())
-    in.push_back(varies && !options.multipliesEvenLanes
-                     ? values.getVector(operand)
-                     : values.get(operand));
-  values.set(philox.getResults(),
-             varies && options.multipliesEvenLanes
-                 ? computeEvenLanePhilox(lanes, {in[0], in[1]}, in[2])
-                 : computePhilox({in[0], in[1]}, in[2]));
+  if (varies && options.multipliesEvenLanes) {
+    auto in = llvm::map_to_vector(philox.getOperands(), [&](Value operand) {
+      std::optional<Linear> linear = values.getLinear(operand);
+      return linear && linear->countsLanes ? splitCount(lanes, linear->base)
+                                           : splitPair(values.get(operand));
+    });
+    return values.set(philox.getResults(),
+                      computeEvenLanePhilox(lanes, in[0], in[1], in[2]));
+  }
+  auto in = llvm::map_to_vector(philox.getOperands(), [&](Value operand) {
+    return varies ? values.getVector(operand) : values.get(operand);
+  });
+  values.set(philox.getResults(), computePhilox({in[0], in[1]}, in[2]));
 }
 
 void Vectorizer::lowerCheck(CheckOp check) {
@@ -182,7 +183,7 @@ void Vectorizer::lowerCheck(CheckOp check) {
     LaneValues::Region scope(values);
     Expr failing =
         group.liveLanes() & ~lanes.where(values.get(check.getCondition()));
-    when(~likely(equal(failing, 0)), [&] {
+    when(unlikely(notEqual(failing, 0)), [&] {
       LaneValues::Region inner(values);
       Exprs details;
       for (Value detail : check.getDetails())
@@ -193,7 +194,8 @@ void Vectorizer::lowerCheck(CheckOp check) {
   // One scalar test answers for a uniform condition, and for the bounds of a
   // linear index.
   if (std::optional<Linear> holds = values.getLinear(check.getCondition()))
-    when(~likely(holds->guard & holds->base & ~holds->stride), checkEachLane);
+    when(unlikely(~(holds->guard & holds->base & ~holds->stride)),
+         checkEachLane);
   else
     checkEachLane();
 }
