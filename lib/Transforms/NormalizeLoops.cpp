@@ -12,7 +12,7 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-static constexpr int64_t unrollBudget = 256;
+static constexpr int64_t unrollBudget = 512;
 
 /// Roughly the ops that the body will have once it is expanded.
 static int64_t estimateSize(Block &body) {
