@@ -15,6 +15,7 @@ namespace kybos::ir {
 
 /// MLIR's parser recurses, and would overflow the stack on deep enough text.
 static constexpr int maxNesting = 200;
+static constexpr size_t maxSourceMebibytes = 64;
 
 namespace {
 /// Constants are built with the host's arithmetic, which a caller's rounding
@@ -41,7 +42,7 @@ static const char *findExcessNesting(StringRef text) {
     if (text.substr(i).starts_with("//")) {
       i = std::min(text.find('\n', i), text.size());
     } else if (text[i] == '"') {
-      while (++i < text.size() && text[i] != '"')
+      for (++i; i < text.size() && text[i] != '"'; ++i)
         i += text[i] == '\\';
     } else if (text.substr(i).starts_with("->")) {
       ++i;
@@ -70,6 +71,9 @@ Unit::Unit(const Source &source) : context(MLIRContext::Threading::DISABLED) {
   context.printOpOnDiagnostic(false);
 
   StringRef text = source.text;
+  if (text.size() > maxSourceMebibytes << 20 && !text.contains('\0'))
+    throw CompileError(source.name + " is larger than the limit of " +
+                       std::to_string(maxSourceMebibytes) + " MiB");
   text.consume_front("\xEF\xBB\xBF");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw CompileError(source.name + " is UTF-16; save it as UTF-8");
