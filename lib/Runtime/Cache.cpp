@@ -90,9 +90,11 @@ static void trim(const fs::path &folder, uint64_t limit) {
                        at->path()});
   std::ranges::sort(files, std::greater(), &File::used);
   uint64_t total = 0;
-  for (const File &file : files)
-    if ((total += file.bytes) > limit)
+  for (const File &file : files) {
+    total += file.bytes;
+    if (total > limit)
       fs::remove(file.path, error);
+  }
 }
 
 CacheEntry::CacheEntry(std::initializer_list<std::string_view> key) {
@@ -132,7 +134,7 @@ void CacheEntry::store(const Artifact &artifact) const {
   // Listing a full folder takes as long as a compilation, so a process does it
   // at its first store and then for each sixteenth of the limit that it adds.
   static std::atomic<int64_t> allowance{0};
-  if ((allowance -= std::ssize(bytes)) < 0) {
+  if (allowance.fetch_sub(std::ssize(bytes)) < std::ssize(bytes)) {
     allowance = static_cast<int64_t>(limit / 16);
     trim(fs::path(path).parent_path(), limit - limit / 16);
   }

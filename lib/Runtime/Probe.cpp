@@ -184,9 +184,10 @@ void detail::requireProbed(const LaunchRequest &request,
     // Only a pass is kept, so that a repaired installation is tried again.
     CacheEntry passed({kernelText, target, device.name(),
                        driver == details.end() ? "" : driver->second});
-    std::optional<std::string> fault = "";
-    if (!passed.load() &&
-        (fault = Prober(request, target, compiler).run()) == "")
+    bool isRemembered = passed.load().has_value();
+    std::optional<std::string> fault =
+        isRemembered ? "" : Prober(request, target, compiler).run();
+    if (!isRemembered && fault == "")
       passed.store({});
     if (!fault)
       return;

@@ -37,10 +37,12 @@ public:
     check(function(arguments...), function.symbol);
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): they are a name and a type.
 #define KYBOS_CUDA_MEMBER(name, symbol, parameters)                            \
   Function<Status parameters> name{#symbol};
   KYBOS_CUDA_FUNCTIONS(KYBOS_CUDA_MEMBER)
 #undef KYBOS_CUDA_MEMBER
+  // NOLINTEND(bugprone-macro-parentheses)
 
 private:
   std::string describe(Status status) const;
