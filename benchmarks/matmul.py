@@ -1,6 +1,6 @@
 """Times `kb.matmul` beside NumPy's OpenBLAS, both on one core.
 
-    python benchmarks/matmul.py
+    ./dev bench matmul
 
 OpenBLAS takes an old kernel for a processor that it does not know, so each one
 that the processor runs is tried, in a process of its own, and the best counts.

@@ -1,6 +1,6 @@
 """Times kernels written in Python against the same kernels written in MLIR.
 
-    KYBOS_NUM_THREADS=1 python benchmarks/python_against_mlir.py
+    KYBOS_NUM_THREADS=1 ./dev bench python_against_mlir
 
 The two take turns, and the ratio is the median over those pairs of launches. The
 goal is at most 1.05.

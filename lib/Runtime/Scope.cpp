@@ -158,6 +158,7 @@ Queue kybos::enterScope(const Placement &on,
 }
 
 void kybos::exitScope(const std::exception_ptr &error) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it is popped.
   ScopeStack top = currentStack();
   if (!top)
     throw Error("there is no device scope to leave");

@@ -21,7 +21,7 @@ def name(page):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=name)
 def test_python_examples(page, run_python, need):
     source = "\n".join(blocks(page, "python"))
-    for library in re.findall(r"^(?:import|from) (torch|jax|numba)\b", source, re.M):
+    for library in re.findall(r"^(?:import|from) (torch|jax)\b", source, re.M):
         need(library)
     run_python(source)
 

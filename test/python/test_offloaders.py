@@ -175,8 +175,7 @@ def test_the_interpreter_example(tmp_path, run_python):
     )
 
 
-def test_the_numba_example(need, run_python):
-    need("numba")
+def test_the_numba_example(run_python):
     source = (EXAMPLES / "numba_threads.py").read_text()
     output = run_python(source, NUMBA_NUM_THREADS="3").stdout
     assert [line[-1] for line in output.splitlines()] == ["3", "2", "1", "2", "3"]

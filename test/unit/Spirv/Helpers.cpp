@@ -2,6 +2,7 @@
 
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Runtime/Probe.h"
 
 #include <gtest/gtest.h>
 #include <spirv-tools/libspirv.hpp>
@@ -41,7 +42,7 @@ size_t expectValid(const Source &source) {
       std::memcpy(words.data(), code.image.data(), code.image.size());
       EXPECT_EQ(findFaults(words, code.target), "")
           << source.name << " @" << kernel.signature.name << " " << code.target;
-      ++modules;
+      modules += !kernel.signature.name.starts_with(probePrefix);
     }
   return modules;
 }

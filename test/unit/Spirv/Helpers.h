@@ -15,7 +15,7 @@ std::string findFaults(std::span<const uint32_t> words,
                        std::string_view target);
 
 /// Compiles every kernel for Vulkan and OpenCL, and validates the modules.
-/// Gives their number.
+/// Gives their number, without the probe's.
 size_t expectValid(const Source &source);
 
 /// A kernel @k of one memref<64xi64>, with branches and loops on which items
