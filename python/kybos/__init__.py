@@ -1,7 +1,8 @@
 """Kernels that draw random numbers, with the same bits on every device."""
 
-from kybos import _native
-from kybos._bit_generator import BitGenerator
+from typing import TYPE_CHECKING
+
+from kybos import _fork, _native
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -58,6 +59,19 @@ from kybos._types import (
 )
 from kybos._vectorize import Vectorized, vectorize
 from kybos._workers import CollectiveError, RankError, World, spawn, world
+
+if TYPE_CHECKING:
+    from kybos._bit_generator import BitGenerator
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "BitGenerator":
+            raise AttributeError(f"module 'kybos' has no attribute {name!r}")
+        # It needs numpy.random, which takes as long to import as all of Kybos.
+        with _fork.delay:
+            from kybos._bit_generator import BitGenerator
+        return BitGenerator
+
 
 __version__: str = _native.version()
 

@@ -22,6 +22,7 @@ class BitGenerator(np.random.BitGenerator):
     of that. A `SeedSequence` gives its first 64 bits as the seed.
     """
 
+    __module__ = "kybos"
     _words: _native.WordReader
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:

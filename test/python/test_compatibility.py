@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from model import streams as model
 
 import kybos as kb
+from model import streams as model
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "test/compatibility/1"
