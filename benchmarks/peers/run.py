@@ -8,7 +8,7 @@ from pathlib import Path
 
 from timing import HEADER, Row
 
-WORKLOADS = ["asian", "gillespie", "dropout", "fills", "latency"]
+WORKLOADS = ["asian", "gillespie", "dropout", "fills", "latency", "compiling"]
 PACKAGES = ["numpy", "numba", "jax", "torch", "warp-lang"]
 
 
