@@ -97,7 +97,7 @@ static void buildBody(ImplicitLocOpBuilder &builder, KernelOp kernel,
   Expr item = arguments[0], position = arguments[3];
   Value out = kernel.getArguments().back();
 
-  Exprs parameters(ArrayRef(arguments).drop_front(4));
+  Exprs parameters(arguments.begin() + 4, arguments.end());
   for (Expr &parameter : parameters)
     if (isa<MemRefType>(parameter.type()))
       parameter = {builder, memref::LoadOp::create(builder, parameter.value(),

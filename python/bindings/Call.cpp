@@ -20,7 +20,7 @@ std::string quote(nb::handle name) {
 }
 
 Items toItems(const CompiledKernel &compiled, const nb::args &positional) {
-  if (positional.size() == 0)
+  if (positional.empty())
     refuseCall(compiled, "the items are missing, which must come first");
   nb::handle items = positional[0];
   if (!PyRange_Check(items.ptr())) {

@@ -24,6 +24,7 @@ using namespace kybos::cuda;
 
 extern "C" {
 #define KYBOS_DECLARE(name, symbol, parameters) Status symbol parameters;
+// NOLINTNEXTLINE(readability-identifier-naming): the names are the driver's.
 KYBOS_CUDA_FUNCTIONS(KYBOS_DECLARE)
 #undef KYBOS_DECLARE
 /// As another library in the process would call it.

@@ -275,11 +275,11 @@ Module Parser::parseModule() {
   expect(".version");
   std::string version = take();
   std::erase(version, '.');
-  module.version = std::atoi(version.c_str());
+  module.version = std::stoi(version);
   expect(".target");
   if (!token.starts_with("sm_"))
     fail("unknown target '" + token + "'");
-  module.target = std::atoi(take().c_str() + 3);
+  module.target = std::stoi(take().substr(3));
   expect(".address_size");
   expect("64");
   while (!token.empty()) {
