@@ -32,7 +32,7 @@ static void dispatch(const std::vector<std::string> &words) {
   if (command == commands.end())
     throw Misuse("unknown command '" + words.front() + "'");
   command->options["--help"] = command->options["-h"] = Takes::Nothing;
-  CommandLine line(std::span(words).subspan(1), command->options);
+  CommandLine line({words.begin() + 1, words.end()}, command->options);
   if (line.has("--help") || line.has("-h"))
     std::cout << "kybos " << command->name << " " << command->arguments
               << "\n\n"
