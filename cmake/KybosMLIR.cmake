@@ -12,17 +12,18 @@ endif()
 
 # GPU drivers bring their own LLVM into the process, so ours must be static and
 # hidden. Debian's static MLIR libraries ask for the shared one all the same.
-function(kybos_drop_link_items target pattern)
+function(kybos_replace_link_item target pattern replacement)
   get_target_property(items ${target} INTERFACE_LINK_LIBRARIES)
   if(items)
-    list(FILTER items EXCLUDE REGEX "${pattern}")
+    list(TRANSFORM items REPLACE "${pattern}" "${replacement}")
     set_target_properties(${target} PROPERTIES INTERFACE_LINK_LIBRARIES "${items}")
   endif()
 endfunction()
+# LLVMPasses brings all that MLIR needs. GNU ld must see it after them.
 foreach(target IN LISTS MLIR_EXPORTED_TARGETS)
-  kybos_drop_link_items(${target} "^LLVM$")
+  kybos_replace_link_item(${target} "^LLVM$" LLVMPasses)
 endforeach()
-kybos_drop_link_items(LLVMSupport "libz3")
+kybos_replace_link_item(LLVMSupport "^.*libz3.*$" "")
 
 add_custom_target(KybosGenerated)
 

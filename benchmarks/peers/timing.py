@@ -34,7 +34,7 @@ class Row:
         if self.must and self.ratio < self.must:
             goal += ", missed"
         return (
-            f"| {self.workload} | {self.rival} | {ours:.3g} | {theirs:.3g} "
+            f"| {self.workload} | {self.rival} | {float(f'{ours:.3g}'):g} | {float(f'{theirs:.3g}'):g} "
             f"| {self.ratio:.2f}x ({self.ratios[0]:.2f} to {self.ratios[-1]:.2f}) "
             f"| {goal} |"
         )
