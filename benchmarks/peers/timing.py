@@ -29,12 +29,13 @@ class Row:
         return statistics.median(self.ratios)
 
     def __str__(self) -> str:
-        ours, theirs = (1e3 * statistics.median(x) for x in (self.ours, self.theirs))
+        medians = map(statistics.median, (self.ours, self.theirs))
+        ours, theirs = (float(f"{1e3 * seconds:.3g}") for seconds in medians)
         goal = f"{self.must:g}x" if self.must else ""
         if self.must and self.ratio < self.must:
             goal += ", missed"
         return (
-            f"| {self.workload} | {self.rival} | {float(f'{ours:.3g}'):g} | {float(f'{theirs:.3g}'):g} "
+            f"| {self.workload} | {self.rival} | {ours:g} | {theirs:g} "
             f"| {self.ratio:.2f}x ({self.ratios[0]:.2f} to {self.ratios[-1]:.2f}) "
             f"| {goal} |"
         )
