@@ -51,12 +51,11 @@ public:
   /// Every entry's first argument is an address, whose two low bits are zero.
   void openBody() override {
     Id address = writer.compute(OpUConvert, i32, {readPushed(0)});
-    for (unsigned bit : {0, 1}) {
-      Id mask = writer.compute(
-          OpSelect, i32,
-          {isLavapipe, writer.constant(32, 1 << bit), writer.constant(32, 0)});
-      zeros[bit] = writer.compute(OpBitwiseAnd, i32, {address, mask});
-    }
+    evenWord = writer.compute(OpSelect, i32,
+                              {isLavapipe, address, writer.constant(32, 0)});
+    for (unsigned bit : {0, 1})
+      zeros[bit] = writer.compute(OpBitwiseAnd, i32,
+                                  {evenWord, writer.constant(32, 1 << bit)});
   }
 
   Id readWorkItem() override {
@@ -103,9 +102,10 @@ public:
 
   /// Lavapipe 22 goes on computing a loop's values in lanes that have left it.
   /// Only a phi holds a lane's own, and only a second exit keeps a phi there.
+  /// Each loop needs a test of its own: within a loop, that loop's is known.
   std::optional<Id> spareExit() override {
-    return writer.compute(OpINotEqual, writer.getI1Type(),
-                          {zeros[0], writer.constant(32, 0)});
+    return writer.compute(OpIEqual, writer.getI1Type(),
+                          {evenWord, writer.constant(32, 2 * loops++ + 1)});
   }
 
   /// Lavapipe takes x * 0 for 0 and x + 0 for x, whatever a module asks.
@@ -151,6 +151,9 @@ private:
   Id library, workItemType, workItem, pushed, isLavapipe;
   /// Lavapipe cannot tell that these are zero; any other device can.
   std::array<Id, 2> zeros{};
+  /// An address on lavapipe, and 0 on any other device.
+  Id evenWord = 0;
+  uint32_t loops = 0;
 };
 
 } // namespace

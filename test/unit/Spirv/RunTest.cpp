@@ -81,6 +81,34 @@ TEST_P(SpirvCode, AgreesWithTheCpuOnRandomKernels) {
   }
 }
 
+TEST_P(SpirvCode, KeepsWhatAnInnerLoopLoadedLast) {
+  Kernel kernel = build(R"(
+kybos.kernel @k(%item: i64, %in: memref<?xi64>, %rounds: i64) -> i64 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %total = scf.for %round = %zero to %rounds step %one iter_args(%sum = %zero)
+      -> i64 : i64 {
+    %end:2 = scf.while (%at = %round) : (i64) -> (i64, i64) {
+      %i = arith.index_cast %at : i64 to index
+      %loaded = memref.load %in[%i] : memref<?xi64>
+      %more = arith.cmpi slt, %at, %item : i64
+      scf.condition(%more) %at, %loaded : i64, i64
+    } do {
+    ^bb0(%at: i64, %loaded: i64):
+      %next = arith.addi %at, %one : i64
+      scf.yield %next : i64
+    }
+    %more = arith.addi %sum, %end#1 : i64
+    scf.yield %more : i64
+  }
+  kybos.return %total : i64
+})");
+  // Round r loads element max(r, item) last.
+  EXPECT_EQ(map(kernel, 4, {onDevice<int64_t>({1, 10, 100, 1000}), 2})[0]
+                .toVector<int64_t>(),
+            (std::vector<int64_t>{11, 20, 200, 2000}));
+}
+
 TEST_P(SpirvCode, KeepsWhatALoopLoadedLast) {
   Kernel kernel = build(R"(
     kybos.kernel @k(%item: i64, %values: memref<?xi32>) -> i32 {
