@@ -1,13 +1,12 @@
 #include "Unit.h"
 
 #include "Pipelines.h"
+#include "Support/FloatModes.h"
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
-
-#include <cfenv>
 
 using namespace mlir;
 
@@ -16,24 +15,6 @@ namespace kybos::ir {
 /// MLIR's parser recurses, and would overflow the stack on deep enough text.
 static constexpr int maxNesting = 200;
 static constexpr size_t maxSourceMebibytes = 64;
-
-namespace {
-/// Constants are built with the host's arithmetic, which a caller's rounding
-/// mode or flushing of subnormals must not change.
-class DefaultFloatModes {
-public:
-  DefaultFloatModes() {
-    std::fegetenv(&saved);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatModes(const DefaultFloatModes &) = delete;
-  DefaultFloatModes &operator=(const DefaultFloatModes &) = delete;
-  ~DefaultFloatModes() { std::fesetenv(&saved); }
-
-private:
-  std::fenv_t saved;
-};
-} // namespace
 
 /// Where brackets first nest too deeply, outside strings and comments.
 static const char *findExcessNesting(StringRef text) {
@@ -64,7 +45,8 @@ static std::string print(ModuleOp module) {
 }
 
 Unit::Unit(const Source &source) : context(MLIRContext::Threading::DISABLED) {
-  DefaultFloatModes modes;
+  // Constants are built with the host's arithmetic.
+  kybos::detail::DefaultFloatModes modes;
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -146,7 +128,7 @@ OwningOpRef<ModuleOp> Unit::extract(StringRef function) {
 }
 
 Code Unit::compile(StringRef function, const Target &target, Listing *listing) {
-  DefaultFloatModes modes;
+  kybos::detail::DefaultFloatModes modes;
   OwningOpRef<ModuleOp> copy = extract(function);
   auto require = [&](LogicalResult result) {
     if (failed(result))

@@ -6,6 +6,7 @@
 #include "Drivers/OpenCL/OpenCLDriver.h"
 #include "Drivers/Vulkan/VulkanDriver.h"
 #include "State.h"
+#include "Support/FloatModes.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -85,6 +86,8 @@ private:
 };
 
 Discovery discover(Backend backend) {
+  // Threads that a vendor's library starts inherit the modes.
+  DefaultFloatModes modes;
   if (auto registered = registry->discover[size_t(backend)].get())
     return (*registered)();
   switch (backend) {

@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
+#include "Support/FloatModes.h"
 
 namespace kybos::python {
 namespace {
@@ -83,6 +84,7 @@ Array toArray(nb::handle object, nb::handle dtype) {
     if (dtype.is_none())
       throw;
   }
+  detail::DefaultFloatModes modes;
   nb::object converted = import("numpy", "asarray")(object, dtype);
   toDType(converted.attr("dtype"));
   return *toOperand(converted);
@@ -191,7 +193,9 @@ void bindReaders(nb::class_<Array> &arrays) {
           "The only element, as a Python number.")
       .def("tolist",
            [](const Array &self) -> Any {
-             return readIntoNumpy(self).attr("tolist")();
+             nb::object elements = readIntoNumpy(self);
+             detail::DefaultFloatModes modes;
+             return elements.attr("tolist")();
            })
       .def("__bool__",
            [](const Array &self) { return nb::bool_(onlyElement(self)); })

@@ -1,6 +1,7 @@
 #include "Conversions.h"
 
 #include "Interpreter.h"
+#include "Support/FloatModes.h"
 
 #include <array>
 
@@ -134,6 +135,7 @@ static std::optional<Scalar> fromBuiltIn(nb::handle object, DType wanted) {
 std::optional<Scalar> toScalar(nb::handle object, DType wanted) {
   if (std::optional<Scalar> scalar = fromBuiltIn(object, wanted))
     return scalar;
+  detail::DefaultFloatModes modes;
   // NumPy's scalars, and any library's arrays of no axes.
   if (nb::object rank = nb::getattr(object, "ndim", nb::none());
       !rank.is_none())

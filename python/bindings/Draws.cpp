@@ -4,6 +4,7 @@
 #include "Exchange.h"
 #include "Generators.h"
 #include "Interpreter.h"
+#include "Support/FloatModes.h"
 #include "kybos/Jit/Random.h"
 
 namespace kybos::python {
@@ -37,6 +38,7 @@ bool isPlainSequence(nb::handle object) {
 Array toArray(nb::handle object) {
   if (std::optional<Array> array = toOperand(object))
     return *array;
+  detail::DefaultFloatModes modes;
   nb::object converted = import("numpy", "asarray")(object);
   toDType(converted.attr("dtype"));
   return *toOperand(converted);

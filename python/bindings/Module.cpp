@@ -1,4 +1,5 @@
 #include "Bindings.h"
+#include "Support/FloatModes.h"
 
 NB_MODULE(_native, module) {
   using namespace kybos::python;
@@ -16,4 +17,14 @@ NB_MODULE(_native, module) {
   bindMatmul(module);
   bindProviders(module);
   bindScopes(module);
+  module.def(
+      "call_in_default_float_modes",
+      [](const Hinted<"collections.abc.Callable[[], typing.Any]"> &body)
+          -> Any {
+        kybos::detail::DefaultFloatModes modes;
+        return body();
+      },
+      "body"_a,
+      "Python's and NumPy's arithmetic obey the caller's rounding and "
+      "flushing.");
 }

@@ -3,45 +3,47 @@
 #ifndef KYBOS_LIB_RUNTIME_SUPPORT_FLOATMODES_H
 #define KYBOS_LIB_RUNTIME_SUPPORT_FLOATMODES_H
 
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#else
 #include <cfenv>
+
+#if defined(__x86_64__)
+#include <fpu_control.h>
+#include <xmmintrin.h>
 #endif
 
 namespace kybos::detail {
 
 /// The compiler may move arithmetic past this, so keep what it protects behind
-/// a call that is not inlined.
+/// a call that is not inlined. A thread inherits the modes of its creator.
 class DefaultFloatModes {
 public:
+  DefaultFloatModes() : mustRestore(mayDiffer()) {
+    if (mustRestore) {
+      std::fegetenv(&saved);
+      std::fesetenv(FE_DFL_ENV);
+    }
+  }
   DefaultFloatModes(const DefaultFloatModes &) = delete;
   DefaultFloatModes &operator=(const DefaultFloatModes &) = delete;
-
-#if defined(__x86_64__)
-  // `fesetenv` also loads the x87 state, which is slow and unused.
-  DefaultFloatModes() : saved(_mm_getcsr()) {
-    if (differs())
-      _mm_setcsr(_MM_MASK_MASK);
-  }
   ~DefaultFloatModes() {
-    if (differs())
-      _mm_setcsr(saved);
+    if (mustRestore)
+      std::fesetenv(&saved);
   }
 
 private:
-  bool differs() const { return (saved & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK; }
-  unsigned saved;
+  static bool mayDiffer() {
+#if defined(__x86_64__)
+    // Saving and loading the x87 state is slow.
+    fpu_control_t x87 = 0;
+    _FPU_GETCW(x87);
+    return x87 != _FPU_DEFAULT ||
+           (_mm_getcsr() & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK;
 #else
-  DefaultFloatModes() {
-    std::fegetenv(&saved);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatModes() { std::fesetenv(&saved); }
-
-private:
-  std::fenv_t saved;
+    return true;
 #endif
+  }
+
+  bool mustRestore;
+  std::fenv_t saved;
 };
 
 } // namespace kybos::detail

@@ -1,6 +1,7 @@
 #include "Drivers/Common/GpuDevice.h"
 
 #include "Drivers/Common/GpuExecutable.h"
+#include "Support/FloatModes.h"
 #include "Support/Text.h"
 
 #include <algorithm>
@@ -28,6 +29,8 @@ std::string GpuDevice::title() const {
 GpuContext &GpuDevice::context() {
   std::lock_guard lock(mutex);
   if (!opened) {
+    // A driver that computes on the CPU starts its threads here.
+    DefaultFloatModes modes;
     opened = facts.open();
     guardExit();
   }
