@@ -33,6 +33,10 @@ static fs::path findFolder() {
 }
 
 /// Entries are native code, so whoever can write them can run anything as us.
+static bool isPrivate(const struct stat &status) {
+  return status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
 static bool openPrivately(const fs::path &folder) {
   struct stat status{};
   if (stat(folder.c_str(), &status) != 0) {
@@ -42,7 +46,7 @@ static bool openPrivately(const fs::path &folder) {
     if (stat(folder.c_str(), &status) != 0)
       return false;
   }
-  if (status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)))
+  if (isPrivate(status))
     return true;
   static std::atomic_flag warned;
   if (!warned.test_and_set())
@@ -51,6 +55,25 @@ static bool openPrivately(const fs::path &folder) {
                  "to it\n",
                  folder.c_str());
   return false;
+}
+
+/// Empty unless only this user can have written the file: its folder may once
+/// have been open to others, or be swapped for one that is.
+static std::vector<std::byte> readPrivately(const std::string &path) {
+  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path.c_str(), "re"),
+                                              std::fclose);
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0 ||
+      !S_ISREG(status.st_mode) || !isPrivate(status))
+    return {};
+  std::vector<std::byte> bytes(status.st_size);
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  return bytes;
+}
+
+/// An entry ends with this, so that it is a miss under another's name.
+static std::span<const std::byte> nameOf(std::string_view path) {
+  return std::as_bytes(std::span(path.substr(path.rfind('/'))));
 }
 
 static uint64_t sizeLimit() {
@@ -110,12 +133,18 @@ CacheEntry::CacheEntry(std::initializer_list<std::string_view> key) {
 std::optional<Artifact> CacheEntry::load() const {
   if (path.empty())
     return std::nullopt;
+  std::vector<std::byte> bytes = readPrivately(path);
+  std::span<const std::byte> name = nameOf(path);
+  if (bytes.size() < name.size() ||
+      !std::ranges::equal(std::span(bytes).last(name.size()), name))
+    return std::nullopt;
+  bytes.resize(bytes.size() - name.size());
   try {
-    Artifact artifact = parseArtifact(readFile(path), path);
+    Artifact artifact = parseArtifact(bytes, path);
     // It is now the last entry that `trim` would remove.
     utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
     return artifact;
-  } catch (const Error &) {
+  } catch (const ArtifactError &) {
     return std::nullopt;
   }
 }
@@ -125,6 +154,7 @@ void CacheEntry::store(const Artifact &artifact) const {
     return;
   uint64_t limit = sizeLimit();
   std::vector<std::byte> bytes = serialize(artifact);
+  std::ranges::copy(nameOf(path), std::back_inserter(bytes));
   try {
     writeFileAtomically(path, bytes, S_IRUSR | S_IWUSR);
   } catch (const FileError &) {
@@ -133,9 +163,10 @@ void CacheEntry::store(const Artifact &artifact) const {
   }
   // Listing a full folder takes as long as a compilation, so a process does it
   // at its first store and then for each sixteenth of the limit that it adds.
-  static std::atomic<int64_t> allowance{0};
-  if (allowance.fetch_sub(std::ssize(bytes)) < std::ssize(bytes)) {
-    allowance = static_cast<int64_t>(limit / 16);
+  static std::atomic<uint64_t> added{UINT64_MAX / 2};
+  added += bytes.size();
+  if (added > limit / 16) {
+    added = 0;
     trim(fs::path(path).parent_path(), limit - limit / 16);
   }
 }

@@ -1,4 +1,3 @@
-#include "kybos/Runtime/Cache.h"
 #include "Support.h"
 
 #include <csignal>
@@ -70,54 +69,4 @@ TEST_F(Cache, AFullDiskCostsOnlySpeed) {
   std::signal(SIGXFSZ, handler);
   EXPECT_EQ(compilations, 4U);
   EXPECT_THAT(entries(), testing::IsEmpty());
-}
-
-static Artifact artifactOf(size_t bytes, uint8_t filler) {
-  return {{{{"k"}, {{"none", std::vector(bytes, std::byte{filler})}}}}};
-}
-
-TEST_F(Cache, WritersThatRaceAndAreKilledLeaveWholeEntries) {
-  std::vector<pid_t> writers;
-  for (uint8_t writer = 0; writer < 8; ++writer) {
-    writers.push_back(fork());
-    while (writers.back() == 0)
-      CacheEntry({"shared"}).store(artifactOf(1 << 16, writer));
-  }
-  CacheEntry entry({"shared"});
-  while (!entry.load())
-    std::this_thread::yield();
-  for (pid_t writer : writers) {
-    for (int read = 0; read < 20; ++read)
-      EXPECT_TRUE(entry.load());
-    kill(writer, SIGKILL);
-    waitpid(writer, nullptr, 0);
-  }
-  EXPECT_TRUE(entry.load());
-}
-
-TEST_F(Cache, DropsWhatWasUsedLongestAgoToStayInItsLimit) {
-  CacheEntry({"first"}).store(artifactOf(40 << 20, 0));
-  setenv("KYBOS_CACHE_MEGABYTES", "1", 1);
-  std::ofstream(folder / "notes.kyb") << "the user's";
-  // The first store is large enough to use up what was left of the allowance.
-  CacheEntry({"large"}).store(artifactOf(40 << 20, 0));
-  CacheEntry favourite({"favourite"});
-  favourite.store(artifactOf(1000, 0));
-  for (int i = 0; i < 30; ++i) {
-    // A file's time is only as fine as the kernel's tick.
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    CacheEntry({std::to_string(i)}).store(artifactOf(100000, 0));
-    EXPECT_TRUE(favourite.load());
-  }
-  uintmax_t total = 0;
-  for (const fs::path &entry : entries())
-    total += fs::file_size(entry);
-  EXPECT_LE(total, 1U << 20);
-  EXPECT_FALSE(CacheEntry({"0"}).load());
-  EXPECT_TRUE(CacheEntry({"29"}).load());
-  EXPECT_TRUE(fs::exists(folder / "notes.kyb"));
-
-  setenv("KYBOS_CACHE_MEGABYTES", "lots", 1);
-  EXPECT_ERROR(favourite.store({}), ValueError, "KYBOS_CACHE_MEGABYTES");
-  unsetenv("KYBOS_CACHE_MEGABYTES");
 }

@@ -5,7 +5,7 @@ find_path(CURAND_INCLUDE_DIR curand_philox4x32_x.h
   HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 
 kybos_add_unit_test(RuntimeTests
-  SOURCES ArrayTest.cpp ArtifactTest.cpp ComputeLibraryTest.cpp
+  SOURCES ArrayTest.cpp ArtifactTest.cpp CacheEntryTest.cpp ComputeLibraryTest.cpp
           DeviceTest.cpp ExactSumTest.cpp
           GeneratorTest.cpp KernelTest.cpp MatmulTest.cpp QueueTest.cpp ScopeTest.cpp
   LIBRARIES KybosRuntime ${MPFR_LIBRARY} ${GMP_LIBRARY})
@@ -17,3 +17,8 @@ foreach(oracle RANDOM123 CURAND)
     target_include_directories(RuntimeTests SYSTEM PRIVATE ${${oracle}_INCLUDE_DIR})
   endif()
 endforeach()
+
+if(NOT KYBOS_BUILD_COMPILER)
+  add_executable(RunMain RunMain.cpp)
+  target_link_libraries(RunMain PRIVATE KybosRuntime)
+endif()

@@ -1,4 +1,4 @@
-// `kybos run` for an artifact, where there is no compiler: see test/aarch64.
+// `kybos run` for an artifact, in a build that has no compiler.
 
 #include "kybos/Runtime/HostProgram.h"
 
