@@ -7,6 +7,7 @@
 #include "Support/Text.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 using namespace kybos;
@@ -16,6 +17,9 @@ namespace {
 
 constexpr Format sumFormat{"\x89KYSUM\r\n", 1, "sum"};
 constexpr Format estimateFormat{"\x89KYEST\r\n", 1, "estimate"};
+
+/// The digit of weight 1.
+constexpr size_t units = -SumDigits::lowestExponent / digitBits;
 
 constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -63,7 +67,10 @@ template <typename Digits>
 void getDigits(ByteReader &reader, Digits &number) {
   for (int64_t &digit : number.digits)
     digit = reader.get<uint32_t>();
-  number.digits.back() = static_cast<int32_t>(number.digits.back());
+  int64_t &sign = number.digits.back();
+  sign = static_cast<int32_t>(sign);
+  // Merging needs the room that no 2^63 values can fill.
+  reader.require(sign == 0 || sign == -1, "it is larger than any sum");
 }
 
 } // namespace
@@ -91,7 +98,6 @@ double ExactSum::toDouble() const { return divide(finite, nonFinite, 1); }
 Int128 ExactSum::toInteger() const {
   if (isFloat(type))
     throw TypeError(concat("a sum of ", toString(type), " is not an integer"));
-  constexpr size_t units = -SumDigits::lowestExponent / digitBits;
   SumDigits number = carried(finite);
   UInt128 bits = 0;
   for (size_t i = 4; i-- > 0;)
@@ -132,6 +138,10 @@ ExactSum ExactSum::parse(std::span<const std::byte> bytes) {
   sum.nonFinite =
       reader.getEnum<uint8_t>(PlusInfinity | MinusInfinity | NotANumber);
   getDigits(reader, sum.finite);
+  bool hasFraction = std::ranges::any_of(
+      std::span(sum.finite.digits).first(units), std::identity());
+  reader.require(isFloat(sum.type) || (!hasFraction && sum.nonFinite == 0),
+                 "it is a sum of integers, but not whole");
   reader.finish();
   return sum;
 }

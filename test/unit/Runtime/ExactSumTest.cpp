@@ -135,3 +135,17 @@ TEST(ExactSum, SpecialValues) {
             "-18446744073709551616");
   EXPECT_THROW(ExactSum().merge(ExactSum(DType::F32)), TypeError);
 }
+
+TEST(ExactSum, IsStoredUpToTheLargestSumAndRefusedFarPastIt) {
+  for (double term : {largest, -largest}) {
+    Estimate estimate = estimateOf<double>({term});
+    for (int doublings = 0; doublings < 62; ++doublings)
+      estimate.merge(Estimate(estimate));
+    EXPECT_EQ(Estimate::parse(estimate.serialize()).value(), term);
+
+    ExactSum sum = estimate.sum();
+    for (int doublings = 0; doublings < 110; ++doublings)
+      sum.merge(ExactSum(sum));
+    EXPECT_ERROR(ExactSum::parse(sum.serialize()), ValueError, "larger");
+  }
+}
