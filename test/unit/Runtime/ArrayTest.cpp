@@ -38,6 +38,8 @@ TEST(Array, RefusesMisuse) {
   EXPECT_ERROR(grid().broadcastTo({2, 3}).set({0, 0}, 1), ValueError,
                "read-only");
   EXPECT_ERROR(Array::empty({-1}, DType::U8), ValueError, "negative");
+  EXPECT_EQ(Array::empty(Shape(32, 1), DType::U8).rank(), 32U);
+  EXPECT_ERROR(Array::empty(Shape(33, 1), DType::U8), ValueError, "at most 32");
   EXPECT_THROW(Array::empty({INT64_MAX, 2}, DType::U8), OutOfMemoryError);
   EXPECT_THROW(Array::zeros({int64_t{1} << 60}, DType::U8), OutOfMemoryError);
 }

@@ -62,6 +62,10 @@ TEST(Kernel, ChecksArgumentsBeforeAdvancing) {
   EXPECT_ERROR(call({1, 1, out.slice(0, 0, 1)}), ValueError, "size 2");
   EXPECT_ERROR(call({1, 1, out.broadcastTo({2})}), ValueError, "read-only");
   EXPECT_ERROR(call({1, 1, out}, -1), ValueError, "negative");
+  Items tooMany = Items::range(INT64_MAX - 1, INT64_MAX);
+  ++tooMany.count;
+  EXPECT_ERROR(kernel.launch(tooMany, {1, 1, out}, {generator}), OverflowError,
+               "below 2^63");
   EXPECT_EQ(generator.getState().position, 0U);
 
   Stream stream = generator.getState().launchStream();
