@@ -69,7 +69,9 @@ Any getItem(const Array &self, const Any &key) {
   auto [view, isElement] = select(self, key);
   if (!isElement)
     return nb::cast(std::move(view));
-  return toNumpy(self.dtype()).attr("type")(onlyElement(view));
+  nb::object element = onlyElement(view);
+  detail::DefaultFloatModes modes;
+  return toNumpy(self.dtype()).attr("type")(element);
 }
 
 /// As `toOperand`, but NumPy converts whatever else it can, and to any dtype.

@@ -102,6 +102,6 @@ def choice(
     if not isinstance(a, Array):
         return a.take(on_host(a.shape[axis]), axis)
     if size is None and a.ndim == 1:
-        return a[on_host(len(a))].item()
+        return a[on_host(len(a)), ...].item()
     shape = () if size is None else size
     return _native.choose_elements(generator, a, shape, axis, replace, p, device)

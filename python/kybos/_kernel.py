@@ -30,7 +30,7 @@ class Launchable(_native.Launcher):
     def _compile(self) -> _native.CompiledKernel:
         _offloaders.installed()
         with _fork.delay:
-            translation = self._translate()
+            translation = _native.call_in_default_float_modes(self._translate)
         compiled = _native.CompiledKernel(
             translation.text,
             translation.name,

@@ -69,16 +69,9 @@ def _choose_dtype(dtype: DTypeLike | None, *parameters: Any) -> np.dtype[Any]:
     return chosen
 
 
-def multivariate_normal(
-    generator: GeneratorBase,
-    mean: ArrayLike,
-    cov: ArrayLike,
-    size: Size | None,
-    tol: float,
-    dtype: DTypeLike | None,
-    device: Device | Queue | None,
-) -> Array:
-    dtype = _choose_dtype(dtype, mean, cov)
+def _mixing_and_shift(
+    mean: ArrayLike, cov: ArrayLike, tol: float, dtype: np.dtype[Any]
+) -> tuple[NDArray[Any], NDArray[Any]]:
     center, matrix = _read(mean, "mean"), _read(cov, "cov")
     if center.ndim != 1 or matrix.shape != center.shape * 2:
         raise _refusal(
@@ -92,21 +85,37 @@ def multivariate_normal(
     for name, values in ("mean", shift), ("cov", mixing):
         if not np.isfinite(values).all():
             raise _refusal(f"`{name}` is too large for {dtype}")
+    return mixing, shift
+
+
+def multivariate_normal(
+    generator: GeneratorBase,
+    mean: ArrayLike,
+    cov: ArrayLike,
+    size: Size | None,
+    tol: float,
+    dtype: DTypeLike | None,
+    device: Device | Queue | None,
+) -> Array:
+    dtype = _choose_dtype(dtype, mean, cov)
+    mixing, shift = _native.call_in_default_float_modes(
+        lambda: _mixing_and_shift(mean, cov, tol, dtype)
+    )
 
     if device is None:
         device = next((x.device for x in (mean, cov) if isinstance(x, Array)), None)
     extents = () if size is None else map(operator.index, np.atleast_1d(size))
-    shape = (*extents, len(center))
+    shape = (*extents, len(shift))
     samples = _native.empty(shape, dtype, device=device)
     normals = _native.draw(generator, "normal", (), shape, dtype, None, device)
 
     def multiply(a: Any, b: Any, accumulate: bool) -> None:
-        rows = samples.reshape(len(a), len(center))
+        rows = samples.reshape(len(a), len(shift))
         a, b = _native.as_operand(a), _native.as_operand(b)
         _native.matmul(a, b, out=rows, accumulate=accumulate, device=device)
 
     count = math.prod(shape[:-1])
-    multiply(normals.reshape(count, len(center)), mixing, False)
+    multiply(normals.reshape(count, len(shift)), mixing, False)
     # The mean comes last, so that a large one costs only one rounding.
     multiply(np.broadcast_to(np.ones((), dtype), (count, 1)), shift[None], True)
     return samples

@@ -576,6 +576,8 @@ def set_global_queue(device: str | Device | Queue) -> None:
     """
 
 def call_in_default_float_modes(body: Callable[[], Any]) -> Any:
-    """Python's and NumPy's arithmetic obey the caller's rounding and flushing."""
+    """
+    Python's and NumPy's arithmetic obey the caller's rounding and flushing.
+    """
 
 _Element = TypeVar("_Element", default=Any)
