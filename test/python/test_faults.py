@@ -1,0 +1,90 @@
+"""Processes that share a cache or run out of memory still get right results."""
+
+import os
+import subprocess
+import sys
+import time
+
+FILLER = """
+import kybos as kb
+
+for factor in range(6):
+    @kb.kernel
+    def scaled(i: kb.Index):
+        return i * factor
+
+    assert scaled.sum(100) == 4950 * factor
+"""
+
+
+def test_eight_processes_fill_one_cache_and_half_are_killed(tmp_path):
+    script, cache = tmp_path / "filler.py", tmp_path / "not" / "yet"
+    script.write_text(FILLER)
+
+    def start():
+        environment = os.environ | {"KYBOS_CACHE_DIR": str(cache)}
+        return subprocess.Popen([sys.executable, script], env=environment)
+
+    def entries():
+        return {path: path.stat().st_ino for path in cache.glob("*.kyb")}
+
+    fillers = [start() for _ in range(8)]
+    for killed, victim in enumerate(fillers[:4]):
+        while len(entries()) <= 2 * killed and victim.poll() is None:
+            time.sleep(0.001)
+        victim.kill()
+    assert [filler.wait(120) for filler in fillers][4:] == [0] * 4
+
+    # A miss would replace its entry.
+    filled = entries()
+    assert start().wait(120) == 0
+    assert entries() == filled != {}
+
+
+STARVED = """
+import resource
+
+import numpy as np
+import pytest
+
+import kybos as kb
+
+@kb.kernel
+def noise(rng: kb.Rng):
+    return rng.random()
+
+def work():
+    generator = kb.Generator(1)
+    return noise.sum(10**5, generator=generator), generator.normal(size=9).tolist()
+
+expected = work()
+n = 2**27
+large = kb.empty(n, kb.f32)
+chances = np.full(n // 4, 4 / n)
+with open("/proc/self/statm") as sizes:
+    used = int(sizes.read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**27, resource.RLIM_INFINITY))
+
+generator = kb.Generator(2)
+for call in [
+    lambda: kb.zeros(n, kb.f32),
+    lambda: large.copy(),
+    lambda: large.__setitem__(slice(None), large[::-1]) or large.wait(),
+    lambda: noise.map(n, generator=generator),
+    lambda: generator.normal(size=n),
+    lambda: generator.permutation(n),
+    lambda: generator.shuffle(large),
+    lambda: generator.choice(len(chances), 1, p=chances),
+    lambda: generator.spawn(n),
+    lambda: kb.matmul(large[: 2**14, None], large[None, : 2**14]),
+    lambda: iter(kb.DistributedSampler(n, order="torch")),
+]:
+    with pytest.raises(MemoryError):
+        call()
+    assert generator.get_state() == kb.Generator(2).get_state(), call.__code__
+    assert work() == expected
+"""
+
+
+def test_out_of_host_memory_is_an_exception_and_changes_nothing(run_python):
+    run_python(STARVED)
