@@ -1,7 +1,10 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import os
+import platform
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,24 +21,187 @@ def name(page):
     return page.name
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=name)
-def test_python_examples(page, run_python, need):
+def pages_with(language):
+    return [page for page in PAGES if blocks(page, language)]
+
+
+def large_imports(source):
+    return re.findall(r"^(?:import|from) (torch|jax)\b", source, re.M)
+
+
+@pytest.mark.parametrize("page", pages_with("python"), ids=name)
+def test_python_examples(page, run_python):
+    run_python("\n".join(b for b in blocks(page, "python") if not large_imports(b)))
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if any(map(large_imports, blocks(p, "python")))], ids=name
+)
+def test_python_examples_with_large_libraries(page, run_python, need):
     source = "\n".join(blocks(page, "python"))
-    for library in re.findall(r"^(?:import|from) (torch|jax)\b", source, re.M):
+    for library in large_imports(source):
         need(library)
     run_python(source)
 
 
-def test_the_commands_of_the_tools_page(tmp_path, monkeypatch):
-    page = ROOT / "docs/tools.md"
-    (tmp_path / "noise.mlir").write_text(blocks(page, "mlir")[0])
-    monkeypatch.setenv("PATH", str(ROOT / "build/bin"), prepend=":")
-    # The suite's own commands need a GPU.
-    commands = "".join(b for b in blocks(page, "sh") if "noise" in b)
-    output = subprocess.check_output(["sh", "-ec", commands], cwd=tmp_path, text=True)
-    first, second = re.findall(r"^variance (\S+)", output, re.M)
-    assert first == second
-    assert abs(float(first) - 1) < 0.002
+CANNOT_RUN = {
+    r"sudo ": "it changes the system",
+    r"\./dev ": "./dev builds Kybos, and is what runs these tests",
+    r"cmake |ninja |pip install": "it builds Kybos anew",
+    r"benchmarks/": "it is a benchmark",
+    r"srun ": "it needs Slurm",
+}
+if "KYBOS_TEST_AARCH64" not in os.environ:
+    CANNOT_RUN["qemu-"] = "./dev test makes the cross-build that it needs"
+if platform.machine() != "x86_64":
+    CANNOT_RUN["x86_64"] = "it is for x86-64"
+
+# The same commands, with less work, on loopback, and on the double of a GPU.
+STAND_INS = {
+    r"--print-source": r"""\g<0> | grep 'declare_fill "bits"' """,
+    r"(kybos check --device|kybos-conformance) .*": r"\g<0> bits",
+    r"asian_option\.mlir": r"\g<0> 100",
+    r"^mpirun -n \d+": "UCX_TLS=self,sm mpirun.mpich -launcher fork "
+    "-hosts 127.0.0.1 -iface lo -n 2",
+    r"^.* (cuda|gpu)( bits)?$": r"KYBOS_CUDA_LIBRARY=$DOUBLE \g<0>",
+}
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return list(filter(None, (re.sub(r"(^|\s+)#.*", "", line) for line in lines)))
+
+
+def obstacle(command):
+    return next((why for x, why in CANNOT_RUN.items() if re.search(x, command)), None)
+
+
+@pytest.fixture
+def run_commands(tmp_path):
+    """Runs a page's commands in a folder with the files that the manual names."""
+    program = blocks(ROOT / "docs/tools.md", "mlir")[0]
+    (tmp_path / "noise.mlir").write_text(program)
+    for file in ("kernel.mlir", "kernels.mlir"):
+        (tmp_path / file).write_text(program.partition("func.func @main")[0])
+    (tmp_path / "price.py").write_text(blocks(ROOT / "README.md", "python")[0])
+    (tmp_path / "build").mkdir()
+    for folder in ("build/bin", "build/test", "examples"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    if cross_builds := os.environ.get("KYBOS_TEST_AARCH64"):
+        (tmp_path / "build-arm").symlink_to(f"{cross_builds}/plain")
+    programs = [ROOT / "build/bin", Path(sys.executable).parent, os.environ["PATH"]]
+    environment = os.environ | {
+        "PATH": ":".join(map(str, programs)),
+        "DOUBLE": str(ROOT / "build/test/cuda/libcuda-double.so"),
+    }
+
+    def run(page):
+        script = "\n".join(c for c in commands(page) if not obstacle(c))
+        for pattern, stand_in in STAND_INS.items():
+            script = re.sub(pattern, stand_in, script, flags=re.M)
+        return subprocess.check_output(
+            ["sh", "-exc", script],
+            cwd=tmp_path,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            text=True,
+            timeout=300,
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if not all(map(obstacle, commands(p)))], ids=name
+)
+def test_commands(page, run_commands):
+    output = run_commands(page)
+    if page.name == "tools.md":
+        first, second = re.findall(r"^variance (\S+)", output, re.M)
+        assert first == second
+        assert abs(float(first) - 1) < 0.002
+
+
+@pytest.mark.parametrize(
+    "command", sorted({c for page in PAGES for c in commands(page) if obstacle(c)})
+)
+def test_commands_that_cannot_run_name_what_exists(command):
+    usage = subprocess.check_output([ROOT / "dev", "--help"], text=True)
+    for subcommand in re.findall(r"\./dev \w+", command):
+        assert f"{subcommand} " in usage
+    for option in re.findall(r"\b(?:-?D)?(KYBOS_\w+)=(?:ON|OFF)", command):
+        assert f"option({option} " in (ROOT / "CMakeLists.txt").read_text()
+    for path in re.findall(r"\b(?:benchmarks|cmake)/\S+", command):
+        assert (ROOT / path).exists()
+    pytest.skip(f"`{command}`: {obstacle(command)}")
+
+
+CPP_PRELUDE = """
+#include <kybos/Jit/Jit.h>
+#include <kybos/Jit/Random.h>
+#include <kybos/Runtime.h>
+#include <algorithm>
+#include <cassert>
+
+std::vector<int> deck{0, 1, 2, 3, 4, 5, 6, 7};
+int rows = 80, rank = 3, epoch = 2, trained = 0;
+double seconds = 1.5;
+void train(int64_t) { ++trained; }
+kybos::Kernel payoff = kybos::openProgram("option.mlir").kernel("payoff");
+"""
+CPP_CHECKS = {
+    "devices.md": "assert(price.value() == 6400);",
+    "offloaders.md": 'kybos::Scope scope("native"); payoff.sum(65, {1.0, 1});',
+    "random.md": "assert(waits.size() == 1000 && !std::ranges::is_sorted(deck));",
+    "sampler.md": "assert(trained == 10);",
+    "workers.md": "assert(price.value() == 6400 && slowest == seconds);",
+}
+OPTION = """
+kybos.kernel @payoff(%item: i64, %rng: !kybos.rng, %spot: f32, %steps: i32) -> f32 {
+  %count = arith.sitofp %steps : i32 to f32
+  %product = arith.mulf %spot, %count : f32
+  kybos.return %product : f32
+}
+"""
+
+
+def test_cpp_fragments(tmp_path):
+    """test/Examples/cpp.test runs the whole program of docs/cpp.md."""
+    scopes = [
+        f'{{\n#line 1 "{page.name}"\n{block}{CPP_CHECKS.get(page.name, "")}\n}}\n'
+        for page in PAGES
+        for block in blocks(page, "cpp")
+        if page.name != "cpp.md"
+    ]
+    (tmp_path / "all.cpp").write_text(f"{CPP_PRELUDE}int main() {{{''.join(scopes)}}}")
+    (tmp_path / "option.mlir").write_text(OPTION)
+    script = """
+        "$0/build/bin/kybos" compile option.mlir -o option.kyb
+        c++ -std=c++20 all.cpp -I"$0/include" -L"$0/build/lib" \
+            -Wl,-rpath,"$0/build/lib" -lKybosJit -lKybosCompiler -lKybosRuntime
+        KYBOS_VISIBLE_DEVICES=native ./a.out
+    """
+    subprocess.run(["sh", "-ec", script, ROOT], cwd=tmp_path, check=True, timeout=300)
+
+
+def test_mlir_fragments_parse():
+    """The parser names values that nothing defines only after all else is right."""
+    undefined = "builtin.unrealized_conversion_cast %undefined : i1 to i8\n"
+    fragments = [block + undefined for page in PAGES for block in blocks(page, "mlir")]
+    messages = subprocess.run(
+        [ROOT / "build/bin/kybos-opt", "--split-input-file"],
+        input="// -----\n".join(fragments),
+        capture_output=True,
+        text=True,
+    ).stderr
+    errors = re.findall("error: (.*)", messages)
+    assert set(errors) == {"use of undeclared SSA value name"}, messages
+    assert messages.count("%undefined") == len(fragments)
+
+
+def test_toml_is_quoted_from_the_example():
+    example = (ROOT / "examples/interpreter_offloader/pyproject.toml").read_text()
+    assert [b for p in PAGES for b in blocks(p, "toml") if b not in example] == []
 
 
 def anchors(page):
