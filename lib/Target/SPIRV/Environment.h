@@ -33,8 +33,8 @@ public:
 
   /// If loops need a second exit, its condition: false, but not provably so.
   virtual std::optional<Id> spareExit() { return std::nullopt; }
-  /// The same float, for operand 0 or 1 of an operation that a device would
-  /// simplify wrongly if it knew that one is zero, or that both are equal.
+  /// The same number, for operand 0 or 1 of an operation that a device would
+  /// simplify wrongly if it knew how that was made, or that both are equal.
   virtual Id disguise(mlir::Type, Id number, unsigned /*operand*/) {
     return number;
   }

@@ -137,6 +137,9 @@ void EntryTranslator::translateArithmetic(Operation *op) {
   Id id = ids[result] = writer.compute(instruction, type, operands);
   if (isFloatArithmetic(op))
     environment.keepAsWritten(id);
+  else if (instruction == OpSConvert &&
+           op->getOperand(0).getType().isInteger(32))
+    ids[result] = environment.disguise(result.getType(), id, 0);
 }
 
 void EntryTranslator::translate(scf::IfOp branch) {
