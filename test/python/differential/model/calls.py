@@ -1,0 +1,98 @@
+"""The built-in functions and the draws, in the model."""
+
+import functools
+import math
+
+import numpy as np
+
+import kybos as kb
+from differential.model import arithmetic as a
+from differential.model import library
+from differential.model import values as v
+from differential.model.arithmetic import BOOL, FLOATS, Refused, f32, f64, i64, u32
+from model.streams import ItemRng
+
+TYPES = {eval(name, {"kb": kb}): T for T, name in a.NAMES.items()} | a.PYTHON_NUMBERS
+"""By the object that names each in a kernel."""
+
+
+def call(function, arguments):
+    if function in TYPES:
+        return v.cast(*arguments, TYPES[function])
+    if function in library.EXACT:
+        return v.on_floats(v.watched(library.EXACT[function]), *arguments)
+    if function is math.log and len(arguments) == 2:
+        T = v.float_type(*arguments)
+        logs = [call(function, [v.converted(x, T)]) for x in arguments]
+        return v.binary("Div", *logs)
+    if function in library.APPROXIMATE:
+        compute = functools.partial(library.approximate, function)
+        is_own = function in library.FORMULAS
+        return v.on_floats(v.watched(compute) if is_own else compute, *arguments)
+    if function in library.PREDICATES:
+        return v.apply(BOOL, function, *arguments)
+    if function in library.ROUNDINGS and arguments[0].type in FLOATS:
+        return v.cast(v.on_floats(library.ROUNDINGS[function], *arguments), i64)
+    if function in (min, max):
+        return extreme(function, *arguments)
+    if function is abs:
+        return v.unary(abs, *arguments)
+    if function is len and type(arguments[0].type) is v.ArrayOf:
+        return v.Value(i64, v.apply(i64, len, *arguments).run)
+    if function is divmod:
+        return divided(*arguments)
+    if function is kb.local:
+        shape, T = arguments[0].constant, TYPES[arguments[1].constant]
+        return v.Value(v.ArrayOf(T, np.size(shape)), lambda _: np.zeros(shape, T))
+    if function is kb.atomic_add:
+        return atomic_add(*arguments)
+    raise Refused(f"a call of {function}")
+
+
+def extreme(function, *operands):
+    T = v.common(*operands)
+    pick = (a.ON_FLOATS if T in (*FLOATS, float) else a.ON_BOOLS)[function.__name__]
+    return v.apply(T, *v.in_type(T, lambda *x: functools.reduce(pick, x), *operands))
+
+
+def divided(x, y):
+    first, second = (v.Value(z.type, lambda p, k=k: p[k]) for k, z in enumerate((x, y)))
+    both = v.pack([v.binary(name, first, second) for name in ("FloorDiv", "Mod")])
+    return v.apply(both.type, both.run, v.pack([x, y]))
+
+
+def atomic_add(array, index, x):
+    locate = v.place(array, v.Value(index.type, lambda seen: seen[()]))
+    T = array.type.element
+    x = v.converted(x, T)
+
+    def run(variables):
+        variables[()], amount = index.run(variables), x.run(variables)
+        whole, position = locate(variables)
+        whole[position] = a.wrap(int(whole[position]) + amount, T)
+
+    return v.Value(None, run)
+
+
+def draw(rng, name, arguments, dtype=None):
+    if name == "fold_in":
+        return v.apply(ItemRng, lambda rng, x: rng.fold_in(int(x)), rng, *arguments)
+    T = dtype and TYPES[dtype.constant]
+    if name == "integers" and len(arguments) == 1:
+        arguments = [v.constant(0), *arguments]
+    if arguments or name in ("bernoulli", "poisson"):
+        defaults = list(library.DRAWS[name].values())[len(arguments) :]
+        arguments = [*arguments, *map(v.constant, defaults)]
+    if name in ("bits", "integers"):
+        T = T or (u32 if name == "bits" else i64)
+        arguments = [v.converted(x, T) for x in arguments]
+    elif name == "bernoulli":
+        T, (p,) = BOOL, arguments
+        arguments = [p if p.type is f32 else v.converted(p, f64)]
+    elif name in ("poisson", "binomial"):
+        T, (*trials, last) = i64, arguments
+        arguments = [*(v.converted(n, i64) for n in trials), v.cast(last, f64)]
+    else:
+        T = next((x.type for x in arguments if x.type in FLOATS), T or f32)
+        arguments = [v.converted(x, T) for x in arguments]
+    return v.apply(T, functools.partial(library.draw, name, T), rng, *arguments)

@@ -1,0 +1,189 @@
+"""An expression in the model: its type, and a function that evaluates it."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from differential.model import arithmetic as a
+from differential.model import library
+from differential.model.arithmetic import (
+    BOOL,
+    FLOATS,
+    INTEGERS,
+    Failure,
+    Refused,
+    f64,
+    i64,
+)
+
+OBJECT = "object"
+"""The type of a module, a function or a type."""
+
+subnormals = set()
+"""The types in which the kernel's own arithmetic has met a subnormal."""
+
+
+class ArrayOf(NamedTuple):
+    element: type
+    rank: int
+
+
+class Value(NamedTuple):
+    type: Any
+    run: Callable[[dict], Any]
+    """From the variables of the function that is running."""
+    constant: Any = None
+
+
+def constant(x, T=None):
+    if T is None:
+        T = BOOL if type(x) is bool else type(x)
+        if T is np.ndarray:
+            T = ArrayOf(x.dtype.type, x.ndim)
+        elif T is tuple:
+            return pack(list(map(constant, x)))
+        elif T not in (*a.TYPES, *a.PYTHON_NUMBERS):
+            T = OBJECT
+        elif T in INTEGERS:
+            x = int(x)
+    return Value(T, lambda _: x, x)
+
+
+def apply(T, function, *operands):
+    runs = [x.run for x in operands]
+    value = Value(T, lambda variables: function(*[run(variables) for run in runs]))
+    if all(x.constant is not None for x in operands):
+        try:
+            return constant(value.run({}), T)
+        except Failure:
+            pass
+    return value
+
+
+def pack(elements):
+    return apply(tuple(x.type for x in elements), lambda *x: x, *elements)
+
+
+def watched(function):
+    """For arithmetic that a device may do with subnormals flushed."""
+
+    def call(*operands):
+        result = function(*operands)
+        subnormals.update(type(x) for x in (*operands, result) if a.is_subnormal(x))
+        return result
+
+    return call
+
+
+def converted(x, T):
+    if a.meet(x.type, T) != T:
+        raise Refused(f"{x.type} as {T}")
+    return x if x.type == T else apply(T, lambda x: a.convert(x, T), x)
+
+
+def cast(x, T):
+    require_numbers(x)
+    if x.type is int and T in INTEGERS:
+        return converted(x, T)
+    return apply(T, watched(lambda x: a.cast(x, T)), x)
+
+
+def require_numbers(*operands):
+    if any(x.type not in (*a.TYPES, *a.PYTHON_NUMBERS) for x in operands):
+        raise Refused("not a number")
+
+
+def common(*operands):
+    require_numbers(*operands)
+    return functools.reduce(a.meet, [x.type for x in operands])
+
+
+def in_type(T, function, *operands):
+    """Evaluates all operands, converts them to `T`, and applies `function`."""
+    work = a.settled(T)
+
+    def call(*values):
+        result = function(*[a.convert(x, work) for x in values])
+        return float(result) if T is float and type(result) is f64 else result
+
+    return call, *operands
+
+
+def float_type(*operands):
+    T = common(*operands)
+    return T if T in FLOATS else float if T in a.PYTHON_NUMBERS else f64
+
+
+def on_floats(function, *operands):
+    T = float_type(*operands)
+    return apply(T, *in_type(T, function, *operands))
+
+
+def binary(name, x, y):
+    T = common(x, y)
+    if T is BOOL and name in a.ON_BOOLS:
+        return apply(T, a.ON_BOOLS[name], x, y)
+    T = i64 if T is BOOL else T
+    if T in (*INTEGERS, int) and name != "Div":
+        if T is int and None not in (x.constant, y.constant) and name != "Pow":
+            return apply(T, a.ON_INTEGERS[name], x, y)
+        operation = functools.partial(a.on_integers, name, a.settled(T))
+        return apply(T, *in_type(T, operation, x, y))
+    if name == "Pow":
+        small = a.SMALL_POWERS.get(y.constant)
+        if small:
+            return on_floats(watched(lambda x, _: small(x)), x, y)
+        return on_floats(functools.partial(library.approximate, math.pow), x, y)
+    if name not in a.ON_FLOATS:
+        raise Refused(f"{name} of floats")
+    operation = a.ON_FLOATS[name]
+    return on_floats(operation if name in ("min", "max") else watched(operation), x, y)
+
+
+def unary(operation, x):
+    T = i64 if common(x) is BOOL else x.type
+    if T in INTEGERS:
+        return apply(T, lambda x: a.wrap(operation(int(x)), T), x)
+    return apply(T, operation, x)
+
+
+def comparison(name, x, y):
+    """A function of the two operands' values."""
+    T = common(x, y)
+    compare = watched(a.COMPARISONS[name])
+    if T not in (*FLOATS, float):
+        return compare
+    return lambda x, y: bool(compare(a.convert(x, T), a.convert(y, T)))
+
+
+def truth(x):
+    return x if x.type is BOOL else cast(x, BOOL)
+
+
+def checked(index, size):
+    if not -size <= index < size:
+        raise Failure(IndexError)
+    return int(index)
+
+
+def place(array, index):
+    """The array, and the position of an element in it."""
+    index = index if type(index.type) is tuple else pack([index])
+    if type(array.type) is not ArrayOf or len(index.type) != array.type.rank:
+        raise Refused("not an element of an array")
+    if any(T not in (*INTEGERS, int) for T in index.type):
+        raise Refused("not an index")
+
+    def run(variables):
+        whole = array.run(variables)
+        return whole, tuple(map(checked, index.run(variables), whole.shape))
+
+    return run
+
+
+def load(array, position):
+    x = array[position]
+    return x if type(x) in FLOATS else x.item()

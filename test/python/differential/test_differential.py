@@ -1,0 +1,94 @@
+"""A seeded share of `./dev differential`, and proof that it finds faults."""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from differential import runner
+from differential.generator.kernels import write_module
+from differential.judge import all_targets
+from differential.model import library
+from kybos import _frontend
+
+
+@pytest.mark.parametrize(
+    ("first", "count", "batch"),
+    [
+        (0, 8, 1),
+        *((first, 8, 4) for first in range(8, 48, 8)),
+        pytest.param(48, 152, 1, marks=pytest.mark.full),
+        pytest.param(200, 400, 4, marks=pytest.mark.full),
+    ],
+)
+def test_every_target_does_what_the_model_does(first, count, batch):
+    for seeds in runner.batches(range(first, first + count), batch):
+        faults, tally = runner.judge(seeds, all_targets())
+        assert faults == []
+        assert tally["launches"] >= len(seeds)
+
+
+def test_the_other_devices_take_part(other_device):
+    assert other_device.filter_string in all_targets()
+
+
+def test_the_generator_writes_all_that_the_model_knows():
+    text = "".join(write_module([seed]) for seed in range(1000))
+    functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
+    names = *library.DRAWS, *(function.__name__ for function in functions)
+    assert [name for name in names if f"{name}(" not in text] == []
+
+
+@pytest.fixture
+def plant(monkeypatch):
+    """Makes the front end write one text for another, in random kernels alone."""
+    translate = _frontend.translate_kernel
+
+    def plant(right, wrong):
+        def mistranslate(*arguments):
+            translation = translate(*arguments)
+            text = translation.text.replace(right, wrong)
+            return dataclasses.replace(translation, text=text)
+
+        monkeypatch.setattr(_frontend, "translate_kernel", mistranslate)
+
+    return plant
+
+
+def first_fault():
+    target = all_targets()[0].partition("-")[0] + "-scalar"
+    return next(x for seed in range(200) for x in runner.judge([seed], [target])[0])
+
+
+def test_a_failure_on_the_wrong_line_is_found(plant):
+    plant('.py":1', '.py":2')
+    assert first_fault().details.count("line=") == 2
+
+
+def test_a_wrong_value_is_found_and_reduced(plant):
+    plant("arith.shrsi", "arith.shrui")
+    fault = first_fault()
+    assert "output" in fault.details
+    small = runner.reduced([fault.seed], fault)
+    assert small.count(">>") == 1
+    assert small.count("\n") < write_module([fault.seed]).count("\n") / 2
+
+
+def test_the_command_goes_on_from_its_log(tmp_path):
+    log = tmp_path / "log"
+    log.write_text(json.dumps([[0], [[0, "cuda", "map", "as logged"]], {}]) + "\n")
+    options = ["--jobs", "2", "--targets", "native", "--log", log]
+    result = subprocess.run(
+        [sys.executable, "-m", "differential", "0", "3", *options],
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1, result.stderr
+    assert "seed 0, cuda, map: as logged" in result.stdout
+    assert " 2 kernels\n" in result.stdout
+    assert len(log.read_text().splitlines()) == 3

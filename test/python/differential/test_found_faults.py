@@ -1,0 +1,30 @@
+"""Faults that random kernels have found, reduced."""
+
+import numpy as np
+import pytest
+
+import kybos as kb
+from differential.judge import all_targets, queue_of
+
+
+@pytest.fixture
+def each_target():
+    """Yields a kernel's results on each target, as lists."""
+
+    def run(kernel, items, *arguments):
+        for target in all_targets():
+            results = kernel.map(items, *arguments, device=queue_of(target))
+            yield [result.tolist() for result in results]
+
+    return run
+
+
+def test_a_widened_i32_keeps_its_sign_against_a_constant(each_target):
+    @kb.kernel
+    def widened(i: kb.Index, values: kb.Array[kb.i32]):
+        return values[values[i]], int(values[i]) < 0, int(values[i]) > 1
+
+    values = np.arange(-3, 4, dtype=np.int32)
+    expected = values[values], values < 0, values > 1
+    for results in each_target(widened, len(values), values):
+        assert results == [x.tolist() for x in expected]
