@@ -31,7 +31,7 @@ def _edits(node, names=()):
         scalars = [p.arg for p in node.args.args if p.arg[0] in "isp"]
         names = [*scalars, "v0", "v1"]
     for field, child in ast.iter_fields(node):
-        if field in ("decorator_list", "annotation", "func"):
+        if field in ("decorator_list", "annotation", "func", "msg"):
             continue
         if isinstance(child, ast.expr):
             for simpler in _simpler_expressions(child, names):
