@@ -13,11 +13,11 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from timing import wall_seconds
 
 import kybos as kb
 
@@ -25,12 +25,6 @@ CASES = [(dtype, size) for dtype in ("float32", "float64") for size in (512, 102
 ROUNDS = 15
 # OpenBLAS's names for the kernels that suit each of our targets.
 KERNELS = {"x86_64-avx512": ["SkylakeX", "Haswell"], "x86_64-avx2": ["Haswell"]}
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def measure(dtype: str, size: int) -> list[float]:
@@ -45,7 +39,8 @@ def measure(dtype: str, size: int) -> list[float]:
         out.fill(0)
         rival()
         np.testing.assert_allclose(out[-1], a[-1] @ b, rtol=1e-4)
-    theirs, *ours = np.array([list(map(seconds, rivals)) for _ in range(ROUNDS)]).T
+    rounds = [list(map(wall_seconds, rivals)) for _ in range(ROUNDS)]
+    theirs, *ours = np.array(rounds).T
     ratios = [statistics.median(theirs / times) for times in ours]
     return [2e-9 * size**3 / statistics.median(theirs), *ratios]
 

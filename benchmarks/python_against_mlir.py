@@ -1,19 +1,15 @@
 """Times kernels written in Python against the same kernels written in MLIR.
 
     KYBOS_NUM_THREADS=1 ./dev bench python_against_mlir
-
-The two take turns, and the ratio is the median over those pairs of launches. The
-goal is at most 1.05.
 """
 
 import dataclasses
 import pathlib
 import runpy
-import statistics
 import sys
-import time
 
 import numpy as np
+from timing import HEADER, Call, compare
 
 import kybos as kb
 from kybos._frontend import translate_kernel
@@ -21,7 +17,7 @@ from kybos._kernel import Launchable
 
 HERE = pathlib.Path(__file__)
 ASIAN = HERE.parents[1] / "examples" / "asian_option"
-PAIRS = 101
+GOAL = 0.95
 
 
 @kb.kernel
@@ -59,34 +55,30 @@ def twin(kernel: kb.Kernel, path: pathlib.Path) -> Launchable:
     return Launchable(kernel.__name__, lambda: replaced)
 
 
-def compare(kernel: kb.Kernel, path: pathlib.Path, items: int, *args: object) -> None:
+def race(kernel: kb.Kernel, path: pathlib.Path, items: int, *args: object) -> None:
     kernels = kernel, twin(kernel, path)
     state = kb.Generator(1).get_state()
     ours, theirs = (np.asarray(k.map(items, *args, generator=state)) for k in kernels)
     if ours.tobytes() != theirs.tobytes():
         sys.exit(f"the two forms of {kernel.__name__} give different results")
 
-    seconds: tuple[list[float], list[float]] = ([], [])
-    for pair in range(PAIRS):
-        for side in (pair % 2, 1 - pair % 2):
-            start = time.perf_counter()
-            kernels[side].map(items, *args, generator=state).wait()
-            seconds[side].append(time.perf_counter() - start)
-    ratio = statistics.median(x / y for x, y in zip(*seconds, strict=True))
-    python, mlir = (1e3 * statistics.median(times) for times in seconds)
-    print(f"{kernel.__name__:16}{python:10.3f}{mlir:10.3f}{ratio:8.3f}")
+    def run(which: Launchable) -> Call:
+        return lambda: which.map(items, *args, generator=state).wait()
+
+    rivals = {"MLIR": run(kernels[1])}
+    compare(kernel.__name__, GOAL, run(kernel), rivals, rounds=101)
 
 
 def main() -> None:
     print(kb.get_current_queue())
-    print(f"{'':16}{'Python ms':>10}{'MLIR ms':>10}{'ratio':>8}")
+    print(HEADER)
     payoff = runpy.run_path(str(ASIAN.with_suffix(".py")))["payoff"]
-    compare(payoff, ASIAN.with_suffix(".mlir"), 2**16, 2.0, 2.0, -0.001, 0.06, 64)
+    race(payoff, ASIAN.with_suffix(".mlir"), 2**16, 2.0, 2.0, -0.001, 0.06, 64)
     twins = HERE.with_suffix(".mlir")
     x = kb.asarray(np.linspace(0, 1, 2**20, dtype=kb.f32))
-    compare(saxpy, twins, len(x), 2.0, x, x.copy())
-    compare(first_passage, twins, 2**14, 10.0, 256)
-    compare(escape_time, twins, 2**15, 256)
+    race(saxpy, twins, len(x), 2.0, x, x.copy())
+    race(first_passage, twins, 2**14, 10.0, 256)
+    race(escape_time, twins, 2**15, 256)
 
 
 if __name__ == "__main__":

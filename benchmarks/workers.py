@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from timing import wall_seconds
+
 import kybos as kb
 
 PATHS = 8_000_000
@@ -34,12 +36,6 @@ def price(paths: int) -> float:
     return total
 
 
-def seconds_of(run: Callable[[], object], clock: Clock = time.perf_counter) -> float:
-    start = clock()
-    run()
-    return clock() - start
-
-
 def alternate(rounds: int, *runs: Callable[[], float]) -> list[float]:
     """The median of each, taken in turns so that noise meets all alike."""
     table = [[run() for run in runs] for _ in range(rounds)]
@@ -48,7 +44,7 @@ def alternate(rounds: int, *runs: Callable[[], float]) -> list[float]:
 
 def time_long_work(rank: int, clock: Clock) -> float:
     price(1000)
-    return seconds_of(lambda: price(PATHS), clock)
+    return wall_seconds(lambda: price(PATHS), clock)
 
 
 def compare_long_work(label: str, clock: Clock) -> None:
@@ -90,8 +86,8 @@ def main() -> None:
         print(f"a rank sends {sent} bytes for a sum of {paths:,} items")
     bare, spawned = alternate(
         15,
-        lambda: seconds_of(start_interpreters),
-        lambda: seconds_of(lambda: kb.spawn(lambda rank: None, nprocs=2)),
+        lambda: wall_seconds(start_interpreters),
+        lambda: wall_seconds(lambda: kb.spawn(lambda rank: None, nprocs=2)),
     )
     print(
         f"2 interpreters with NumPy {bare * 1e3:.0f} ms, an empty spawn "

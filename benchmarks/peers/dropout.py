@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -19,7 +19,6 @@ RATE = 0.25
 GAIN = 1 / (1 - RATE)
 X = np.linspace(1, 2, COUNT, dtype=np.float32)
 OUT = np.empty_like(X)
-Quarters: TypeAlias = kb.Array[kb.f32, 2]  # type: ignore[type-arg, valid-type]
 
 
 @kb.kernel
@@ -27,14 +26,6 @@ def dropout(
     i: kb.Index, rng: kb.Rng, x: kb.Array[kb.f32], out: kb.Array[kb.f32]
 ) -> None:
     out[i] = 0 if rng.bernoulli(RATE) else x[i] * GAIN
-
-
-@kb.kernel
-def dropout_by_four(i: kb.Index, rng: kb.Rng, x: Quarters, out: Quarters) -> None:
-    """Uses all four words of the item's block."""
-    for j in range(4):
-        kept = x[j, i] * GAIN
-        out[j, i] = 0 if rng.bernoulli(RATE) else kept
 
 
 def filling(call: Call) -> Call:
@@ -124,15 +115,8 @@ def rows() -> Iterator[Row]:
         "Warp": by_warp(),
     }
     generator = kb.Generator(1)
-    quarters = X.reshape(4, -1), OUT.reshape(4, -1)
-    by_four = filling(
-        lambda: dropout_by_four.launch(COUNT // 4, *quarters, generator=generator)
-    )
-    by_one = filling(lambda: dropout.launch(COUNT, X, OUT, generator=generator))
-    row = compare("Dropout of 2^24 values", 2, by_four, rivals, is_dropout)
-    yield row
-    fastest = {row.rival: rivals[row.rival]}
-    yield compare("The same, one value an item", None, by_one, fastest, is_dropout)
+    ours = filling(lambda: dropout.launch(COUNT, X, OUT, generator=generator))
+    yield compare("Dropout of 2^24 values", 2, ours, rivals, is_dropout)
     # No dropout can be faster than reading and writing the values.
     copying = {"NumPy's `x * gain`": lambda: np.multiply(X, GAIN, out=OUT)}
-    yield compare("The same, beside its memory traffic", None, by_four, copying)
+    yield compare("The same, beside its memory traffic", None, ours, copying)

@@ -47,12 +47,16 @@ HEADER = (
 )
 
 
+def wall_seconds(call: Call, clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
+    call()
+    return clock() - start
+
+
 def cpu_seconds(call: Call) -> float:
     """Of all the process's threads, which other programs disturb less than the wall
     clock's."""
-    start = time.process_time()
-    call()
-    return time.process_time() - start
+    return wall_seconds(call, time.process_time)
 
 
 def compare(

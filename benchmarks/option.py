@@ -21,7 +21,7 @@ def is_the_price(payoffs: Any) -> bool:
     return bool(abs(values.mean() - PRICE) < 5 * values.std() / math.sqrt(len(values)))
 
 
-def by_kybos(paths: int, dtype: Any) -> Call:
+def payoff_kernel(dtype: Any, precision: Any = "exact") -> Any:
     import kybos as kb
 
     def payoff(rng: kb.Rng, spot: Any, drift: Any, shock: Any, steps: int) -> Any:
@@ -33,7 +33,13 @@ def by_kybos(paths: int, dtype: Any) -> Call:
         return max((total + 0.5 * (spot - price)) / steps - STRIKE, 0.0)
 
     payoff.__annotations__ |= dict.fromkeys(("spot", "drift", "shock", "return"), dtype)
-    kernel, generator = kb.kernel(payoff), kb.Generator(1)
+    return kb.kernel(precision=precision)(payoff)
+
+
+def by_kybos(paths: int, dtype: Any) -> Call:
+    import kybos as kb
+
+    kernel, generator = payoff_kernel(dtype), kb.Generator(1)
     return lambda: np.asarray(
         kernel.map(paths, SPOT, DRIFT, SHOCK, STEPS, generator=generator)
     )
