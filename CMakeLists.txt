@@ -5,6 +5,7 @@ option(KYBOS_BUILD_COMPILER "Build the compiler and the tools (needs MLIR 22)" O
 option(KYBOS_BUILD_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(KYBOS_BUILD_TESTS "Build the tests and the benchmarks" OFF)
 option(KYBOS_CPU_USE_ACL "Use Arm Compute Library for fast f32 products" OFF)
+option(KYBOS_LINK_FUZZERS "Link the fuzz targets with libFuzzer (needs Clang)" OFF)
 option(KYBOS_WERROR "Treat warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

@@ -12,6 +12,7 @@ function(kybos_add_unit_test name)
     ENVIRONMENT KYBOS_CACHE_DIR=${PROJECT_BINARY_DIR}/test/cache)
 endfunction()
 
+add_subdirectory(fuzz)
 add_subdirectory(unit/Runtime)
 add_subdirectory(unit/World)
 if(NOT KYBOS_BUILD_COMPILER)

@@ -1,0 +1,84 @@
+# Sourced by ./dev. Builds the runtime alone with sanitizers, and tests or fuzzes
+# it: docs/testing.md.
+# shellcheck shell=bash
+
+sanitizers_folder=$PWD/build/sanitizers
+
+# Takes "address" or "thread". Compiling costs more than running, hence -O0.
+build_sanitized() {
+  local folder=$sanitizers_folder/$1 flags fuzzers=OFF
+  case "$1" in
+    address)
+      # The check of indirect calls reads a tag that kernels do not have.
+      flags="-fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all"
+      fuzzers=ON
+      ;;
+    thread) flags=-fsanitize=thread ;;
+    *) say "the sanitizers are address and thread"; exit 2 ;;
+  esac
+  install_packages "${build_packages[@]}" libclang-rt-22-dev
+  [[ -f $folder/build.ninja ]] ||
+    cmake -G Ninja -B "$folder" --log-level=WARNING "${toolchain[@]}" \
+      -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O0 -g1 -D_GLIBCXX_ASSERTIONS $flags" \
+      -DKYBOS_BUILD_COMPILER=OFF -DKYBOS_BUILD_TESTS=ON -DKYBOS_LINK_FUZZERS=$fuzzers >&2
+  ninja -C "$folder" -j "$(nproc)" >&2
+}
+
+set_sanitizer_options() {
+  # Tests ask for more memory than there is, and start threads after a fork.
+  export ASAN_OPTIONS=allocator_may_return_null=1:detect_stack_use_after_return=1
+  export TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0:halt_on_error=1
+  export UBSAN_OPTIONS=print_stacktrace=1
+  # With no artifact, this program only starts and ends.
+  if [[ $(timeout 20 "$sanitizers_folder/$1/bin/RunMain" 2>&1) == *ptrace* ]]; then
+    say "skipping the search for leaks: it needs ptrace, which is denied here"
+    ASAN_OPTIONS+=:detect_leaks=0
+  fi
+}
+
+# Launches code that the main build compiles, on each driver.
+launch_sanitized() {
+  local folder=$sanitizers_folder/$1 name scalar backends=()
+  scalar=$(uname -m)-scalar
+  export KYBOS_CACHE_DIR=$folder/test/cache KYBOS_SIMD=scalar KYBOS_NUM_THREADS=4
+  for name in fill launches matmul; do
+    build/bin/kybos compile "test/Target/Host/$name.mlir" --target "$scalar" -o "$folder/main.kyb"
+    KYBOS_CPU_DEVICES=2 "$folder/bin/RunMain" "$folder/main.kyb" >/dev/null
+  done
+
+  # TSan cannot follow the vendors' own threads.
+  [[ $1 == thread ]] || IFS=, read -ra backends <<<"${KYBOS_TEST_BACKENDS:-}"
+  build/bin/kybos check --print-source >"$folder/suite.mlir"
+  build/bin/kybos compile "$folder/suite.mlir" -o "$folder/suite.kyb" \
+    --target "$scalar" cuda "${backends[@]}"
+  local suite=("$folder/bin/kybos-conformance" "$folder/suite.kyb")
+  KYBOS_CUDA_LIBRARY=$PWD/build/test/cuda/libcuda-double.so "${suite[@]}" native,cuda:0
+  for name in "${backends[@]}"; do
+    # The software drivers leak.
+    ASAN_OPTIONS+=:detect_leaks=0 "${suite[@]}" "$name"
+  done
+}
+
+# In a subshell, which keeps the settings from later tests.
+test_sanitized() (
+  build_sanitized "$1"
+  set_sanitizer_options "$1"
+  ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error
+  launch_sanitized "$1"
+)
+
+# Takes the seconds for each target. What a run learns is kept for the next.
+fuzz() {
+  [[ $1 =~ ^[1-9][0-9]*$ ]] || { say "the seconds must be a whole number above 0"; exit 2; }
+  build_sanitized address
+  set_sanitizer_options address
+  local folder=$sanitizers_folder/address seeds name
+  for seeds in test/fuzz/corpus/*; do
+    name=${seeds##*/}
+    say "fuzzing $name"
+    mkdir -p "$folder/corpus/$name"
+    "$folder/bin/${name^}Fuzzer" "$folder/corpus/$name" "$seeds" -max_total_time="$1" \
+      -artifact_prefix="$folder/$name-" -timeout=60 -verbosity=0 -print_funcs=0 \
+      -print_final_stats=1
+  done
+}
