@@ -204,6 +204,9 @@ class Trial:
                     found = list(
                         self.compare(seed, expected, target, with_sums, messages)
                     )
-            except (kb.CompileError, RuntimeError, *CHECKS) as error:
+            except kb.CompileError as error:
+                yield Fault(seed, target, "CompileError", str(error))
+                return
+            except (RuntimeError, *CHECKS) as error:
                 found = [(type(error).__name__, str(error))]
             yield from (Fault(seed, target, *fault) for fault in found)

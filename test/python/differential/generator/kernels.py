@@ -152,7 +152,8 @@ class FunctionWriter(ExpressionWriter):
         if not self.spend("folds", 1):
             return self.assignment()
         name, parent = self.fresh("r"), self.r.choice(self.streams)
-        line = f"{name} = {parent}.fold_in({self.operand(i64, 1)})"
+        # The sign makes an integer of a bool.
+        line = f"{name} = {parent}.fold_in(+{self.operand(i64, 1)})"
         self.streams.append(name)
         T = self.any_type([a.u32, *FLOATS])
         return [line, self.gather(self.draw(T, 0), T)]
