@@ -28,6 +28,8 @@ set_sanitizer_options() {
   # Tests ask for more memory than there is, and start threads after a fork.
   export ASAN_OPTIONS=allocator_may_return_null=1:detect_stack_use_after_return=1
   export TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0:halt_on_error=1
+  # TSan says nothing of a race whose first access it has forgotten.
+  TSAN_OPTIONS+=:history_size=7
   export UBSAN_OPTIONS=print_stacktrace=1
   # With no artifact, this program only starts and ends.
   if [[ $(timeout 20 "$sanitizers_folder/$1/bin/RunMain" 2>&1) == *ptrace* ]]; then
