@@ -1,6 +1,6 @@
 """Times kernels written in Python against the same kernels written in MLIR.
 
-    KYBOS_NUM_THREADS=1 ./dev bench python_against_mlir
+KYBOS_NUM_THREADS=1 ./dev bench python_against_mlir
 """
 
 import dataclasses

@@ -1,5 +1,6 @@
 kybos_add_compiler_part(KybosPipelines
-  SOURCES Compiler.cpp ForkDelay.cpp Optimizer.cpp Pipelines.cpp Signatures.cpp Unit.cpp Version.cpp
+  SOURCES Compiler.cpp ForkDelay.cpp Optimizer.cpp OutOfMemory.cpp Pipelines.cpp
+          Signatures.cpp Unit.cpp Version.cpp
   LIBRARIES MLIROptLib MLIRParser)
 # For Support/FloatModes.h.
 set_source_files_properties(Unit.cpp PROPERTIES

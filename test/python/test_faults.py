@@ -41,7 +41,7 @@ def test_eight_processes_fill_one_cache_and_half_are_killed(tmp_path):
     assert entries() == filled != {}
 
 
-STARVED = """
+STARVING = """
 import resource
 
 import numpy as np
@@ -57,13 +57,19 @@ def work():
     generator = kb.Generator(1)
     return noise.sum(10**5, generator=generator), generator.normal(size=9).tolist()
 
+def allow(more):
+    with open("/proc/self/statm") as sizes:
+        used = int(sizes.read().split()[0]) * resource.getpagesize()
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    resource.setrlimit(resource.RLIMIT_AS, (used + more if more else hard, hard))
+
 expected = work()
+"""
+LARGE_CALLS = """
 n = 2**27
 large = kb.empty(n, kb.f32)
 chances = np.full(n // 4, 4 / n)
-with open("/proc/self/statm") as sizes:
-    used = int(sizes.read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 2**27, resource.RLIM_INFINITY))
+allow(n)
 
 generator = kb.Generator(2)
 for call in [
@@ -84,7 +90,29 @@ for call in [
     assert generator.get_state() == kb.Generator(2).get_state(), call.__code__
     assert work() == expected
 """
+COMPILING = """
+@kb.kernel
+def count(rng: kb.Rng):
+    return rng.poisson(rng.gamma(2.0))
+
+for failures in range(1000):
+    allow(2**16 * (failures + 1))
+    try:
+        count.sum(1)
+        break
+    except MemoryError:
+        pass
+    finally:
+        allow(None)
+assert 0 < failures < 999
+assert count.mean(10**5, generator=kb.Generator(1)).value == pytest.approx(2, 0.02)
+assert work() == expected
+"""
 
 
 def test_out_of_host_memory_is_an_exception_and_changes_nothing(run_python):
-    run_python(STARVED)
+    run_python(STARVING + LARGE_CALLS)
+
+
+def test_out_of_memory_in_the_compiler_is_an_exception(run_python, tmp_path):
+    run_python(STARVING + COMPILING, KYBOS_CACHE_DIR=str(tmp_path / "cache"))
