@@ -84,17 +84,16 @@ private:
   Arguments arguments;
 };
 
-/// The operands are the parameters and then `out`.
-void checkDevices(const Distribution &distribution, const Arguments &operands,
-                  const Device &device) {
-  for (size_t i = 0; i < operands.size(); ++i)
-    if (const auto *array = std::get_if<Array>(&operands[i]);
-        array && !array->isHostOperand() && array->device() != device)
-      throw ValueError(concat(
-          distribution.name, ": `",
-          i + 1 < operands.size() ? distribution.parameters[i].name : "out",
-          "` is on ", array->device().filterString(), ", but the fill is on ",
-          device.filterString(), "; move it with `to`"));
+Queue chooseQueue(const Distribution &distribution, const Arguments &parameters,
+                  const Array &out, const Placement &on) {
+  QueueChoice choice(on, "the fill");
+  choice.add("out", out);
+  // `checkFill` refuses any parameters that have no name.
+  for (size_t i = 0;
+       i < std::min(parameters.size(), distribution.parameters.size()); ++i)
+    if (const auto *array = std::get_if<Array>(&parameters[i]))
+      choice.add(distribution.parameters[i].name, *array);
+  return choice.result();
 }
 
 Device findHostDevice() {
@@ -125,13 +124,9 @@ Event kybos::fill(const FillPrograms &programs, Generator &generator,
                   std::string_view name, Arguments parameters, const Array &out,
                   const FillOptions &options) {
   const Distribution &distribution = getDistribution(name);
-  Queue queue =
-      findQueue(out.isHostOperand() ? parameters : Arguments{out}, options.on);
-  // The checks may replace a parameter by a copy on the host.
-  Arguments given = parameters;
-  given.emplace_back(out);
+  // Before the checks, which may replace a parameter by a copy on the host.
+  Queue queue = chooseQueue(distribution, parameters, out, options.on);
   checkFill(distribution, parameters, out, options.endpoint);
-  checkDevices(distribution, given, queue.device());
 
   Array target =
       isFlat(out) ? out : Array::empty(out.shape(), out.dtype(), queue);

@@ -89,27 +89,34 @@ void checkArgument(const Signature &signature, const Parameter &parameter,
 
 Queue chooseQueue(const Signature &signature, const Arguments &arguments,
                   const Placement &on) {
-  std::optional<Queue> queue = on.queue();
-  const Parameter *decider = nullptr;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const auto *array = std::get_if<Array>(&arguments[i]);
-    if (!array || array->isHostOperand())
-      continue;
-    if (!queue) {
-      queue = preferredQueue(array->device());
-      decider = &signature.parameters[i];
-    } else if (queue->device() != array->device()) {
-      refuse<ValueError>(
-          signature, signature.parameters[i], "it is on ",
-          array->device().filterString(), ", but ",
-          decider ? concat("`", decider->name, "`") : "the launch", " is on ",
-          queue->device().filterString(), "; move it with `to`");
-    }
+  QueueChoice choice(on, "the launch");
+  try {
+    for (size_t i = 0; i < arguments.size(); ++i)
+      if (const auto *array = std::get_if<Array>(&arguments[i]))
+        choice.add(signature.parameters[i].name, *array);
+  } catch (const ValueError &error) {
+    throw ValueError(concat("kernel `", signature.name, "`: ", error.what()));
   }
-  return queue ? *queue : getCurrentQueue();
+  return choice.result();
 }
 
 } // namespace
+
+void QueueChoice::add(std::string_view name, const Array &operand) {
+  if (operand.isHostOperand())
+    return;
+  if (!queue) {
+    queue = preferredQueue(operand.device());
+    decider = name;
+  } else if (queue->device() != operand.device()) {
+    throw ValueError(concat(
+        "`", name, "` is on ", operand.device().filterString(), ", but ",
+        decider.empty() ? std::string(work) : concat("`", decider, "`"),
+        " is on ", queue->device().filterString(), "; move it with `to`"));
+  }
+}
+
+Queue QueueChoice::result() const { return queue ? *queue : getCurrentQueue(); }
 
 Items Items::range(int64_t begin, int64_t end) {
   Items items(0);
@@ -130,4 +137,14 @@ LaunchRequest detail::makeRequest(const Kernel &kernel, LaunchMode mode,
     checkArgument(signature, signature.parameters[i], arguments[i]);
   Queue queue = chooseQueue(signature, arguments, on);
   return {kernel, std::move(queue), mode, items, std::move(arguments)};
+}
+
+void detail::raiseFailure(const Launch &launch,
+                          std::span<const FailureSite> sites,
+                          const abi::Failure &failure) {
+  if (static_cast<uint64_t>(failure.site) >= sites.size())
+    throw ArtifactError(concat("kernel `", launch.kernel.name(),
+                               "` failed in item ", failure.item,
+                               " at a check that its code does not list"));
+  throw LaunchError(sites[failure.site], failure.details, failure.item);
 }

@@ -3,7 +3,7 @@
 #include "kybos/Runtime/Matmul.h"
 
 #include "ArrayMemory.h"
-#include "State.h"
+#include "Request.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -65,22 +65,14 @@ static void checkOut(const Array &a, const Array &b, const Shape &shape,
     throw ValueError("`out` is read-only");
 }
 
-static Queue findQueue(const Array &a, const Array &b,
-                       const MatmulOptions &options) {
-  std::optional<Queue> queue = options.on.queue();
-  for (const auto &[name, array] :
-       {std::pair{"a", std::optional(a)}, {"b", b}, {"out", options.out}}) {
-    if (!array || array->isHostOperand())
-      continue;
-    if (!queue)
-      queue = preferredQueue(array->device());
-    if (queue->device() != array->device())
-      throw ValueError(
-          concat("`", name, "` is on ", array->device().filterString(),
-                 ", but the product is on ", queue->device().filterString(),
-                 "; move it with `to`"));
-  }
-  return queue ? *queue : options.on.queueOrCurrent();
+static Queue chooseQueue(const Array &a, const Array &b,
+                         const MatmulOptions &options) {
+  QueueChoice choice(options.on, "the product");
+  choice.add("a", a);
+  choice.add("b", b);
+  if (options.out)
+    choice.add("out", *options.out);
+  return choice.result();
 }
 
 /// Matrices with one batch axis. It is a view unless the array has several,
@@ -136,7 +128,7 @@ Array kybos::matmul(const MatmulPrograms &programs, const Array &a,
     checkOut(a, b, shape, *options.out);
   else if (options.accumulate)
     throw ValueError("a product can accumulate only into `out`");
-  Queue queue = findQueue(a, b, options);
+  Queue queue = chooseQueue(a, b, options);
   Kernel kernel = programs(dtype, options.precision)
                       .kernel(matmulKernelName(dtype, options.precision));
 

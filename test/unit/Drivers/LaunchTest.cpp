@@ -38,8 +38,8 @@ TEST(ChunkPacer, FollowsTheCostOfAnItem) {
       EXPECT_LE(pacer.items(), items * 16);
       EXPECT_EQ(pacer.items() % kybos::abi::workgroupSize, 0);
     }
-    double wanted = std::clamp<double>(0.02 / secondsPerItem, 4096,
-                                       kybos::abi::maxDispatchItems);
+    double wanted =
+        std::clamp<double>(0.02 / secondsPerItem, 4096, ChunkPacer::maxItems);
     EXPECT_LE(pacer.items(), wanted);
     EXPECT_GE(pacer.items(), wanted - 4096);
   }
@@ -128,6 +128,10 @@ TEST_P(Launches, FailAtTheLowestItemOfALaterChunk) {
   Kernel failing = kernel("fail_from");
   EXPECT_ERROR(failing.sum(1'000'000, {123'457}, there()), LaunchError,
                "123457 is too high, in item 123457");
+  // By then a chunk holds several dispatches.
+  for (int64_t lowest : {20'000'003, 21'500'000, 23'000'000, 40'000'000})
+    EXPECT_ERROR(failing.sum(100'000'000, {lowest}, there()), LaunchError,
+                 "is too high, in item " + std::to_string(lowest));
   EXPECT_EQ(failing.sum(4, {4}, there())[0].toInteger(), 6);
 }
 

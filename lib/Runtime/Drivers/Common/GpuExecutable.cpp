@@ -1,6 +1,7 @@
 #include "Drivers/Common/GpuExecutable.h"
 
 #include "Drivers/Common/GpuLaunch.h"
+#include "Request.h"
 #include "Support/Text.h"
 
 using namespace kybos;
@@ -95,6 +96,7 @@ void GpuExecutable::run(const Launch &launch) {
       entries.sums.push_back(&entry(signature, abi::sumEntry(result.dtype)));
   entries.tables = loaded->tables.get();
   entries.mayBeCutShort = device.description().isLavapipe && needs.loops;
+  entries.mayFail = !code.sites.empty() || needs.loops;
 
   Pace pace{paceKeyOf(launch)};
   if (std::lock_guard lock(loaded->mutex); loaded->pace.key == pace.key)
@@ -120,9 +122,5 @@ void GpuExecutable::raise(const Launch &launch,
         device.title(), ", in item ", failure.item, ": lavapipe's limit is ",
         abi::lavapipeLoopLimit, " iterations for each item, over all its loops",
         "\nrun it on another device, or split the work among more items"));
-  if (static_cast<uint64_t>(failure.site) >= code.sites.size())
-    throw ArtifactError(concat("kernel `", launch.kernel.name(),
-                               "` failed in item ", failure.item,
-                               " at a check that its code does not list"));
-  throw LaunchError(code.sites[failure.site], failure.details, failure.item);
+  raiseFailure(launch, code.sites, failure);
 }

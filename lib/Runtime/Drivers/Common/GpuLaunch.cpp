@@ -41,7 +41,7 @@ public:
     }
   }
 
-  /// The most items in a chunk.
+  /// The most items in a dispatch.
   int64_t maxItems() const { return capacity; }
 
   /// Points the kernel's results at the scratch.
@@ -53,9 +53,8 @@ public:
     }
   }
 
-  void addChunk(GpuStream &stream, int64_t count, bool isLast) {
-    isFetched = isLast ||
-                rows + count + abi::maxDispatchItems > abi::Reduction::maxRows;
+  /// Adds what the last dispatch stored.
+  void add(GpuStream &stream, int64_t count) {
     for (Part &part : parts) {
       if (!part.reduction)
         continue;
@@ -65,10 +64,17 @@ public:
       auto arguments = part.reduction->arguments(totals.handle(),
                                                  part.scratch->handle(), count);
       stream.dispatch(part.entry, arguments, arguments[abi::WorkItemsArgument]);
-      if (isFetched)
-        stream.read(totals, 0, std::as_writable_bytes(std::span(part.onHost)));
     }
     rows += count;
+  }
+
+  /// Fetches the totals, unless they are sure to hold another chunk.
+  void endChunk(GpuStream &stream, bool isLast) {
+    isFetched = isLast || rows + ChunkPacer::maxItems > abi::Reduction::maxRows;
+    for (Part &part : parts)
+      if (isFetched && part.reduction)
+        stream.read(part.totals->buffer(), 0,
+                    std::as_writable_bytes(std::span(part.onHost)));
   }
 
   /// Call this once the chunk is done.
@@ -143,14 +149,16 @@ private:
   std::vector<Saved> arrays;
 };
 
+/// The one that kernels write, then its copy after each dispatch but the last.
+using Reports = std::array<abi::Report, ChunkPacer::maxDispatches>;
+
 class Run {
 public:
   Run(GpuDevice &device, const GpuEntries &entries, const Launch &launch,
       ChunkPacer &pacer)
       : device(device), entries(entries), launch(launch), pacer(pacer),
         end(launch.items.first + launch.items.count),
-        report(device.allocate(sizeof(abi::Report))),
-        arguments(launch.slots()) {
+        report(device.allocate(sizeof(Reports))), arguments(launch.slots()) {
     arguments.insert(arguments.begin(), abi::SlotArguments, 0);
     arguments[abi::ReportArgument] = report->handle();
     arguments[abi::TablesArgument] =
@@ -188,7 +196,11 @@ private:
     for (auto range : alone)
       if (range.first > first)
         count = std::min(count, range.first - first);
-    return sums ? std::min(count, sums->maxItems()) : count;
+    return std::min(count, ChunkPacer::maxDispatches * dispatchItems());
+  }
+
+  int64_t dispatchItems() const {
+    return std::min(abi::maxDispatchItems, sums ? sums->maxItems() : INT64_MAX);
   }
 
   /// Chunks run in order, so the first failure is the lowest.
@@ -215,22 +227,42 @@ private:
     return {};
   }
 
-  abi::Failure runChunk(int64_t first, int64_t count) {
+  void dispatch(GpuStream &stream, int64_t first, int64_t count) {
     arguments[abi::FirstArgument] = first;
     arguments[abi::CountArgument] = count;
     if (sums)
       sums->fillSlots(arguments, first);
-    abi::Report words;
+    stream.dispatch(entries.kernel, arguments, count);
+    if (sums)
+      sums->add(stream, count);
+  }
+
+  abi::Failure runChunk(int64_t first, int64_t count) {
+    constexpr size_t reportBytes = sizeof(abi::Report);
+    int64_t step = dispatchItems(), dispatches = (count - 1) / step + 1;
+    Reports reports;
     device.execute([&](GpuStream &stream) {
-      if (first == launch.items.first)
-        stream.zero(report->buffer(), sizeof(words));
-      stream.dispatch(entries.kernel, arguments, count);
+      GpuBuffer &buffer = report->buffer();
+      if (entries.mayFail && first == launch.items.first)
+        stream.zero(buffer, reportBytes);
+      for (int64_t i = 0; i < dispatches; ++i) {
+        if (entries.mayFail && i > 0)
+          stream.copy(buffer, i * reportBytes, buffer, 0, reportBytes);
+        dispatch(stream, first + i * step, std::min(step, count - i * step));
+      }
       if (sums)
-        sums->addChunk(stream, count, first + count == end);
-      stream.read(report->buffer(), 0,
-                  std::as_writable_bytes(std::span(&words, 1)));
+        sums->endChunk(stream, first + count == end);
+      if (entries.mayFail)
+        stream.read(
+            buffer, 0,
+            std::as_writable_bytes(std::span(reports).first(dispatches)));
     });
-    return abi::readReport(words, first);
+    for (int64_t i = 0; i < dispatches; ++i)
+      if (abi::Failure failure =
+              abi::readReport(reports[(i + 1) % dispatches], first + i * step);
+          failure.item != abi::noFailure)
+        return failure;
+    return {};
   }
 
   GpuDevice &device;

@@ -16,6 +16,8 @@ struct GpuEntries {
   GpuMemory *tables = nullptr;
   /// Whether the kernel can report abi::loopLimitSite.
   bool mayBeCutShort = false;
+  /// Whether the kernel has anything to report.
+  bool mayFail = true;
 };
 
 /// Gives the lowest failing item. A cancelled launch just returns.

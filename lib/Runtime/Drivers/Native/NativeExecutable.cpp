@@ -1,11 +1,10 @@
 // Runs a launch in chunks on several threads.
 
 #include "ArrayMemory.h"
+#include "Request.h"
 #include "Support/FloatModes.h"
 #include "Support/Locks.h"
-#include "Support/Text.h"
 #include "Support/ThreadPool.h"
-#include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Native.h"
 #include "kybos/Runtime/Offloader.h"
 
@@ -184,13 +183,8 @@ public:
 
   void run(const Launch &launch) override {
     abi::Failure failure = Run(entry, launch).execute();
-    if (failure.item == abi::noFailure)
-      return;
-    if (static_cast<uint64_t>(failure.site) >= sites.size())
-      throw ArtifactError(concat("kernel `", launch.kernel.name(),
-                                 "` failed in item ", failure.item,
-                                 " at a check that its code does not list"));
-    throw LaunchError(sites[failure.site], failure.details, failure.item);
+    if (failure.item != abi::noFailure)
+      raiseFailure(launch, sites, failure);
   }
 
 private:
