@@ -16,7 +16,7 @@ static void registerPipelines() {
                              addPreparePasses);
   PassPipelineRegistration<>(
       "kybos-portable", "Lower a prepared module to what every target takes",
-      addPortablePasses);
+      [](OpPassManager &passes) { addPortablePasses(passes, false); });
   for (const Targets *targets : {&kernelTargets(), &hostTargets()})
     for (const auto &target : *targets)
       PassPipelineRegistration<>(

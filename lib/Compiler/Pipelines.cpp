@@ -32,14 +32,14 @@ void addPreparePasses(OpPassManager &passes) {
   passes.addPass(createBindQueues());
 }
 
-void addPortablePasses(OpPassManager &passes) {
+void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createWidenIndex());
   passes.addPass(createDefineArithmetic());
   passes.addPass(createLowerConstants());
   passes.addPass(createFlattenKernels());
   passes.addPass(createNormalizeLoops());
-  passes.addPass(createExpandMath());
-  passes.addPass(createExpandDraws());
+  passes.addPass(createExpandMath({hasHardwareMath}));
+  passes.addPass(createExpandDraws({hasHardwareMath}));
   // Only now is every op defined, and safe to fold on the host.
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createLoopInvariantCodeMotionPass());

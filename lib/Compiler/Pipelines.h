@@ -14,7 +14,7 @@ void registerDialects(mlir::DialectRegistry &registry);
 void addPreparePasses(mlir::OpPassManager &passes);
 
 /// From there to the few, fully defined ops that every target takes.
-void addPortablePasses(mlir::OpPassManager &passes);
+void addPortablePasses(mlir::OpPassManager &passes, bool hasHardwareMath);
 
 const Targets &kernelTargets();
 const Targets &hostTargets();

@@ -147,7 +147,9 @@ Code Unit::compile(StringRef function, const Target &target, Listing *listing) {
   Code code{target.name()};
   if (listing)
     (*listing)["mlir"] = print(*copy);
-  run("portable", addPortablePasses);
+  run("portable", [&](OpPassManager &passes) {
+    addPortablePasses(passes, target.hasHardwareMath());
+  });
   code.sites = numberFailureSites(*copy);
   code.hasLoops =
       copy->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })

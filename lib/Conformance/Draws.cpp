@@ -112,6 +112,37 @@ static void checkPhilox(Trial &trial) {
       {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
 }
 
+static constexpr const char *sharedSource = R"(
+kybos.kernel @shared_digit(%item: i64, %seed: i64, %stream: i64) -> (i32, i32, i32) {
+  %own = arith.addi %stream, %item : i64
+  %reversed = arith.subi %stream, %item : i64
+  %a = kybos.shared_digit %seed, %own
+  %b = kybos.shared_digit %seed, %reversed
+  %c = kybos.shared_digit %stream, %own
+  kybos.return %a, %b, %c : i32, i32, i32
+}
+)";
+
+/// A vector unit keeps these digits from one vector of items to the next.
+static void checkSharedDigits(Trial &trial) {
+  constexpr int64_t count = 3000;
+  auto digitOf = [](uint64_t seed, uint64_t number) {
+    PhiloxBlock words = Stream{seed, number - number % 8}.block(0xFEULL << 56);
+    return int32_t{std::bit_cast<std::array<uint16_t, 8>>(words)[number % 8]};
+  };
+  for (uint64_t seed : {uint64_t{0}, state.seed})
+    for (uint64_t first : {0ULL, 5ULL, 249ULL, (1ULL << 32) - 1001, -1001ULL}) {
+      auto digits =
+          trial["shared_digit"].map(count, {int64_t(seed), int64_t(first)});
+      expectEach(digits[0], count, "digits",
+                 [&](int64_t i) { return digitOf(seed, first + i); });
+      expectEach(digits[1], count, "digits in reverse",
+                 [&](int64_t i) { return digitOf(seed, first - i); });
+      expectEach(digits[2], count, "another seed's digits",
+                 [&](int64_t i) { return digitOf(first, first + i); });
+    }
+}
+
 /// Rows of draws that take turns, with $W the integer as wide as $T.
 static constexpr const char *drawsSource = R"(
 kybos.kernel @draws.$T(%item: i64, %rng: !kybos.rng, %low: $W, %high: $W)
@@ -231,15 +262,49 @@ static void checkDivergentDraws(Trial &trial) {
                [&](int64_t i) { return model(i)[k]; });
 }
 
+static constexpr const char *fastSource = R"(
+kybos.kernel @draws.fast(%item: i64, %rng: !kybos.rng)
+    -> (f32, f32, f32, f32, f32, f32, f32, f32) attributes {precision = "fast"} {
+  %x, %r1 = kybos.rng.normal %rng : f32
+  %y, %r2 = kybos.rng.normal %r1 : f32
+  %u, %r3 = kybos.rng.uniform %r2 : f32
+  %exp = math.exp %u : f32
+  %log = math.log %u : f32
+  %sin = math.sin %u : f32
+  %cos = math.cos %u : f32
+  %root = math.sqrt %u : f32
+  kybos.return %x, %y, %u, %exp, %log, %sin, %cos, %root
+      : f32, f32, f32, f32, f32, f32, f32, f32
+}
+)";
+
+/// A fast kernel takes the same words, and its values are close.
+static void checkFastDraws(Trial &trial) {
+  auto results = trial["draws.fast"].map(items, {}, {state});
+  for (int64_t i = 0; i < itemCount; ++i) {
+    ItemStream stream(state, items.first + i);
+    long double x = stream.normal<uint32_t>(), y = stream.normal<uint32_t>();
+    long double u = (stream.word<uint32_t>() >> 8) * 0x1p-24L;
+    expectSame(results[2].get({i}), float(u), "a uniform");
+    std::array expected{x,           y,           u,           std::exp(u),
+                        std::log(u), std::sin(u), std::cos(u), std::sqrt(u)};
+    for (size_t k = 0; k < expected.size(); ++k)
+      expect(std::abs(results[k].get({i}).as<double>() - expected[k]) < 1e-5,
+             "result " + std::to_string(k) + " is within 1e-5");
+  }
+}
+
 void addDrawChecks(Checks &checks) {
   checks.insert(
       checks.end(),
       {{"draws.philox", philoxSource, checkPhilox},
+       {"draws.shared", sharedSource, checkSharedDigits},
        {"draws.f32", replaceAll(forType<float>(drawsSource), "$W", "i32"),
         checkDraws<float, int32_t>},
        {"draws.f64", replaceAll(forType<double>(drawsSource), "$W", "i64"),
         checkDraws<double, int64_t>},
-       {"draws.divergent", divergentSource, checkDivergentDraws}});
+       {"draws.divergent", divergentSource, checkDivergentDraws},
+       {"draws.fast", fastSource, checkFastDraws}});
 }
 
 } // namespace kybos::conformance

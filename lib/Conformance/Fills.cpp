@@ -29,10 +29,6 @@ constexpr int64_t sampleCount = 8191;
 
 } // namespace
 
-static std::string mlirType(DType dtype) {
-  return dtype == DType::Bool ? "i1" : std::string(toString(dtype));
-}
-
 static std::vector<DType> parameterTypes(const Family &family, DType dtype) {
   std::vector<DType> types;
   for (const DistributionParameter &parameter :

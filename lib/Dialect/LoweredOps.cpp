@@ -42,8 +42,8 @@ LogicalResult PositionOp::fold(FoldAdaptor adaptor,
 }
 
 LogicalResult StoreRunOp::verify() {
-  if (!llvm::is_contained({1U, 2U, 4U}, getValues().size()))
-    return emitOpError("must store one, two or four values");
+  if (!llvm::is_contained({1U, 2U, 4U, 8U}, getValues().size()))
+    return emitOpError("must store one, two, four or eight values");
   Type element = getMemory().getType().getElementType();
   for (Type type : getValues().getTypes())
     if (type != element)

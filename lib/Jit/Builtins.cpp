@@ -1,7 +1,6 @@
 #include "Builtins.h"
 
 #include "kybos/Jit/Jit.h"
-#include "kybos/Runtime/Distribution.h"
 
 #include <atomic>
 
@@ -27,10 +26,6 @@ Program getBuiltin(const std::string &name,
   while (!newest.compare_exchange_weak(added->next, added))
     continue;
   return added->program;
-}
-
-std::string mlirType(DType dtype) {
-  return dtype == DType::Bool ? "i1" : std::string(toString(toSigned(dtype)));
 }
 
 } // namespace kybos

@@ -11,9 +11,6 @@ namespace kybos {
 Program getBuiltin(const std::string &name,
                    const std::function<std::string()> &makeSource);
 
-/// MLIR's name for the type, whose integers have no sign.
-std::string mlirType(DType dtype);
-
 } // namespace kybos
 
 #endif // KYBOS_LIB_JIT_BUILTINS_H

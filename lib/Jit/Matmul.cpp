@@ -1,6 +1,7 @@
 #include "kybos/Jit/Matmul.h"
 
 #include "Builtins.h"
+#include "kybos/Runtime/Distribution.h"
 
 namespace kybos {
 

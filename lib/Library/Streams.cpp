@@ -46,6 +46,7 @@ Exprs computePhilox(StreamExpr stream, Expr block) {
 Type variateType(Builder &builder, Family family) {
   switch (family) {
   case Family::Word32:
+  case Family::Digit:
     return builder.getI32Type();
   case Family::Word64:
   case Family::Substream:
@@ -58,15 +59,42 @@ Type variateType(Builder &builder, Family family) {
   llvm_unreachable("unknown family");
 }
 
-Exprs readVariates(Family family, ArrayRef<Expr> words) {
+Exprs readVariates(Family family, ArrayRef<Expr> words, bool usesHardwareMath) {
+  if (family == Family::Digit) {
+    Exprs digits;
+    for (Expr word : words)
+      digits.append({word & 0xFFFF, word >> digitWidth});
+    return digits;
+  }
   Exprs variates(words);
   if (variatesPerBlock(family) == 2)
     variates = {joinWords(words[0], words[1]), joinWords(words[2], words[3])};
+  auto normalPair = usesHardwareMath && family == Family::Normal32
+                        ? hardwareNormalPair
+                        : standardNormalPair;
   if (family == Family::Normal32 || family == Family::Normal64)
     for (size_t i = 0; i < variates.size(); i += 2)
-      llvm::copy(standardNormalPair(variates[i], variates[i + 1]),
-                 &variates[i]);
+      llvm::copy(normalPair(variates[i], variates[i + 1]), &variates[i]);
   return variates;
+}
+
+Expr pickVariate(ArrayRef<Expr> variates, Expr position) {
+  Expr place = resizeUnsigned(position, 32) & (variates.size() - 1);
+  Expr picked = variates.front();
+  for (size_t i = 1; i < variates.size(); ++i)
+    picked = select(equal(place, i), variates[i], picked);
+  return picked;
+}
+
+StreamExpr sharingStream(StreamExpr stream) {
+  constexpr uint64_t neighbours = variatesPerBlock(Family::Digit);
+  return {stream.seed, stream.stream & -neighbours};
+}
+
+Expr pickSharedDigit(StreamExpr stream, ArrayRef<Expr> words) {
+  Expr place = resizeUnsigned(stream.stream, 32);
+  return (pickVariate(words, place >> 1) >> ((place & 1) * digitWidth)) &
+         0xFFFF;
 }
 
 Expr blockOf(Family family, Expr position) {

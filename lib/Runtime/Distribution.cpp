@@ -50,6 +50,10 @@ constexpr std::array<Distribution, 10> table{{
 
 } // namespace
 
+std::string kybos::mlirType(DType dtype) {
+  return dtype == DType::Bool ? "i1" : std::string(toString(toSigned(dtype)));
+}
+
 std::span<const Distribution> kybos::distributions() { return table; }
 
 const Distribution &kybos::getDistribution(std::string_view name) {
@@ -76,5 +80,7 @@ unsigned FillSignature::samplesPerItem() const {
   if (distribution->usesSubstreamOnly ||
       std::ranges::any_of(operands, &Operand::isArray))
     return 1;
-  return distribution->kind == Truth || sizeOf(dtype) == 4 ? 4 : 2;
+  if (distribution->kind == Truth)
+    return 8;
+  return sizeOf(dtype) == 4 ? 4 : 2;
 }

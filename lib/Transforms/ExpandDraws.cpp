@@ -58,33 +58,57 @@ private:
   SmallVector<Type> types;
 };
 
-/// Takes a family's next variate, computing a block only when none is left.
-Expr takeVariate(StreamExpr stream, Family family, MutableArrayRef<Expr> part) {
-  Expr count = part.front();
-  if (family == Family::Substream) {
-    part.front() = count + 1;
-    return {};
-  }
-  Exprs variates = branch(
-      equal(resizeUnsigned(count, 32) & (part.size() - 1), 0),
+/// The variate at a place, then those left of its block, which is computed only
+/// when the place is its first.
+Exprs nextVariates(StreamExpr stream, Family family, Expr place,
+                   ArrayRef<Expr> left, bool usesHardwareMath = false) {
+  return branch(
+      equal(resizeUnsigned(place, 32) & left.size(), 0),
       [&] {
-        return readVariates(family, stream.block(familyBlockOf(family, count)));
+        return readVariates(family, stream.block(familyBlockOf(family, place)),
+                            usesHardwareMath);
       },
       [&] {
-        Exprs left(part.drop_front());
-        left.push_back(part.back());
-        return left;
+        Exprs variates(left);
+        variates.push_back(left.back());
+        return variates;
       });
-  llvm::copy(variates, part.begin());
+}
+
+/// As `nextVariates`, after one digit from the shared block.
+Exprs nextDigits(StreamExpr stream, Expr count, ArrayRef<Expr> left) {
+  ImplicitLocOpBuilder &builder = count.builder();
+  return branch(
+      equal(count, 0),
+      [&] {
+        Exprs digits{{builder, SharedDigitOp::create(builder, stream.seed,
+                                                     stream.stream)}};
+        llvm::append_range(digits, left);
+        return digits;
+      },
+      [&] { return nextVariates(stream, Family::Digit, count - 1, left); });
+}
+
+Expr takeVariate(StreamExpr stream, Family family, MutableArrayRef<Expr> part,
+                 bool usesHardwareMath) {
+  Expr count = part.front(), variate;
+  if (family != Family::Substream) {
+    Exprs variates = family == Family::Digit
+                         ? nextDigits(stream, count, part.drop_front())
+                         : nextVariates(stream, family, count,
+                                        part.drop_front(), usesHardwareMath);
+    llvm::copy(variates, part.begin());
+    variate = variates.front();
+  }
   part.front() = count + 1;
-  return variates.front();
+  return variate;
 }
 
 struct ExpandStreamOp : ConversionPattern {
   ExpandStreamOp(const TypeConverter &converter, MLIRContext *context,
-                 const StateLayout &layout)
+                 const StateLayout &layout, bool usesHardwareMath)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), 1, context),
-        layout(layout) {}
+        layout(layout), usesHardwareMath(usesHardwareMath) {}
 
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
@@ -123,13 +147,15 @@ private:
       parameters.push_back(parameter.front());
     MutableArrayRef<Expr> part = layout.partFor(family, state);
     Expr count = part.front();
-    Expr value = sample(draw.getDistribution(),
-                        {takeVariate(stream, family, part), parameters,
-                         [&] { return substream(stream, family, count); }});
+    Expr value =
+        sample(draw.getDistribution(),
+               {takeVariate(stream, family, part, usesHardwareMath), parameters,
+                [&] { return substream(stream, family, count); }});
     return {{value}, unwrap(state)};
   }
 
   const StateLayout &layout;
+  bool usesHardwareMath;
 };
 
 void expandPermute(PermuteOp op) {
@@ -142,7 +168,7 @@ void expandPermute(PermuteOp op) {
   op.erase();
 }
 
-LogicalResult expandDraws(Operation *function) {
+LogicalResult expandDraws(Operation *function, bool hasHardwareMath) {
   function->walk([](DrawOpInterface draw) {
     ImplicitLocOpBuilder builder(draw.getLoc(), draw);
     checkParameters(draw.getDistribution(),
@@ -163,7 +189,9 @@ LogicalResult expandDraws(Operation *function) {
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });
   RewritePatternSet patterns(context);
-  patterns.add<ExpandStreamOp>(converter, context, layout);
+  patterns.add<ExpandStreamOp>(converter, context, layout,
+                               hasHardwareMath &&
+                                   function->hasAttr(fastAttrName));
   scf::populateSCFStructuralTypeConversions(converter, patterns);
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
@@ -171,9 +199,11 @@ LogicalResult expandDraws(Operation *function) {
 }
 
 struct ExpandDrawsPass : kybos::ir::impl::ExpandDrawsBase<ExpandDrawsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (failed(expandDraws(function)))
+      if (failed(expandDraws(function, hasHardwareMath)))
         return signalPassFailure();
   }
 };

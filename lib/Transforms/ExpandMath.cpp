@@ -9,11 +9,23 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
+static bool isFastSingle(Operation *op) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  return function && function->hasAttr(fastAttrName) &&
+         op->getResult(0).getType().isF32();
+}
+
 namespace {
 struct ExpandMathPass : kybos::ir::impl::ExpandMathBase<ExpandMathPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation().walk([](Operation *op) {
-      MathFunction function = findMathFunction(op->getName().getStringRef());
+    getOperation().walk([&](Operation *op) {
+      StringRef name = op->getName().getStringRef();
+      MathFunction function = findMathFunction(name);
+      if (function && hasHardwareMath && isFastSingle(op))
+        if (MathFunction approximation = findHardwareFunction(name))
+          function = approximation;
       if (!function)
         return;
       ImplicitLocOpBuilder builder(op->getLoc(), op);

@@ -30,7 +30,7 @@ struct ExpandPrimitivesPass
     : kybos::ir::impl::ExpandPrimitivesBase<ExpandPrimitivesPass> {
   void runOnOperation() override {
     getOperation().walk([](Operation *op) {
-      if (!isa<PhiloxOp, PositionOp, StoreRunOp>(op))
+      if (!isa<PhiloxOp, PositionOp, SharedDigitOp, StoreRunOp>(op))
         return;
       ImplicitLocOpBuilder builder(op->getLoc(), op);
       Exprs in = wrap(builder, op->getOperands());
@@ -38,6 +38,11 @@ struct ExpandPrimitivesPass
         expandStoreRun(builder, run);
       } else if (isa<PhiloxOp>(op)) {
         op->replaceAllUsesWith(unwrap(computePhilox({in[0], in[1]}, in[2])));
+      } else if (isa<SharedDigitOp>(op)) {
+        StreamExpr stream{in[0], in[1]};
+        Exprs words =
+            computePhilox(sharingStream(stream), in[0].like(sharedBlock));
+        op->replaceAllUsesWith(unwrap({pickSharedDigit(stream, words)}));
       } else {
         Position safe = computePosition(in[0], in[1]);
         op->replaceAllUsesWith(unwrap({safe.position, safe.inRange}));

@@ -67,16 +67,11 @@ static KernelOp declareKernel(ImplicitLocOpBuilder &builder, const Fill &fill) {
 }
 
 /// The one variate at a position, or nothing in a family that has none.
-static Expr pickVariate(StreamExpr stream, Family family, Expr position) {
+static Expr variateAt(StreamExpr stream, Family family, Expr position) {
   if (family == Family::Substream)
     return {};
-  Exprs variates =
-      readVariates(family, stream.block(blockOf(family, position)));
-  Expr place = resizeUnsigned(position, 32) & (variates.size() - 1);
-  Expr picked = variates.front();
-  for (size_t i = 1; i < variates.size(); ++i)
-    picked = select(equal(place, i), variates[i], picked);
-  return picked;
+  return pickVariate(
+      readVariates(family, stream.block(blockOf(family, position))), position);
 }
 
 /// Stores a bool as 0 or 1 of any type.
@@ -113,7 +108,7 @@ static void buildBody(ImplicitLocOpBuilder &builder, KernelOp kernel,
   Expr first = position + item;
   Exprs samples;
   if (fill.signature.samplesPerItem() == 1) {
-    samples = {pickVariate(stream, family, first)};
+    samples = {variateAt(stream, family, first)};
   } else {
     Expr block = blockOf(family, position) + item;
     first = block * variatesPerBlock(family);

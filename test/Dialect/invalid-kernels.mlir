@@ -183,7 +183,7 @@ kybos.kernel @k(%item: i64) {
 // -----
 
 kybos.kernel @k(%item: i64, %m: memref<?xi64>) {
-  // expected-error @+1 {{must store one, two or four values}}
+  // expected-error @+1 {{must store one, two, four or eight values}}
   kybos.store_run %item, %item, %item into %m[%item] extent %item offset %item stride %item
       : i64, i64, i64 into memref<?xi64>
   kybos.return

@@ -20,3 +20,12 @@ func.func @an_unused_draw_checks_its_parameters(%seed: i64, %scale: f32) {
   %unused, %next = kybos.rng.exponential %rng, %scale : f32
   return
 }
+
+// CHECK-LABEL: @one_coin_needs_no_block_of_its_own
+// CHECK: kybos.shared_digit %arg0, %arg1
+func.func @one_coin_needs_no_block_of_its_own(%seed: i64, %stream: i64) -> i1 {
+  %half = arith.constant 0.5 : f32
+  %rng = kybos.rng.create %seed, %stream
+  %coin, %next = kybos.rng.bernoulli %rng, %half : f32 -> i1
+  return %coin : i1
+}

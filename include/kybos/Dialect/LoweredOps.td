@@ -22,6 +22,21 @@ def Kybos_PhiloxOp : Kybos_Op<"philox", [Pure]> {
   let assemblyFormat = "$seed `,` $stream `,` $block attr-dict";
 }
 
+def Kybos_SharedDigitOp : Kybos_Op<"shared_digit", [Pure]> {
+  let summary = "Read a stream's 16 bits of the block that it shares";
+  let description = [{
+    Eight streams with consecutive numbers share a block, so a vector unit needs
+    few blocks for many items. A stream's first Bernoulli draw lowers to it.
+
+    ```mlir
+    %digit = kybos.shared_digit %seed, %stream
+    ```
+  }];
+  let arguments = (ins I64:$seed, I64:$stream);
+  let results = (outs I32:$digit);
+  let assemblyFormat = "$seed `,` $stream attr-dict";
+}
+
 def Kybos_LookupOp : Kybos_Op<"lookup", [Pure]> {
   let summary = "Read a constant table";
   let description = [{

@@ -14,6 +14,10 @@ using MathFunction = Expr (*)(llvm::ArrayRef<Expr> operands);
 /// it has none.
 MathFunction findMathFunction(llvm::StringRef opName);
 
+/// The same from a GPU's approximate `math.exp2`, `math.log2`, `math.sin` and
+/// `math.cos`, for f32.
+MathFunction findHardwareFunction(llvm::StringRef opName);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_LIBRARY_MATH_H

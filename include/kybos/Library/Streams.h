@@ -33,24 +33,41 @@ enum class Family : uint8_t {
   Normal32,
   Normal64,
   /// Reads no block: its count only numbers the substreams.
-  Substream
+  Substream,
+  /// The halves of 32-bit words, each in an i32.
+  Digit
 };
+
+inline constexpr unsigned digitWidth = 16;
 
 constexpr unsigned variatesPerBlock(Family family) {
   if (family == Family::Substream)
     return 1;
+  if (family == Family::Digit)
+    return 8;
   return family == Family::Word32 || family == Family::Normal32 ? 4 : 2;
 }
 
 mlir::Type variateType(mlir::Builder &builder, Family family);
 
-Exprs readVariates(Family family, llvm::ArrayRef<Expr> words);
+Exprs readVariates(Family family, llvm::ArrayRef<Expr> words,
+                   bool usesHardwareMath = false);
+
+/// The one of a block's variates that a position names.
+Expr pickVariate(llvm::ArrayRef<Expr> variates, Expr position);
 
 /// The block that holds the variate at a position.
 Expr blockOf(Family family, Expr position);
 
 /// The block of an item's stream that holds a family's next variate.
 Expr familyBlockOf(Family family, Expr count);
+
+/// A stream's first digit is in this block of the first of eight neighbours.
+inline constexpr uint64_t sharedBlock = 0xFE00000000000000;
+StreamExpr sharingStream(StreamExpr stream);
+
+/// The arithmetic of kybos.shared_digit, given the shared block's words.
+Expr pickSharedDigit(StreamExpr stream, llvm::ArrayRef<Expr> words);
 
 /// Where the sample at a position takes any further words from.
 StreamExpr substream(StreamExpr parent, Family family, Expr position);

@@ -18,6 +18,9 @@ Expr standardExponential(Expr word);
 /// Two independent normals, by the Box-Muller transform.
 std::array<Expr, 2> standardNormalPair(Expr radiusWord, Expr angleWord);
 
+/// Nearly the same f32 pair, from a GPU's approximate functions.
+std::array<Expr, 2> hardwareNormalPair(Expr radiusWord, Expr angleWord);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_LIBRARY_VARIATES_H

@@ -23,6 +23,9 @@ constexpr DType toSigned(DType dtype) {
   }
 }
 
+/// MLIR's name for that type.
+std::string mlirType(DType dtype);
+
 /// The values that a parameter may have, once subnormals are flushed to zero.
 struct Domain {
   double lowest;

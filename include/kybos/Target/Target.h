@@ -25,6 +25,8 @@ public:
   virtual Backend backend() const = 0;
   /// Whatever else the code depends on, such as a CPU's features.
   virtual std::string options() const = 0;
+  /// Whether it takes the f32 `math` ops that `kybos-expand-math` can leave.
+  virtual bool hasHardwareMath() const { return false; }
 
   virtual void addPasses(mlir::OpPassManager &passes) const = 0;
   /// Fills in the image from what those passes left, and any listing.

@@ -108,6 +108,9 @@ def ExpandDraws : Kybos_Pass<"expand-draws"> {
     A stream becomes its seed, its number and, for each family of variates that
     the function draws, a count and what is left of the last block.
   }];
+  let options = [
+    Option<"hasHardwareMath", "hardware-math", "bool", "false",
+           "Make a fast kernel's f32 normals with the hardware's functions">];
 }
 
 def ExpandMath : Kybos_Pass<"expand-math"> {
@@ -116,10 +119,13 @@ def ExpandMath : Kybos_Pass<"expand-math"> {
     Must run before anything folds: MLIR would use the host's libm. Only
     `math.sqrt` remains, which every target rounds correctly.
   }];
+  let options = [
+    Option<"hasHardwareMath", "hardware-math", "bool", "false",
+           "Leave a fast kernel's f32 exp2, log2, sin and cos to the target">];
 }
 
 def ExpandPrimitives : Kybos_Pass<"expand-primitives"> {
-  let summary = "Expand philox, position and store_run into scalar code";
+  let summary = "Expand philox, shared_digit, position and store_run into scalar code";
   let description = "For targets that have no better way to lower them.";
 }
 

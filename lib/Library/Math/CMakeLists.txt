@@ -3,6 +3,7 @@ target_sources(KybosLibrary PRIVATE
   Exact.cpp
   Exponential.cpp
   Floats.cpp
+  Hardware.cpp
   InverseTrigonometry.cpp
   Logarithm.cpp
   Math.cpp

@@ -65,7 +65,7 @@ static Expr sampleIntegers(const SampleInputs &inputs) {
   return low + select(equal(span, 0), word, multiplyHigh(word, span));
 }
 
-/// Compares a uniform with `p` 30 bits at a time until they differ, so the
+/// Compares a uniform with `p` 16 bits at a time until they differ, so the
 /// chance is exactly `p`.
 static Expr sampleBernoulli(const SampleInputs &inputs) {
   struct Digit {
@@ -73,25 +73,28 @@ static Expr sampleBernoulli(const SampleInputs &inputs) {
     Expr rest;
   };
   auto nextDigit = [](Expr fraction) {
-    Expr scaled = fraction * 0x1p30, value = toInteger(scaled, 32);
+    Expr scaled = fraction * (1 << digitWidth), value = toInteger(scaled, 32);
     return Digit{value, scaled - toFloat(value, scaled.type())};
   };
   Digit first = nextDigit(flush(inputs.parameters[0]));
-  Expr lead = first.value - (inputs.variate >> 2);
   auto breakTie = [&] {
     StreamExpr stream = inputs.substream();
-    return repeatWhile(
-        {lead, first.rest, stream.seed.like(0)},
+    Expr lead = repeatWhile(
+        {first.value - inputs.variate, first.rest, stream.seed.like(0)},
         [](ArrayRef<Expr> state) {
           return equal(state[0], 0) & (state[1] > 0);
         },
         [&](ArrayRef<Expr> state) -> Exprs {
           Digit digit = nextDigit(state[1]);
-          return {digit.value - (stream.block(state[2])[0] >> 2), digit.rest,
-                  state[2] + 1};
+          Expr drawn = readVariates(Family::Digit, stream.block(state[2]))[0];
+          return {digit.value - drawn, digit.rest, state[2] + 1};
         })[0];
+    return lead > 0;
   };
-  return math::unlessRare(lead, equal(lead, 0), breakTie) > 0;
+  // A `p` of few digits, such as a quarter, has no ties to look for.
+  return math::unlessRare(inputs.variate < first.value,
+                          equal(inputs.variate, first.value) & (first.rest > 0),
+                          breakTie);
 }
 
 /// By the distribution's number.
@@ -113,6 +116,8 @@ static bool isWide(const Distribution &distribution, Type sampleType) {
 Family familyFor(const Distribution &distribution, Type sampleType) {
   if (distribution.usesSubstreamOnly)
     return Family::Substream;
+  if (distribution.kind == SampleKind::Truth)
+    return Family::Digit;
   bool readsNormals = samplers.at(distribution.number) == sampleNormal;
   if (isWide(distribution, sampleType))
     return readsNormals ? Family::Normal64 : Family::Word64;

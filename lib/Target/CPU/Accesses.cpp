@@ -15,6 +15,16 @@ static int64_t sizeOf(Value local) {
   return cast<MemRefType>(local.getType()).getNumElements();
 }
 
+/// The hardware's own prefetching pauses while a kernel computes its draws.
+static void prefetchAfter(const Lanes &lanes, Value address, Type element) {
+  constexpr size_t lineBytes = 64, distance = 512;
+  size_t bytes = lanes.width * element.getIntOrFloatBitWidth() / 8;
+  for (size_t line = 0; line < bytes; line += lineBytes)
+    LLVM::Prefetch::create(lanes.builder,
+                           byteAddress(lanes.builder, address, distance + line),
+                           /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
 static Expr hasStride(const Linear &index, size_t stride) {
   return index.guard & equal(index.stride, stride);
 }
@@ -90,8 +100,9 @@ void Accesses::lower(memref::LoadOp load) {
   if (!linear || !values.isVarying(index))
     return values.set(result, gather().front());
   auto consecutive = [&]() -> Exprs {
-    return {loadFrom(lanes.builder, lanes.vectorOf(element),
-                     elementAddress(memory, element, linear->base))};
+    Value address = elementAddress(memory, element, linear->base);
+    prefetchAfter(lanes, address, element);
+    return {loadFrom(lanes.builder, lanes.vectorOf(element), address)};
   };
   values.set(
       result,
@@ -137,18 +148,6 @@ void Accesses::lower(memref::AtomicRMWOp add) {
                       elementAddress(memory, add.getType(), lane[1]), lane[0],
                       LLVM::AtomicOrdering::monotonic);
                 });
-}
-
-Expr Accesses::interleave(ArrayRef<Expr> vectors) const {
-  if (vectors.size() == 1)
-    return vectors.front();
-  std::array<Exprs, 2> sides;
-  for (auto [number, vector] : llvm::enumerate(vectors))
-    sides[number % 2].push_back(vector);
-  unsigned count = lanes.width * vectors.size();
-  Expr even = interleave(sides[0]), odd = interleave(sides[1]);
-  return shuffle(even, odd, count,
-                 [&](unsigned i) { return i / 2 + i % 2 * (count / 2); });
 }
 
 void Accesses::lower(StoreRunOp run) {

@@ -28,7 +28,6 @@ private:
   void storeLocal(Expr value, mlir::Value local, Expr index);
   Expr localElements(Expr index) const;
   void storeEach(Expr set, Expr value, mlir::Value memory, Expr index);
-  Expr interleave(llvm::ArrayRef<Expr> vectors) const;
 
   const Lanes &lanes;
   LaneValues &values;

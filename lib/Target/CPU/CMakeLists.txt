@@ -5,6 +5,7 @@ kybos_add_compiler_part(KybosTargetCPU
     Group.cpp
     LaneValues.cpp
     Lanes.cpp
+    SharedDigits.cpp
     Uniformity.cpp
     VectorDivision.cpp
     VectorPhilox.cpp

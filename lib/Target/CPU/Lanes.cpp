@@ -19,6 +19,18 @@ Expr shuffle(Expr first, Expr second, unsigned count,
                                         second.value(), sources)};
 }
 
+Expr interleave(ArrayRef<Expr> vectors) {
+  if (vectors.size() == 1)
+    return vectors.front();
+  std::array<Exprs, 2> sides;
+  for (auto [number, vector] : llvm::enumerate(vectors))
+    sides[number % 2].push_back(vector);
+  Expr even = interleave(sides[0]), odd = interleave(sides[1]);
+  unsigned half = cast<VectorType>(even.type()).getNumElements();
+  return shuffle(even, odd, 2 * half,
+                 [&](unsigned i) { return i / 2 + i % 2 * half; });
+}
+
 Expr reinterpret(Expr vector, unsigned elementWidth) {
   ImplicitLocOpBuilder &builder = vector.builder();
   int64_t bits =

@@ -11,6 +11,9 @@ namespace kybos::ir {
 Expr shuffle(Expr first, Expr second, unsigned count,
              llvm::function_ref<unsigned(unsigned)> source);
 
+/// The first element of each vector, then the second of each, and so on.
+Expr interleave(llvm::ArrayRef<Expr> vectors);
+
 /// The same bits as a vector of integers of another width.
 Expr reinterpret(Expr vector, unsigned elementWidth);
 

@@ -70,8 +70,9 @@ private:
 
 } // namespace
 
-Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed, Halves stream,
-                            Halves block) {
+/// Work on scalars stays scalar.
+static Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed,
+                                   Halves stream, Halves block) {
   EvenLanePhilox philox(lanes);
   Halves key{seed.low, philox.swap(seed.high)};
   Exprs words{block.low, block.high, philox.swap(stream.low),
@@ -86,6 +87,19 @@ Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed, Halves stream,
         first.low};
   }
   return {words[0], words[1], philox.swap(words[2]), philox.swap(words[3])};
+}
+
+Exprs VectorPhilox::block(Halves seed, Halves stream, Halves index) const {
+  bool varies = llvm::any_of(std::array{seed, stream, index}, [](Halves pair) {
+    return pair.low.isVector() || pair.high.isVector();
+  });
+  if (varies && multipliesEvenLanes)
+    return computeEvenLanePhilox(lanes, seed, stream, index);
+  auto join = [&](Halves pair) {
+    return varies ? joinWords(lanes.splat(pair.low), lanes.splat(pair.high))
+                  : joinWords(pair.low, pair.high);
+  };
+  return computePhilox({join(seed), join(stream)}, join(index));
 }
 
 } // namespace kybos::ir

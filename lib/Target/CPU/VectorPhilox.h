@@ -16,10 +16,19 @@ Halves splitPair(Expr pair);
 /// Of `base + i` in lane `i`, with no 64-bit vector on the way.
 Halves splitCount(const Lanes &lanes, Expr base);
 
-/// Philox for a unit whose widening multiply takes the even 32-bit lanes. Each
-/// operand is a scalar or a vector, and work on scalars stays scalar.
-Exprs computeEvenLanePhilox(const Lanes &lanes, Halves seed, Halves stream,
-                            Halves block);
+class VectorPhilox {
+public:
+  /// x86's widening multiply takes the even 32-bit lanes.
+  VectorPhilox(const Lanes &lanes, bool multipliesEvenLanes)
+      : lanes(lanes), multipliesEvenLanes(multipliesEvenLanes) {}
+
+  /// Each half is a scalar or a vector. The words are vectors if any is.
+  Exprs block(Halves seed, Halves stream, Halves index) const;
+
+private:
+  const Lanes &lanes;
+  bool multipliesEvenLanes;
+};
 
 } // namespace kybos::ir
 

@@ -1,4 +1,5 @@
 #include "Accesses.h"
+#include "SharedDigits.h"
 #include "Uniformity.h"
 #include "VectorPhilox.h"
 #include "kybos/Runtime/KernelAbi.h"
@@ -39,13 +40,14 @@ public:
   Vectorizer(func::FuncOp kernel, ImplicitLocOpBuilder &builder, Value frame,
              ConstantPool &constants, const VectorizeOptions &options)
       : kernel(kernel), builder(builder), constants(constants),
-        options(options), lanes(builder, options.width),
+        lanes(builder, options.width),
         values(lanes,
                options.width == 1 ? DenseSet<Value>()
                                   : findVaryingValues(kernel),
                kernel->hasAttr(fastAttrName)),
         group(lanes, frame, options.hasMaskRegisters),
-        accesses(lanes, values, group) {}
+        accesses(lanes, values, group),
+        philox(lanes, options.multipliesEvenLanes) {}
 
   void run();
 
@@ -53,7 +55,8 @@ private:
   /// Gives the terminator's operands.
   Exprs lowerRegion(Region &region);
   void lowerOp(Operation *op);
-  void lowerPhilox(PhiloxOp philox);
+  void lowerPhilox(PhiloxOp op);
+  void lowerSharedDigit(SharedDigitOp op);
   void lowerCheck(CheckOp check);
   void lowerUniformIf(scf::IfOp choice);
   void lowerDivergentIf(scf::IfOp choice);
@@ -68,11 +71,12 @@ private:
   func::FuncOp kernel;
   ImplicitLocOpBuilder &builder;
   ConstantPool &constants;
-  const VectorizeOptions &options;
   Lanes lanes;
   LaneValues values;
   Group group;
   Accesses accesses;
+  VectorPhilox philox;
+  std::optional<SharedDigits> sharedDigits;
 };
 
 struct VectorizePass : kybos::ir::impl::VectorizeBase<VectorizePass> {
@@ -150,7 +154,8 @@ void Vectorizer::lowerOp(Operation *op) {
       })
       .Case([&](scf::WhileOp loop) { lowerWhile(loop); })
       .Case([&](CheckOp check) { lowerCheck(check); })
-      .Case([&](PhiloxOp philox) { lowerPhilox(philox); })
+      .Case([&](PhiloxOp block) { lowerPhilox(block); })
+      .Case([&](SharedDigitOp digit) { lowerSharedDigit(digit); })
       .Case([&](LookupOp lookup) {
         values.set(lookup.getResult(),
                    constants.read(lookup, values.get(lookup.getIndex())));
@@ -161,21 +166,26 @@ void Vectorizer::lowerOp(Operation *op) {
       .Default([&](Operation *) { values.lowerPure(op); });
 }
 
-void Vectorizer::lowerPhilox(PhiloxOp philox) {
-  bool varies = values.isVarying(philox.getWord0());
-  if (varies && options.multipliesEvenLanes) {
-    auto in = llvm::map_to_vector(philox.getOperands(), [&](Value operand) {
-      std::optional<Linear> linear = values.getLinear(operand);
-      return linear && linear->countsLanes ? splitCount(lanes, linear->base)
-                                           : splitPair(values.get(operand));
-    });
-    return values.set(philox.getResults(),
-                      computeEvenLanePhilox(lanes, in[0], in[1], in[2]));
-  }
-  auto in = llvm::map_to_vector(philox.getOperands(), [&](Value operand) {
-    return varies ? values.getVector(operand) : values.get(operand);
+void Vectorizer::lowerPhilox(PhiloxOp op) {
+  auto in = llvm::map_to_vector(op.getOperands(), [&](Value operand) {
+    std::optional<Linear> linear = values.getLinear(operand);
+    return linear && linear->countsLanes ? splitCount(lanes, linear->base)
+                                         : splitPair(values.get(operand));
   });
-  values.set(philox.getResults(), computePhilox({in[0], in[1]}, in[2]));
+  values.set(op.getResults(), philox.block(in[0], in[1], in[2]));
+}
+
+void Vectorizer::lowerSharedDigit(SharedDigitOp op) {
+  Expr seed = values.get(op.getSeed());
+  std::optional<Linear> number = values.getLinear(op.getStream());
+  if (sharedDigits && !seed.isVector() && number && number->countsLanes)
+    return values.set(op, sharedDigits->read({seed, number->base}));
+  StreamExpr stream{seed, seed.isVector() ? values.getVector(op.getStream())
+                                          : values.get(op.getStream())};
+  Exprs words =
+      philox.block(splitPair(seed), splitPair(sharingStream(stream).stream),
+                   splitPair(intConstant(builder, 64, sharedBlock)));
+  values.set(op, pickSharedDigit(stream, words));
 }
 
 void Vectorizer::lowerCheck(CheckOp check) {
@@ -299,6 +309,10 @@ void Vectorizer::run() {
     values.set(slot, group.loadSlot(number, slot.getType()));
   for (auto local : kernel.getOps<memref::AllocaOp>())
     accesses.allocate(local);
+  kernel.walk([&](SharedDigitOp) {
+    if (!sharedDigits)
+      sharedDigits.emplace(lanes, philox);
+  });
   group.forEachVector([&](Expr first) {
     values.setItem(kernel.getArgument(0), first);
     lowerRegion(kernel.getBody());
@@ -311,8 +325,8 @@ static LogicalResult checkPortable(func::FuncOp kernel) {
     if (isa<arith::ArithDialect>(op->getDialect()) ||
         isa<math::SqrtOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
             scf::ConditionOp, memref::AllocaOp, memref::LoadOp, memref::StoreOp,
-            memref::AtomicRMWOp, CheckOp, PhiloxOp, LookupOp, PositionOp,
-            StoreRunOp, func::ReturnOp>(op))
+            memref::AtomicRMWOp, CheckOp, PhiloxOp, SharedDigitOp, LookupOp,
+            PositionOp, StoreRunOp, func::ReturnOp>(op))
       return WalkResult::advance();
     return WalkResult(op->emitOpError("must first go through kybos-portable"));
   });

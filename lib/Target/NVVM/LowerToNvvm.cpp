@@ -5,6 +5,7 @@
 #include "kybos/Transforms/Arrays.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace kybos::ir {
@@ -18,9 +19,9 @@ using namespace kybos::ir;
 /// The NVVM dialect would take longer to build than all of this target.
 static Expr callIntrinsic(ImplicitLocOpBuilder &builder, const Twine &name,
                           ValueRange operands = {}) {
+  Type type = operands.empty() ? builder.getI32Type() : operands[0].getType();
   auto call = LLVM::CallIntrinsicOp::create(
-      builder, builder.getI32Type(), builder.getStringAttr("llvm.nvvm." + name),
-      operands);
+      builder, type, builder.getStringAttr("llvm.nvvm." + name), operands);
   return {builder, call.getResult(0)};
 }
 
@@ -152,6 +153,23 @@ static void allowFusing(func::FuncOp entry) {
   });
 }
 
+/// These flush subnormals, as NVIDIA's own fast math does.
+static void useHardwareMath(Operation *op) {
+  StringRef name = llvm::StringSwitch<StringRef>(op->getName().getStringRef())
+                       .Case("math.exp2", "ex2.approx.ftz")
+                       .Case("math.log2", "lg2.approx.ftz.f")
+                       .Case("math.sin", "sin.approx.ftz.f")
+                       .Case("math.cos", "cos.approx.ftz.f")
+                       .Case("math.sqrt", "sqrt.approx.ftz.f")
+                       .Default("");
+  if (name.empty() || !op->getResult(0).getType().isF32())
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  op->getResult(0).replaceAllUsesWith(
+      callIntrinsic(builder, name, op->getOperands()));
+  op->erase();
+}
+
 namespace {
 struct LowerToNvvmPass : kybos::ir::impl::LowerToNvvmBase<LowerToNvvmPass> {
   void runOnOperation() override {
@@ -164,8 +182,10 @@ struct LowerToNvvmPass : kybos::ir::impl::LowerToNvvmBase<LowerToNvvmPass> {
         entry.emitOpError("must first go through the passes of GPU targets");
         return signalPassFailure();
       }
-      if (entry->hasAttr(fastAttrName))
+      if (entry->hasAttr(fastAttrName)) {
         allowFusing(entry);
+        entry.walk(useHardwareMath);
+      }
       entry.walk(splitWideProduct);
       supplyWorkItems(entry);
       lowerMemory(entry, constants);

@@ -60,6 +60,7 @@ public:
   std::string options() const override {
     return (architecture + " " + ptxVersion).str();
   }
+  bool hasHardwareMath() const override { return true; }
 
   void addPasses(OpPassManager &passes) const override {
     passes.addPass(createWidenStores());

@@ -8,14 +8,15 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-/// The most variates in a block.
+/// The most variates in a block, but for digits.
 static constexpr int copies = 4;
 /// A larger body gains little, and its copies crowd the instruction cache.
 static constexpr size_t maxOps = 400;
 
 static bool drawsInEachStep(scf::WhileOp loop) {
   return llvm::any_of(loop.getAfter().getOps<scf::IfOp>(), [](scf::IfOp draw) {
-    return !draw.getThenRegion().getOps<PhiloxOp>().empty();
+    return !draw.getThenRegion().getOps<PhiloxOp>().empty() ||
+           !draw.getThenRegion().getOps<SharedDigitOp>().empty();
   });
 }
 

@@ -43,6 +43,8 @@ class Stream(NamedTuple):
 
     def words(self, index, width):
         x = self.block(index)
+        if width == 16:
+            return [half for word in x for half in (word % 2**16, word >> 16)]
         return x if width == 32 else [x[0] + x[1] * WORD, x[2] + x[3] * WORD]
 
     def child(self, index):
@@ -157,10 +159,10 @@ def integers(v, substream, width, low, high):
 def bernoulli(v, substream, p):
     rest = Fraction(float(p))
     for block in itertools.count():
-        digit, rest = divmod(rest * 2**30, 1)
-        if v >> 2 != digit or rest == 0:
-            return v >> 2 < digit
-        v = substream.block(block)[0]
+        digit, rest = divmod(rest * 2**16, 1)
+        if v != digit or rest == 0:
+            return v < digit
+        v = substream.words(block, 16)[0]
 
 
 def group(substream, g, T):
@@ -302,7 +304,17 @@ def is_wide(name, dtype):
 def family_of(name, dtype):
     if DISTRIBUTIONS.index(name) >= 6:
         return 4
+    if name == "bernoulli":
+        return 5
     return 2 * (name == "normal") + is_wide(name, dtype)
+
+
+def digit_of(stream, base, k):
+    if base and k == 0:
+        place = stream.number % 8
+        return stream.plus(-place).words(0xFE << 56, 16)[place]
+    block, place = divmod(k - 1 if base else k, 8)
+    return stream.words(base + block, 16)[place]
 
 
 def sample(stream, base, k, name, T, parameters):
@@ -318,6 +330,8 @@ def sample(stream, base, k, name, T, parameters):
             "binomial": binomial,
         }
         return T(method[name](substream, *parameters))
+    if family == 5:
+        return T(bernoulli(digit_of(stream, base, k), substream, *parameters))
 
     width = 64 if family % 2 else 32
     block, place = divmod(k, 128 // width)
@@ -328,8 +342,6 @@ def sample(stream, base, k, name, T, parameters):
             return T(v)
         case "integers", _:
             return T(integers(v, substream, width, *parameters))
-        case "bernoulli", _:
-            return T(bernoulli(v, substream, *parameters))
         case "uniform", []:
             return uniform_of(v, T)
         case "uniform", [low, high]:
@@ -353,7 +365,7 @@ def fill(generator, position, count, name, dtype, *parameters):
 class ItemRng:
     def __init__(self, stream):
         self.stream = stream
-        self.counts = [0] * 5
+        self.counts = [0] * 6
 
     @classmethod
     def of_launch(cls, generator, position, item):

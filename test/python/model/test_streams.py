@@ -67,8 +67,8 @@ def test_fills(name, dtype, settings):
 
 
 def test_a_tie_of_bernoulli_goes_to_the_next_digits():
-    tied = GENERATOR.derive(0x20A).block(POSITION // 4)[POSITION % 4] >> 2
-    chances = [f64((tied + share) / 2**30) for share in (0, 2**-20, 0.5, 1 - 2**-20)]
+    tied = GENERATOR.derive(0x20A).words(POSITION // 8, 16)[POSITION % 8]
+    chances = [f64((tied + share) / 2**16) for share in (0, 2**-20, 0.5, 1 - 2**-20)]
     expected = [
         model.fill(GENERATOR, POSITION, 1, "bernoulli", bool, p)[0] for p in chances
     ]
@@ -112,6 +112,30 @@ def test_draws_under_branches():
     rngs = [model.ItemRng.of_launch(GENERATOR, POSITION, item) for item in items]
     expected = zip(*(mixed_by_the_model(rng, 6) for rng in rngs), strict=True)
     for pair in zip(mixed.map(items, 6, generator=start()), expected, strict=True):
+        assert_same_bits(*pair)
+
+
+@kb.kernel
+def coins(rng: kb.Rng, p: kb.f32, turns: kb.i32) -> tuple[kb.i64, bool]:
+    heads = 0
+    for _ in range(turns):
+        heads = 2 * heads + int(rng.bernoulli(p))
+    return heads, rng.fold_in(heads).bernoulli(p)
+
+
+@pytest.mark.parametrize("turns", [1, 19])
+@pytest.mark.parametrize("first", [0, 3, 2**32 - 301])
+def test_neighbours_share_the_block_of_their_first_digits(first, turns):
+    def by_the_model(item):
+        rng, heads = model.ItemRng.of_launch(GENERATOR, POSITION, item), np.int64(0)
+        for _ in range(turns):
+            heads = 2 * heads + rng.draw("bernoulli", bool, f32(0.3))
+        return heads, rng.fold_in(int(heads)).draw("bernoulli", bool, f32(0.3))
+
+    items = range(first, first + 700)
+    actual = coins.map(items, 0.3, turns, generator=start())
+    expected = zip(*map(by_the_model, items), strict=True)
+    for pair in zip(actual, expected, strict=True):
         assert_same_bits(*pair)
 
 

@@ -70,6 +70,8 @@ public:
   std::string name() const override { return "the hosted IR"; }
 
   Offer offer(const LaunchRequest &request) override {
+    if (request.kernel.signature().precision == Precision::Fast)
+      return Decline{"the host lacks a GPU's approximate instructions"};
     std::shared_ptr<Executable> &known = built[request.kernel.name()];
     if (!known)
       known = build(request.kernel);

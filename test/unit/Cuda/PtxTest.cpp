@@ -92,6 +92,13 @@ TEST(PtxTest, TheAuditFiresOnFastCode) {
             7U);
 }
 
+TEST(PtxTest, FastCodeUsesTheHardwaresFunctions) {
+  Source suite{"<conformance>", conformance::suiteSource()};
+  std::string ptx = textOf(compileFunction(suite, "draws.fast", "cuda-ptx"));
+  for (std::string name : {"ex2", "lg2", "sin", "cos", "sqrt"})
+    EXPECT_THAT(findInexact(ptx), Contains(name + ".approx.ftz.f32"));
+}
+
 TEST(PtxTest, FillsUseWideMultipliesAndStores) {
   Source source{"fill.mlir", R"(
     func.func @main(%count: i64) {

@@ -30,8 +30,8 @@ def LowerToNvvm : Kybos_NvvmPass<"lower-to-nvvm"> {
   let description = [{
     The kernel's entry loops over its work items with the grid's size as the
     step, so any grid runs them all. A product of two words becomes `mul.hi`
-    and `mul.lo`. A fast kernel's additions and
-    multiplications may fuse.
+    and `mul.lo`. A fast kernel's additions and multiplications may fuse, and
+    its f32 `math` ops become the hardware's approximations.
   }];
 }
 

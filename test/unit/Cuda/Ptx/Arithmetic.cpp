@@ -206,6 +206,17 @@ const Table &floatInstructions() {
         {"max", lanewise([](In, Bits a, Bits b) {
            return write(-minimum(-read<F>(a), -read<F>(b)));
          })}};
+    // An approximation is taken to be exact.
+    all.insert(
+        {{"ex2.approx.ftz",
+          lanewise([](In, Bits a) { return write(std::exp2(read<F>(a))); })},
+         {"lg2.approx.ftz",
+          lanewise([](In, Bits a) { return write(std::log2(read<F>(a))); })},
+         {"sin.approx.ftz",
+          lanewise([](In, Bits a) { return write(std::sin(read<F>(a))); })},
+         {"cos.approx.ftz",
+          lanewise([](In, Bits a) { return write(std::cos(read<F>(a))); })},
+         {"sqrt.approx.ftz", all.at("sqrt.rn")}});
     for (const auto &[name, execute] : plain)
       all[name] = all[name + ".rn"] = execute;
     return all;
