@@ -1,6 +1,7 @@
 """Installs a wheel, a checkout or a git URL into a new environment, and uses it."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,8 +33,11 @@ def require(condition: bool, problem: str) -> None:
 
 
 def check(folder: Path) -> None:
-    for page in [*ROOT.glob("README.md"), ROOT / "docs/python.md"]:
-        example = page.read_text().partition("```python\n")[2].partition("```")[0]
+    pages = {"README.md": 1, "docs/python.md": 1, "docs/tutorial.md": None}
+    for name, count in pages.items():
+        page = ROOT / name
+        blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+        example = "\n".join(blocks[:count])
         require("kybos" in example, f"{page.name} has no example in Python")
         (folder / "example.py").write_text(example)
         print(f"{page.name}: {run('python', 'example.py', folder=folder)}", end="")
