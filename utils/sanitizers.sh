@@ -30,6 +30,7 @@ set_sanitizer_options() {
   export TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0:halt_on_error=1
   # TSan says nothing of a race whose first access it has forgotten.
   TSAN_OPTIONS+=:history_size=7
+  TSAN_OPTIONS+=":suppressions='$PWD/test/tsan-suppressions.txt'"
   export UBSAN_OPTIONS=print_stacktrace=1
   # With no artifact, this program only starts and ends.
   if [[ $(timeout 20 "$sanitizers_folder/$1/bin/RunMain" 2>&1) == *ptrace* ]]; then
