@@ -10,14 +10,25 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-static constexpr unsigned widestStoreBytes = 16;
+static constexpr uint64_t widestStoreBytes = 16;
+
+static Value toVector(ImplicitLocOpBuilder &builder, ValueRange values) {
+  Value vector = LLVM::PoisonOp::create(
+      builder, VectorType::get(std::ssize(values), values.front().getType()));
+  for (auto [lane, value] : llvm::enumerate(values))
+    vector = LLVM::InsertElementOp::create(
+        builder, vector, value, intConstant(builder, 32, lane).value());
+  return vector;
+}
 
 static void widen(StoreRunOp run) {
   Type element = run.getMemory().getType().getElementType();
   int64_t count = run.getValues().size();
-  uint64_t bytes = count * element.getIntOrFloatBitWidth() / 8;
-  if (count == 1 || bytes > widestStoreBytes)
+  if (count == 1)
     return;
+  uint64_t elementBytes = llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+  uint64_t pieceBytes = std::min(count * elementBytes, widestStoreBytes);
+  int64_t perPiece = pieceBytes / elementBytes;
 
   ImplicitLocOpBuilder builder(run.getLoc(), run);
   Expr start(builder, run.getStart()), extent(builder, run.getExtent());
@@ -32,14 +43,14 @@ static void widen(StoreRunOp run) {
   Expr starts = select(equal(stride, 1), signedMax(extent - (count - 1), 0),
                        extent.like(0));
   either(
-      unsignedLess(start, starts) & equal(lowBits & (bytes - 1), 0),
+      unsignedLess(start, starts) & equal(lowBits & (pieceBytes - 1), 0),
       [&] {
-        Value whole =
-            LLVM::PoisonOp::create(builder, VectorType::get(count, element));
-        for (auto [lane, value] : llvm::enumerate(run.getValues()))
-          whole = LLVM::InsertElementOp::create(
-              builder, whole, value, intConstant(builder, 32, lane).value());
-        LLVM::StoreOp::create(builder, whole, address, bytes);
+        for (int64_t i = 0; i < count; i += perPiece) {
+          Value piece = toVector(builder, run.getValues().slice(i, perPiece));
+          LLVM::StoreOp::create(builder, piece,
+                                byteAddress(builder, address, i * elementBytes),
+                                pieceBytes);
+        }
       },
       [&] { builder.clone(*run); });
   run.erase();
