@@ -20,7 +20,8 @@ private:
   const VectorPhilox &philox;
   /// The digits of one vector of blocks.
   const uint64_t batch;
-  /// Two batches, indexed by a stream's number, and the first of them again.
+  /// Two batches, indexed by a stream's number. Each one's first vector is also
+  /// stored two batches on, so that a read may run over the end.
   mlir::Value ring;
   /// The ring holds the digits of this seed's streams from `start` to `end`.
   mlir::Value seed;
