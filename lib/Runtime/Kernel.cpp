@@ -9,14 +9,6 @@ using namespace kybos::detail;
 
 namespace {
 
-Stream takeStream(const LaunchOptions &options) {
-  if (const auto *state = std::get_if<GeneratorState>(&options.generator))
-    return state->launchStream();
-  const auto *given = std::get_if<Generator>(&options.generator);
-  Generator generator = given ? *given : defaultGenerator();
-  return generator.reserve(1).launchStream();
-}
-
 /// A launch on its way to a queue. All that can be refused comes before `start`
 /// touches the generator.
 class Call {
@@ -71,7 +63,7 @@ public:
     for (const Array &result : launch.results)
       uses.push_back({&Access::state(result).hazards, Use::Replace});
     if (signature.takesRng)
-      launch.rng = takeStream(options);
+      launch.rng = takeState(options).launchStream();
     if (commit)
       commit(launch);
     task->items = launch.items.count;

@@ -1,3 +1,5 @@
+// Running the probe of kybos/Runtime/Probe.h, once for each device.
+
 #ifndef KYBOS_LIB_RUNTIME_PROBING_H
 #define KYBOS_LIB_RUNTIME_PROBING_H
 

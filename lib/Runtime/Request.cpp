@@ -139,6 +139,13 @@ LaunchRequest detail::makeRequest(const Kernel &kernel, LaunchMode mode,
   return {kernel, std::move(queue), mode, items, std::move(arguments)};
 }
 
+GeneratorState detail::takeState(const LaunchOptions &options) {
+  if (const auto *state = std::get_if<GeneratorState>(&options.generator))
+    return *state;
+  const auto *given = std::get_if<Generator>(&options.generator);
+  return Generator(given ? *given : defaultGenerator()).reserve(1);
+}
+
 void detail::raiseFailure(const Launch &launch,
                           std::span<const FailureSite> sites,
                           const abi::Failure &failure) {

@@ -33,6 +33,9 @@ LaunchRequest makeRequest(const Kernel &kernel, LaunchMode mode, Items items,
 /// Asks the providers. Throws NoCodeError.
 std::shared_ptr<Executable> findExecutable(const LaunchRequest &request);
 
+/// The state that a launch draws from. A generator advances by 1.
+GeneratorState takeState(const LaunchOptions &options);
+
 /// As `Kernel::launch`. `commit` runs once nothing can be refused any more, and
 /// may still change the items and the scalars.
 Event launchAfterChecks(const Kernel &kernel, Items items, Arguments arguments,

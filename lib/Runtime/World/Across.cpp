@@ -43,13 +43,6 @@ std::optional<GeneratorState> givenState(const LaunchOptions &options) {
   return std::nullopt;
 }
 
-GeneratorState takeState(const LaunchOptions &options) {
-  if (const auto *state = std::get_if<GeneratorState>(&options.generator))
-    return *state;
-  const auto *given = std::get_if<Generator>(&options.generator);
-  return Generator(given ? *given : defaultGenerator()).reserve(1);
-}
-
 /// Writes all that the result depends on, except what is in the arrays. Counts
 /// have a fixed width, so that a rank sends as much for any number of items.
 Bytes writeTerms(const LaunchRequest &request, const LaunchOptions &options) {
