@@ -24,6 +24,8 @@ template <typename... Classes>
     site.message.append(c == '{' || c == '}' ? 2 : 1, c);
   std::string message = formatFailure(site, {});
   (..., (dynamic_cast<const Classes *>(&error) ? throw Classes(message) : 0));
+  if (const auto *collective = dynamic_cast<const CollectiveError *>(&error))
+    throw CollectiveError(message, collective->absentRank());
   throw Error(message);
 }
 
@@ -35,7 +37,8 @@ static void performAt(Frame &frame, abi::HostCall call, const FailureSite &site,
     throw;
   } catch (const Error &error) {
     relocate<ValueError, TypeError, IndexError, OverflowError, OutOfMemoryError,
-             DeviceError, NoCodeError, CancelledError>(error, site);
+             ArtifactError, DeviceError, NoCodeError, CancelledError>(error,
+                                                                      site);
   }
 }
 

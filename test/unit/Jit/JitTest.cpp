@@ -1,7 +1,11 @@
 #include "Support.h"
 
+#include "kybos/Runtime/HostProgram.h"
+
 #include <cfenv>
 #include <fstream>
+#include <sstream>
+#include <sys/socket.h>
 
 using namespace kybos;
 using namespace kybos::test;
@@ -46,6 +50,32 @@ TEST_F(Jit, AFailedCompileLeavesTheNextAlone) {
                "bad.mlir:1:");
   Kernel kernel = parseProgram(scaledSource(2)).kernel("scaled");
   EXPECT_EQ(kernel.sum(4)[0].toInteger(), 12);
+}
+
+TEST_F(Jit, AHostProgramSaysWhichRankItMissesAndWhere) {
+  Program program = parseProgram(R"(
+    kybos.kernel @item(%item: i64) -> i64 {
+      kybos.return %item : i64
+    }
+    func.func @main() {
+      %n = arith.constant 4 : i64
+      %sum = kybos.sum @item items %n -> i64
+      kybos.print "{}" (%sum : i64)
+      return
+    })",
+                                 "ranks.mlir");
+  std::array<int, 2> ends{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+  // It takes rank 0's generator, as a host program does first, and then ends.
+  std::jthread other([&] { World(1, {ends[1]}).broadcast(Bytes()); });
+  std::ostringstream output;
+  try {
+    runMain(program, {}, output, World(0, {ends[0]}));
+    ADD_FAILURE() << "the sum ran without rank 1";
+  } catch (const CollectiveError &error) {
+    EXPECT_EQ(error.absentRank(), 1);
+    EXPECT_THAT(error.what(), testing::StartsWith("ranks.mlir:7:"));
+  }
 }
 
 TEST_F(Jit, ThreadsCompileAtOnce) {
