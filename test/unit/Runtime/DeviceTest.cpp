@@ -93,6 +93,7 @@ TEST(Device, MaskAndDefault) {
         EXPECT_THAT(names({}), ElementsAre("vulkan:gpu:0"));
         EXPECT_EQ(getDeviceCount(DeviceType::Cpu), 0U);
         EXPECT_EQ(getCurrentBackend(), Backend::Vulkan);
+        EXPECT_EQ(getCurrentDeviceType(), DeviceType::Gpu);
         EXPECT_ERROR(Device("cpu").name(), DeviceError,
                      "KYBOS_VISIBLE_DEVICES");
       });

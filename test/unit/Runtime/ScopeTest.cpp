@@ -42,6 +42,22 @@ TEST(Scope, HooksUnwindWhateverIsThrown) {
   EXPECT_TRUE(getNestedContextFactories().empty());
 }
 
+TEST(Scope, SettingTheHooksReplacesThemAll) {
+  std::string log;
+  auto hook = [&log](char name) -> HookFactory {
+    return [&log, name](const Queue &) {
+      return std::make_unique<LoggingHook>(log, name, "");
+    };
+  };
+  HookRegistration replaced(hook('a'));
+  setNestedContextFactories({hook('b'), hook('c')});
+  EXPECT_EQ(getNestedContextFactories().size(), 2U);
+  Scope("cpu").exit();
+  setNestedContextFactories({});
+  Scope("cpu").exit();
+  EXPECT_EQ(log, "+b+c-c-b");
+}
+
 TEST(Scope, StacksArePerThreadAndCanBeSwapped) {
   Queue global = queueWith(1);
   setGlobalQueue(global);
