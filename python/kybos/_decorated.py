@@ -5,43 +5,37 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from kybos._types import remember_source
 
 Precision: TypeAlias = Literal["exact", "fast"]
 
 
-class Decorated(Protocol):
+class Decorated:
     """Stands in for a function."""
 
+    __name__: str
     __qualname__: str
     __wrapped__: Callable[..., Any]
-    _precision: Precision
+    __call__: Callable[..., Any]
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def __init__(self, function: Callable[..., Any], precision: Precision) -> None:
+        remember_source(function)
+        if precision not in ("exact", "fast"):
+            raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
+        functools.update_wrapper(self, function, updated=())
+        self._precision = precision
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """Pickles by name, as for a function, unless the name is the function's."""
+        found: object = sys.modules.get(self.__module__)
+        for name in self.__qualname__.split("."):
+            found = getattr(found, name, None)
+        return self.__qualname__ if found is self else self._reduce_by_value()
 
-def stand_in(
-    decorated: Decorated, function: Callable[..., Any], precision: Precision
-) -> None:
-    remember_source(function)
-    if precision not in ("exact", "fast"):
-        raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
-    functools.update_wrapper(decorated, function, updated=())
-    decorated._precision = precision
+    def _reduce_by_value(self) -> tuple[Any, ...]:
+        return type(self), (self.__wrapped__, self._precision)
 
-
-def reduce(decorated: Decorated) -> str | tuple[Any, ...]:
-    """Pickles by name, as for a function, unless the name is the function's."""
-    found: object = sys.modules.get(decorated.__module__)
-    for name in decorated.__qualname__.split("."):
-        found = getattr(found, name, None)
-    if found is decorated:
-        return decorated.__qualname__
-    return type(decorated), (decorated.__wrapped__, decorated._precision)
-
-
-def show(decorated: Decorated) -> str:
-    kind = type(decorated).__name__
-    return f"<{kind} {decorated.__module__}.{decorated.__qualname__}>"
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.__module__}.{self.__qualname__}>"

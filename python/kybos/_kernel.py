@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
-from kybos import _decorated, _fork, _native, _offloaders
-from kybos._decorated import Precision
+from kybos import _fork, _native, _offloaders
+from kybos._decorated import Decorated, Precision
 from kybos._native import Device, Queue
 
 if TYPE_CHECKING:
@@ -73,19 +73,12 @@ class Launchable(_native.Launcher):
         )
 
 
-class Kernel(Launchable):
+class Kernel(Launchable, Decorated):
     """A function of one item, which `map`, `sum`, `mean` and `launch` run on many.
 
     Their first argument is the items: a count or a `range`. The kernel's own
     arguments follow, without its `Index` and `Rng`, which the launch fills in.
     """
-
-    __name__: str
-    __qualname__: str
-    __wrapped__: Callable[..., Any]
-    _precision: Precision
-    __reduce__ = _decorated.reduce
-    __repr__ = _decorated.show
 
     def __init__(
         self, function: Callable[..., Any], precision: Precision = "exact"
@@ -96,8 +89,8 @@ class Kernel(Launchable):
 
             return translate_kernel(function, precision)
 
-        _decorated.stand_in(self, function, precision)
-        super().__init__(function.__name__, translate)
+        Decorated.__init__(self, function, precision)
+        Launchable.__init__(self, function.__name__, translate)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(

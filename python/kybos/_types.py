@@ -31,8 +31,6 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 class CompileError(Exception):
     """A kernel is not valid. The message shows where, and what to write."""
 
-    __module__ = "kybos"
-
 
 @dataclasses.dataclass(frozen=True)
 class ArrayAnnotation:
@@ -66,8 +64,6 @@ class Rng:
     A float draw has the type of its typed parameters, else `dtype`, else f32.
     A parameter out of its range fails the launch.
     """
-
-    __module__ = "kybos"
 
     def __init__(self) -> None:
         raise TypeError(

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 
-from kybos import _decorated, _native
-from kybos._decorated import Precision
+from kybos import _native
+from kybos._decorated import Decorated, Precision
 from kybos._kernel import Launchable
 from kybos._native import Array, Device, Queue
 
@@ -20,20 +20,13 @@ if TYPE_CHECKING:
 _Operands: TypeAlias = tuple[np.dtype[Any] | type, ...]
 
 
-class Vectorized:
+class Vectorized(Decorated):
     """Compiles one kernel for each combination of dtypes that it is called with."""
-
-    __name__: str
-    __qualname__: str
-    __wrapped__: Callable[..., Any]
-    _precision: Precision
-    __reduce__ = _decorated.reduce
-    __repr__ = _decorated.show
 
     def __init__(
         self, function: Callable[..., Any], precision: Precision = "exact"
     ) -> None:
-        _decorated.stand_in(self, function, precision)
+        super().__init__(function, precision)
         self._signature = inspect.signature(function)
         if "device" in self._signature.parameters:
             raise TypeError(

@@ -193,8 +193,6 @@ def _translate(
     arguments: dict[str, Value],
     run: Callable[[Body], None],
 ) -> Translation:
-    if precision not in ("exact", "fast"):
-        raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
     try:
         body = program.settle(source, run)
     except (Fatal, CompileError) as error:

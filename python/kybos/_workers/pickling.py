@@ -14,10 +14,9 @@ import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
-from kybos._kernel import Kernel
+from kybos._decorated import Decorated
 from kybos._native import Array, asarray
 from kybos._types import ArrayAnnotation, Index, Rng
-from kybos._vectorize import Vectorized
 
 _AFTER_COLON_OR_ARROW = re.compile(r"^[^#\n]*?(?::|->)([^#\n]*)", re.MULTILINE)
 
@@ -58,9 +57,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Array):
             return _restore_array, (np.asarray(value),)
-        if isinstance(value, Kernel | Vectorized):
+        if isinstance(value, Decorated):
             # Not by name: a rank does not run the script that defines it.
-            return type(value), (value.__wrapped__, value._precision)
+            return value._reduce_by_value()
         if isinstance(value, CodeType):
             # cloudpickle would drop the file's name.
             return marshal.loads, (marshal.dumps(value),)
