@@ -18,6 +18,7 @@ from typing_extensions import TypeVar
 """
 FOOTER = """
 _Element = TypeVar("_Element", default=Any)
+_Rank = TypeVar("_Rank", bound=int, default=Any)
 """
 UNHASHABLE = "__hash__: None = None"
 UNHASHABLE_IGNORED = "__hash__: None  # type: ignore[assignment]"

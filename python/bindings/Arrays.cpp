@@ -218,7 +218,7 @@ void bindReaders(nb::class_<Array> &arrays) {
 
 void bindArrays(nb::module_ &module) {
   nb::class_<Array> arrays(
-      module, "Array", nb::sig("class Array(typing.Generic[_Element])"),
+      module, "Array", nb::sig("class Array(typing.Generic[_Element, _Rank])"),
       "N-d memory on a device. Reading it waits for the work that writes it.",
       nb::type_slots(arraySlots()), nb::is_weak_referenceable());
   arrays.def_prop_ro("device", &Array::device)

@@ -123,7 +123,7 @@ def get_device_count(device_type: str | None = None) -> int:
     and a misspelt one raises `ValueError`.
     """
 
-class Array(Generic[_Element]):
+class Array(Generic[_Element, _Rank]):
     """N-d memory on a device. Reading it waits for the work that writes it."""
 
     @property
@@ -581,3 +581,4 @@ def call_in_default_float_modes(body: Callable[[], Any]) -> Any:
     """
 
 _Element = TypeVar("_Element", default=Any)
+_Rank = TypeVar("_Rank", bound=int, default=Any)

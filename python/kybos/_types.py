@@ -7,7 +7,16 @@ import inspect
 import linecache
 from collections.abc import Callable
 from types import CodeType, GenericAlias, ModuleType
-from typing import Any, NewType, NoReturn, TypeAlias, TypeVar
+from typing import (
+    Any,
+    Literal,
+    NewType,
+    NoReturn,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -32,6 +41,10 @@ class CompileError(Exception):
     """A kernel is not valid. The message shows where, and what to write."""
 
 
+def _is_literal(annotation: object) -> bool:
+    return get_origin(annotation) is Literal
+
+
 @dataclasses.dataclass(frozen=True)
 class ArrayAnnotation:
     """What `kb.Array[kb.f32]` and `kb.Array[kb.f32, 2]` evaluate to."""
@@ -43,6 +56,9 @@ class ArrayAnnotation:
     def from_subscript(cls, subscript: Any) -> ArrayAnnotation:
         """Reads what `Array.__class_getitem__` is given."""
         parts = subscript if isinstance(subscript, tuple) else (subscript, 1)
+        # A type checker takes a number only as `Literal[2]`.
+        if len(parts) == 2 and _is_literal(parts[1]):
+            parts = (parts[0], *get_args(parts[1]))
         if len(parts) != 2 or parts[0] is None or type(parts[1]) is not int:
             raise TypeError(
                 "write kb.Array[dtype] or kb.Array[dtype, rank], "
@@ -135,6 +151,12 @@ def atomic_add(a: Any, j: Any, x: Any) -> None:
     _only_in_kernels("kb.atomic_add")
 
 
+def may_be_in_annotation(value: object) -> bool:
+    """Whether it is of a kind that a kernel's annotations are made of."""
+    kinds = (type, np.dtype, ArrayAnnotation, GenericAlias, ModuleType, NewType, int)
+    return isinstance(value, kinds) or value is Literal or _is_literal(value)
+
+
 def _types_in_scope(code: CodeType) -> dict[str, Any]:
     """The locals around a nested `def` that its postponed annotations may name."""
     frame = inspect.currentframe()
@@ -142,11 +164,10 @@ def _types_in_scope(code: CodeType) -> dict[str, Any]:
         frame = frame.f_back
     if frame is None or frame.f_locals is frame.f_globals:
         return {}
-    kinds = (type, np.dtype, ArrayAnnotation, GenericAlias, ModuleType, NewType, int)
     return {
         name: value
         for name, value in frame.f_locals.items()
-        if isinstance(value, kinds)
+        if may_be_in_annotation(value)
     }
 
 

@@ -7,8 +7,8 @@ import linecache
 import marshal
 import os
 import re
-from types import CodeType, FunctionType, GenericAlias, ModuleType
-from typing import Any
+from types import CodeType, FunctionType
+from typing import Any, NewType
 
 import cloudpickle
 import numpy as np
@@ -16,16 +16,17 @@ from numpy.typing import NDArray
 
 from kybos._decorated import Decorated
 from kybos._native import Array, asarray
-from kybos._types import ArrayAnnotation, Index, Rng
+from kybos._types import Index, Rng, may_be_in_annotation
 
 _AFTER_COLON_OR_ARROW = re.compile(r"^[^#\n]*?(?::|->)([^#\n]*)", re.MULTILINE)
 
 
 def _may_annotate_kernel(value: object) -> bool:
-    if isinstance(value, type):
-        return value in (Rng, Array, bool, int, float) or issubclass(value, np.generic)
-    kinds = (ModuleType, np.dtype, ArrayAnnotation, GenericAlias, int)
-    return value is Index or isinstance(value, kinds)
+    # The user's own types may not pickle.
+    if isinstance(value, type | NewType):
+        is_numpy = isinstance(value, type) and issubclass(value, np.generic)
+        return is_numpy or value in (Index, Rng, Array, Any, bool, int, float)
+    return may_be_in_annotation(value)
 
 
 def _annotation_globals(function: FunctionType, lines: list[str]) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+from typing import Literal
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,13 @@ def test_indices_and_shapes_are_numpys():
         )  # fmt: skip
 
     agrees_with_python(read, 30, np.arange(24, dtype=np.int32).reshape(4, 3, 2).T)
+
+
+def test_a_rank_may_be_a_literal_type():
+    assert kb.Array[kb.f32, Literal[2]] == kb.Array[kb.f32, 2]
+    for rank in (Literal[1, 2], Literal["2"], int):
+        with pytest.raises(TypeError, match="dtype, rank"):
+            kb.Array[kb.f32, rank]
 
 
 def test_a_column_out_of_range_does_not_overwrite_the_next_row():

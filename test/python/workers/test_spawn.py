@@ -3,6 +3,7 @@ from __future__ import annotations
 import os
 import socket
 import sys
+from typing import Any, Literal
 
 import numpy as np
 import pytest
@@ -61,6 +62,17 @@ def test_a_rank_can_define_kernels():
         return shifted.sum(4)
 
     assert kb.spawn(work, nprocs=2) == [6.0, 10.0]
+
+
+def test_a_rank_can_read_annotations_from_typing():
+    @kb.kernel
+    def corner(grid: kb.Array[f32, Literal[2]]) -> Any:
+        return grid[-1, -1]
+
+    def work(rank):
+        return corner.sum(3, np.eye(2, dtype=f32))
+
+    assert kb.spawn(work, nprocs=2) == [3.0, 3.0]
 
 
 def where(rank):
