@@ -74,24 +74,6 @@ Any getItem(const Array &self, const Any &key) {
   return toNumpy(self.dtype()).attr("type")(element);
 }
 
-/// As `toOperand`, but NumPy converts whatever else it can, and to any dtype.
-Array toArray(nb::handle object, nb::handle dtype) {
-  if (!dtype.is_none())
-    toDType(dtype);
-  try {
-    if (std::optional<Array> array = toOperand(object);
-        array && (dtype.is_none() || array->dtype() == toDType(dtype)))
-      return *array;
-  } catch (const TypeError &) {
-    if (dtype.is_none())
-      throw;
-  }
-  detail::DefaultFloatModes modes;
-  nb::object converted = import("numpy", "asarray")(object, dtype);
-  toDType(converted.attr("dtype"));
-  return *toOperand(converted);
-}
-
 void setItem(const Array &self, const Any &key, const Any &value) {
   Array view = select(self, key).view;
   Array source = toArray(value, toNumpy(self.dtype()));
@@ -169,8 +151,7 @@ unless `dtype` calls for a conversion.)");
   bind("empty", Array::empty, "An array whose elements are not yet set.");
   bind("zeros", Array::zeros, "An array of zeros.");
   module.def(
-      "as_operand",
-      [](const Any &object) { return toArray(object, nb::none()); }, "obj"_a,
+      "as_operand", [](const Any &object) { return toArray(object); }, "obj"_a,
       "As `asarray`, but host memory goes wherever the work is.");
 }
 

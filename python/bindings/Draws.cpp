@@ -4,7 +4,6 @@
 #include "Exchange.h"
 #include "Generators.h"
 #include "Interpreter.h"
-#include "Support/FloatModes.h"
 #include "kybos/Jit/Random.h"
 
 namespace kybos::python {
@@ -32,16 +31,6 @@ auto naming(std::string_view method, std::string_view argument,
 bool isPlainSequence(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) ||
          PyRange_Check(object.ptr());
-}
-
-/// Whatever NumPy can read as an array.
-Array toArray(nb::handle object) {
-  if (std::optional<Array> array = toOperand(object))
-    return *array;
-  detail::DefaultFloatModes modes;
-  nb::object converted = import("numpy", "asarray")(object);
-  toDType(converted.attr("dtype"));
-  return *toOperand(converted);
 }
 
 /// A call's parameters, and the float type that the typed ones ask for.

@@ -2,6 +2,7 @@
 
 #include "Conversions.h"
 #include "Interpreter.h"
+#include "Support/FloatModes.h"
 
 #include <nanobind/ndarray.h>
 
@@ -195,6 +196,23 @@ std::optional<Array> toOperand(nb::handle object) {
   if (nb::hasattr(object, "__dlpack__"))
     return fromDlpack(object);
   return std::nullopt;
+}
+
+Array toArray(nb::handle object, nb::handle dtype) {
+  if (!dtype.is_none())
+    toDType(dtype);
+  try {
+    if (std::optional<Array> array = toOperand(object);
+        array && (dtype.is_none() || array->dtype() == toDType(dtype)))
+      return *array;
+  } catch (const TypeError &) {
+    if (dtype.is_none())
+      throw;
+  }
+  detail::DefaultFloatModes modes;
+  nb::object converted = import("numpy", "asarray")(object, dtype);
+  toDType(converted.attr("dtype"));
+  return *toOperand(converted);
 }
 
 nb::object viewInNumpy(const Array &array) {

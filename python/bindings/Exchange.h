@@ -12,6 +12,9 @@ namespace kybos::python {
 /// memory, or nothing for any other object.
 std::optional<Array> toOperand(nb::handle object);
 
+/// As `toOperand`, but NumPy converts whatever else it can, and to any dtype.
+Array toArray(nb::handle object, nb::handle dtype = nb::none());
+
 /// A NumPy array over the same memory, which the host must be able to address.
 /// It waits for nothing.
 nb::object viewInNumpy(const Array &array);
