@@ -186,7 +186,7 @@ Shape detail::rowMajorStrides(const Shape &shape) {
 }
 
 std::string detail::describe(const Shape &shape) {
-  return concat("(", join(shape), ")");
+  return concat("(", join(shape), shape.size() == 1 ? ",)" : ")");
 }
 
 bool detail::overlap(const Array &first, const Array &second) {

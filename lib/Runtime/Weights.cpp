@@ -24,8 +24,9 @@ static std::vector<double> readChances(const Array &p) {
 
 Weights::Weights(const Array &p, int64_t population) {
   if (p.shape() != Shape{population})
-    throw ValueError(concat("choice: `p` must have the shape (", population,
-                            "), not ", describe(p.shape())));
+    throw ValueError(concat("choice: `p` must have the shape ",
+                            describe(Shape{population}), ", not ",
+                            describe(p.shape())));
   DefaultFloatModes modes;
   chances = readChances(p);
   for (size_t i = 0; i < chances.size(); ++i)

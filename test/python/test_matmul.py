@@ -118,7 +118,7 @@ def test_a_product_runs_where_its_operands_are():
 def test_mismatched_shapes_are_both_shown(left, right, cause):
     with pytest.raises(ValueError, match=cause) as error:
         kb.matmul(np.ones(left), np.ones(right))
-    assert f"{left} and {right}".replace(",)", ")") in str(error.value)
+    assert f"{left} and {right}" in str(error.value)
 
 
 def test_other_bad_arguments():

@@ -163,7 +163,7 @@ READ_ONLY = np.broadcast_to(1, 3)
         (lambda g: g.choice(3, -1), ValueError, "negative"),
         (lambda g: g.choice(3, 4, False), ValueError, "`size` .* `a` has only 3"),
         (lambda g: g.choice(3, 2, False, [0, 1, 0]), ValueError, "`p` .* only 1"),
-        (lambda g: g.choice(3, p=[0.5, 0.5]), ValueError, "`p` must have the shape"),
+        (lambda g: g.choice(3, p=[0.5, 0.5]), ValueError, r"`p` .* \(3,\), not \(2,\)"),
         (lambda g: g.choice(2, p=[0.5, 0.6]), ValueError, "`p` must sum to 1, not 1.1"),
         (lambda g: g.choice(2, p=[2, -1]), ValueError, "`p` .* -1, in element 1"),
         (lambda g: g.choice(2, p=[math.nan, 1]), ValueError, "`p` .* nan"),
