@@ -77,3 +77,15 @@ def test_a_formula_is_within_its_bound(name, dtype):
     worst = np.argmax(errors)
     print(f"{name} {info.dtype}: {errors[worst]:.2f} ULP at {arguments[:, worst]}")
     assert errors[worst] <= bound
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("name", CASES)
+def test_a_formula_has_the_same_bits_elsewhere(name, dtype, other_device):
+    function, make_arguments, _ = CASES[name]
+    arguments = make_arguments(np.random.default_rng(0), np.finfo(dtype))
+    here, there = (
+        np.asarray(kb.vectorize(function)(*np.array(arguments, dtype), device=device))
+        for device in ("native", other_device)
+    )
+    assert here.tobytes() == there.tobytes()
