@@ -72,8 +72,11 @@ const Target &findTarget(std::string_view name) {
     for (const auto &target : *targets)
       if (target->name() == name)
         return *target;
+  auto names = llvm::map_range(
+      kernelTargets(), [](const auto &target) { return target->name(); });
   throw ValueError("unknown target '" + std::string(name) +
-                   "'; the targets are " + llvm::join(compilerTargets(), ", "));
+                   "'; the targets are " +
+                   llvm::join(llvm::to_vector(names), ", "));
 }
 
 } // namespace kybos::ir
