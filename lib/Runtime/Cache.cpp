@@ -1,12 +1,12 @@
 #include "kybos/Runtime/Cache.h"
 
+#include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/Sha256.h"
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 
@@ -20,8 +20,7 @@ namespace kybos {
 
 static fs::path findFolder() {
   auto variable = [](const char *name) {
-    const char *value = std::getenv(name);
-    return fs::path(value ? value : "");
+    return fs::path(detail::getEnvironment(name).value_or(""));
   };
   if (fs::path folder = variable("KYBOS_CACHE_DIR"); !folder.empty())
     return folder;
@@ -77,14 +76,13 @@ static std::span<const std::byte> nameOf(std::string_view path) {
 }
 
 static uint64_t sizeLimit() {
-  const char *given = std::getenv("KYBOS_CACHE_MEGABYTES");
-  std::string_view text = given && *given ? given : "512";
-  uint32_t megabytes = 0;
-  auto [end, problem] = std::from_chars(text.begin(), text.end(), megabytes);
-  if (problem != std::errc() || end != text.end())
+  std::string text =
+      detail::getEnvironment("KYBOS_CACHE_MEGABYTES").value_or("512");
+  std::optional<uint32_t> megabytes = detail::parseCount(text);
+  if (!megabytes)
     throw ValueError("KYBOS_CACHE_MEGABYTES must be a whole number, not '" +
-                     std::string(text) + "'");
-  return uint64_t{megabytes} << 20;
+                     text + "'");
+  return uint64_t{*megabytes} << 20;
 }
 
 /// An entry, or what a writer that was killed has left of one. The folder may

@@ -190,7 +190,9 @@ def test_arrays_decide_where_work_runs():
     assert (here.device, there.device) == (first, second)
     assert there.to(second) is there and there.to("native:0").device == first
     assert kb.asarray(there).device == second
-    with pytest.raises(ValueError, match="`copy_2d`: `source` is on native:cpu:1, but `out`"):
+    with pytest.raises(
+        ValueError, match="`copy_2d`: `source` is on native:cpu:1, but `out`"
+    ):
         copy_2d.launch(1, here, there)
     with kb.device_context(second):
         assert kb.zeros(1).device == kb.asarray([1]).device == second

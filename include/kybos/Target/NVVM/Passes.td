@@ -10,7 +10,7 @@ class Kybos_NvvmPass<string name> : Pass<"kybos-" # name, "::mlir::ModuleOp"> {
 }
 
 def WidenStores : Kybos_NvvmPass<"widen-stores"> {
-  let summary = "Store a whole, aligned run with one instruction";
+  let summary = "Store a whole, aligned run up to 16 bytes at a time";
   let description = [{
     A warp then writes 512 consecutive bytes at once, where four scalar stores
     would each write a quarter of every memory sector.
