@@ -89,6 +89,16 @@ Expr LaneValues::lastLane(Expr base, Expr stride) const {
   return base + stride * (lanes.width - 1);
 }
 
+Expr LaneValues::staysBelow(const Linear &index, Expr extent) const {
+  // The usual index needs one comparison, with a limit that no loop recomputes.
+  if (index.countsLanes)
+    return unsignedLess(index.base, signedMax(extent - (lanes.width - 1), 0));
+  // A stride of 32 bits cannot wrap between two ends that are in range.
+  return unsignedLess(index.base, extent) &
+         unsignedLess(lastLane(index.base, index.stride), extent) &
+         equal(resizeSigned(resizeSigned(index.stride, 32), 64), index.stride);
+}
+
 SmallVector<Linear, 2> LaneValues::findLinearResults(Operation *op) const {
   if (!isVarying(op->getResult(0)) ||
       !isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::TruncIOp,
@@ -122,10 +132,7 @@ SmallVector<Linear, 2> LaneValues::findLinearResults(Operation *op) const {
   if (isa<PositionOp>(op)) {
     if (isVarying(op->getOperand(1)))
       return {};
-    // A stride of 32 bits cannot wrap between two ends that are in range.
-    guard = guard & unsignedLess(a.base, b.base) &
-            unsignedLess(lastLane(a.base, a.stride), b.base) &
-            equal(resizeSigned(resizeSigned(a.stride, 32), 64), a.stride);
+    guard = guard & staysBelow(a, b.base);
     return {{a.base, a.stride, guard, depth},
             {guard.like(1), guard.like(0), guard, depth}};
   }

@@ -58,6 +58,7 @@ private:
   Exprs build(mlir::Operation *op);
   llvm::SmallVector<Linear, 2> findLinearResults(mlir::Operation *op) const;
   Expr lastLane(Expr base, Expr stride) const;
+  Expr staysBelow(const Linear &index, Expr extent) const;
 
   const Lanes &lanes;
   llvm::DenseSet<mlir::Value> varying;
