@@ -1,6 +1,6 @@
 """Races Kybos with cuRAND on an NVIDIA GPU. It needs `nvcc` on the path.
 
-    ./dev bench beside_curand [SELECTOR]
+    ./dev bench cuda [SELECTOR]
 
 Each call is timed by the wall clock, until its result is complete on the device.
 The rivals write into Kybos's arrays.
@@ -36,7 +36,7 @@ CHECKED = 2**20
 
 def build(*flags: str) -> ctypes.CDLL:
     with tempfile.NamedTemporaryFile(suffix=".so") as library:
-        source = Path(__file__).with_suffix(".cu")
+        source = Path(__file__).with_name("curand_calls.cu")
         common = "-O3 -std=c++17 -arch=native -shared -Xcompiler=-fPIC -lcurand"
         command = ["nvcc", *common.split(), *flags, str(source), "-o", library.name]
         subprocess.run(command, check=True)
@@ -82,7 +82,7 @@ def race_fills(device: kb.Device, library: ctypes.CDLL, power: int) -> None:
     for name, dtype, mean, deviation in FILLS:
         out = kb.empty(2**power, dtype, device=kb.Device("cuda"))
         ours = kb.empty(2**power, dtype, device=device)
-        fill = partial(writing, out, library.fill)
+        fill = partial(writing, out, library.run_fill)
         key = f"{name} {dtype}".encode()
         race(
             f"2^{power} of {name}(), {dtype}",
@@ -109,7 +109,7 @@ def race_paths(device: kb.Device, libraries: dict[str, ctypes.CDLL]) -> None:
                 f"Asian option, 2^24 paths of {STEPS} steps, {name}",
                 round(goal, 2),
                 waiting(partial(run, kernel.map)),
-                {f"CUDA, {flags}": writing(out, library.asian, *terms)},
+                {f"CUDA, {flags}": writing(out, library.run_asian, *terms)},
                 lambda payoffs: is_the_price(take_end(payoffs)),
             )
     own = {"its own `map`": waiting(partial(run, exact.map))}

@@ -1,8 +1,9 @@
-// cuRAND's fills, and the Asian option as one would write it over cuRAND's
-// device API. Each function returns once the device is done, with 0 on success.
+// The calls that beside_curand.py times. Each returns once the device is done,
+// with 0 on success.
+
+#include "curand_reference.cu"
 
 #include <curand.h>
-#include <curand_kernel.h>
 
 #include <map>
 #include <string_view>
@@ -34,38 +35,18 @@ static int start(curandGenerator_t generator, std::string_view name, void *out,
   return CURAND_STATUS_TYPE_ERROR;
 }
 
-extern "C" int fill(bool isPhilox, const char *name, void *out, Count count) {
+extern "C" int run_fill(bool isPhilox, const char *name, void *out, Count count) {
   curandGenerator_t generator = generatorOf(
       isPhilox ? CURAND_RNG_PSEUDO_PHILOX4_32_10 : CURAND_RNG_PSEUDO_XORWOW);
   int status = start(generator, name, out, count);
   return status ? status : cudaDeviceSynchronize();
 }
 
-/// `steps` is a multiple of four.
-__global__ void payoffs(Count seed, Count count, float spot, float strike,
-                        float drift, float shock, int steps, float *out) {
-  Count i = blockIdx.x * static_cast<Count>(blockDim.x) + threadIdx.x;
-  if (i >= count)
-    return;
-  curandStatePhilox4_32_10_t state;
-  curand_init(seed, i, 0, &state);
-  float price = spot, total = 0;
-  auto move = [&](float z) { total += price *= expf(drift + shock * z); };
-  for (int step = 0; step < steps; step += 4) {
-    float4 z = curand_normal4(&state);
-    move(z.x);
-    move(z.y);
-    move(z.z);
-    move(z.w);
-  }
-  out[i] = fmaxf((total + 0.5f * (spot - price)) / steps - strike, 0);
-}
-
-extern "C" int asian(float spot, float strike, float drift, float shock,
-                     int steps, float *out, Count count) {
+extern "C" int run_asian(float spot, float strike, float drift, float shock,
+                         int steps, float *out, Count count) {
   constexpr int block = 256;
-  payoffs<<<(count + block - 1) / block, block>>>(1, count, spot, strike, drift,
-                                                  shock, steps, out);
+  asian<<<(count + block - 1) / block, block>>>(1, count, spot, strike, drift,
+                                                shock, steps, out);
   cudaError_t status = cudaGetLastError();
   return status ? status : cudaDeviceSynchronize();
 }
