@@ -52,7 +52,7 @@ def call(function, arguments):
 def extreme(function, *operands):
     T = v.common(*operands)
     pick = (a.ON_FLOATS if T in (*FLOATS, float) else a.ON_BOOLS)[function.__name__]
-    return v.apply(T, *v.in_type(T, lambda *x: functools.reduce(pick, x), *operands))
+    return v.in_type(T, lambda *x: functools.reduce(pick, x), *operands)
 
 
 def divided(x, y):

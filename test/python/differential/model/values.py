@@ -109,7 +109,7 @@ def in_type(T, function, *operands):
         result = function(*[a.convert(x, work) for x in values])
         return float(result) if T is float and type(result) is f64 else result
 
-    return call, *operands
+    return apply(T, call, *operands)
 
 
 def float_type(*operands):
@@ -118,8 +118,7 @@ def float_type(*operands):
 
 
 def on_floats(function, *operands):
-    T = float_type(*operands)
-    return apply(T, *in_type(T, function, *operands))
+    return in_type(float_type(*operands), function, *operands)
 
 
 def binary(name, x, y):
@@ -131,7 +130,7 @@ def binary(name, x, y):
         if T is int and None not in (x.constant, y.constant) and name != "Pow":
             return apply(T, a.ON_INTEGERS[name], x, y)
         operation = functools.partial(a.on_integers, name, a.settled(T))
-        return apply(T, *in_type(T, operation, x, y))
+        return in_type(T, operation, x, y)
     if name == "Pow":
         small = a.SMALL_POWERS.get(y.constant)
         if small:
