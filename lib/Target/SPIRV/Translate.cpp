@@ -8,6 +8,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <bit>
+
 using namespace mlir;
 using namespace kybos::ir::spirv;
 using enum spv::Op;
@@ -67,11 +69,24 @@ void EntryTranslator::translate(Block &block) {
     translate(&op);
 }
 
+/// Whether a constant, read as a float, is 1 or -1.
+static bool hasBitsOfOne(TypedAttr constant) {
+  APInt bits = isa<FloatAttr>(constant)
+                   ? cast<FloatAttr>(constant).getValue().bitcastToAPInt()
+                   : cast<IntegerAttr>(constant).getValue();
+  bits.clearSignBit();
+  return bits.getBitWidth() == 32 ? bits == std::bit_cast<uint32_t>(1.0F)
+                                  : bits == std::bit_cast<uint64_t>(1.0);
+}
+
 void EntryTranslator::translate(Operation *op) {
   auto in = [&](unsigned number) { return idOf(op->getOperand(number)); };
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](arith::ConstantOp constant) {
-        ids[constant] = writer.constant(constant.getValue());
+        Id id = writer.constant(constant.getValue());
+        ids[constant] = hasBitsOfOne(constant.getValue())
+                            ? environment.disguise(constant.getType(), id, 0)
+                            : id;
       })
       .Case<scf::IfOp, scf::WhileOp, memref::AtomicRMWOp>(
           [&](auto known) { translate(known); })

@@ -109,11 +109,12 @@ public:
   }
 
   /// Lavapipe takes x * 0 for 0 and x + 0 for x, whatever a module asks.
-  /// Version 22 also misjudges a sign-extended i32 against any constant.
+  /// Version 22 also misjudges a sign-extended i32 against any constant, and
+  /// picks the zero's sign itself in a choice between a zero and 1 or -1.
   Id disguise(Type type, Id number, unsigned operand) override {
-    Type bits = type.isF32() ? i32 : i64;
-    Id zero = type.isF32() ? zeros[operand]
-                           : writer.compute(OpUConvert, i64, {zeros[operand]});
+    Type bits = type.isF32() || type == i32 ? i32 : i64;
+    Id zero = bits == i32 ? zeros[operand]
+                          : writer.compute(OpUConvert, i64, {zeros[operand]});
     if (!isa<FloatType>(type))
       return writer.compute(OpBitwiseXor, bits, {number, zero});
     Id same = writer.compute(OpBitwiseXor, bits,

@@ -8,6 +8,7 @@ import queue
 import signal
 import tempfile
 import threading
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 
@@ -51,7 +52,8 @@ def reduced(seeds, fault):
     together, seeds = seeds, [fault.seed]
     if not has_fault(write_module(seeds)):
         seeds = together
-    return reduce(write_module(seeds), has_fault)
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        return reduce(write_module(seeds), has_fault)
 
 
 def _end_with_parent():

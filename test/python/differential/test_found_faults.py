@@ -19,6 +19,22 @@ def each_target():
     return run
 
 
+@pytest.mark.parametrize("real", [kb.f32, kb.f64])
+def test_a_choice_of_one_or_zero_keeps_the_sign_of_zero(each_target, real):
+    @kb.kernel
+    def choose(i: kb.Index):
+        return (
+            real(1.0 if i else -0.0),
+            real(0.0 if i else -1.0),
+            kb.u32(0x3F800000 if i else 0x80000000),
+            kb.u32(0xBF800000 if i else 0),
+        )
+
+    expected = [[-0.0, 1.0], [-1.0, 0.0], [0x80000000, 0x3F800000], [0, 0xBF800000]]
+    for results in each_target(choose, 2):
+        assert repr(results) == repr(expected)
+
+
 def test_a_widened_i32_keeps_its_sign_against_a_constant(each_target):
     @kb.kernel
     def widened(i: kb.Index, values: kb.Array[kb.i32]):
