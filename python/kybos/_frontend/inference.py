@@ -27,7 +27,7 @@ class Inference:
         self._first_assigned: dict[Slot, Type] = {}
         self._guessed: dict[Slot, Type] = {}
         self._untyped_results: set[Slot] = set()
-        self._has_widened = False
+        self._widened: ast.stmt | None = None
 
     def note_typed(self, slot: Slot, type_: Type) -> None:
         self._first_assigned.setdefault(slot, type_)
@@ -48,15 +48,26 @@ class Inference:
         return weak
 
     def widen(self, loop: ast.stmt, name: str, form: Value) -> None:
-        self.loop_forms[loop, name] = form
-        self._has_widened = True
+        """Believes one loop a round, since what follows it saw its old types.
+
+        Those can give a wider result than the new: a bool times 2 is an i64.
+        """
+        if self._widened is None:
+            self._widened = loop
+            self.loop_forms = {
+                key: known
+                for key, known in self.loop_forms.items()
+                if key[0].lineno <= loop.lineno
+            }
+        if self._widened is loop:
+            self.loop_forms[loop, name] = form
 
     def is_settled(self) -> bool:
         """Ends a round, and says whether its code is right."""
         guessed, self._guessed = self._guessed, {}
         results, self._untyped_results = self._untyped_results, set()
         assigned, self._first_assigned = self._first_assigned, {}
-        has_widened, self._has_widened = self._has_widened, False
+        widened, self._widened = self._widened, None
         found = {
             slot: assigned[slot] for slot in (guessed or results) if slot in assigned
         }
@@ -68,4 +79,4 @@ class Inference:
         self._learned |= found
         if guessed:
             self.loop_forms.clear()
-        return not (guessed or found or has_widened)
+        return not (guessed or found or widened)

@@ -163,3 +163,28 @@ def test_a_python_number_given_to_vectorize_takes_the_arrays_type():
     with pytest.raises(ValueError, match="300 does not fit in u8"):
         np.asarray(apply(x, 300)[0])
     assert_same_bits(kb.vectorize(lambda x, y: x < y)(x, 257), [True] * 3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint64, np.int8])
+def test_a_loop_sees_the_type_that_another_loop_has_widened(dtype):
+    # While `count` is taken for a bool, its product is an i64.
+    @kb.kernel
+    def scaled(i: kb.Index, steps: kb.Array[dtype]):
+        outer = later = steps[0]
+        count = i > 0
+        for _ in range(i):
+            count += steps[0]
+        for _ in range(1):
+            later = count * 100
+        while outer < 2:
+            inner = i > 0
+            for _ in range(i):
+                inner += steps[0]
+            outer = inner * 100 + 2
+            if outer < 0:
+                break
+        return later, outer
+
+    later, outer = run(scaled, 3, np.ones(1, dtype))
+    assert_same_bits(later, np.array([0, 200, 300]).astype(dtype))
+    assert_same_bits(outer, np.array([2, 202, 302]).astype(dtype))
