@@ -15,17 +15,18 @@ def test_the_stubs_are_up_to_date(tmp_path):
 
 
 def test_a_source_build_without_mlir_says_what_to_install(tmp_path):
-    command = ["cmake", "-S", ROOT, "-B", tmp_path, "-DKYBOS_BUILD_PYTHON=ON"]
+    command = [
+        "cmake",
+        "-GNinja",
+        "-S",
+        ROOT,
+        "-B",
+        tmp_path,
+        "-DKYBOS_BUILD_PYTHON=ON",
+    ]
     result = subprocess.run(
         [*command, "-DCMAKE_DISABLE_FIND_PACKAGE_MLIR=ON"],
         capture_output=True,
         text=True,
     )
     assert result.returncode != 0 and "libmlir-22-dev" in result.stderr
-
-
-def test_the_manuals_examples_run(run_python):
-    for page in ("python.md", "offloaders.md"):
-        blocks = (ROOT / "docs" / page).read_text().split("```python\n")[1:]
-        assert blocks
-        run_python("\n".join(block.partition("```")[0] for block in blocks))

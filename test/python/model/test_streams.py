@@ -139,6 +139,25 @@ def test_neighbours_share_the_block_of_their_first_digits(first, turns):
         assert_same_bits(*pair)
 
 
+def test_a_tie_in_a_kernel_goes_to_the_substream_of_its_draw():
+    @kb.kernel
+    def tied(i: kb.Index, rng: kb.Rng, p: kb.Array[kb.f64, 2]) -> kb.i32:
+        heads = kb.i32(0)
+        for k in range(p.shape[1]):
+            heads = 2 * heads + kb.i32(rng.bernoulli(p[i, k]))
+        return heads
+
+    rngs = [model.ItemRng.of_launch(GENERATOR, POSITION, i) for i in range(70)]
+    digits = [[model.digit_of(r.stream, 5 << 56, k) for k in range(10)] for r in rngs]
+    chances = (np.array(digits) + 0.5) / 2**16
+    heads = [
+        [rng.draw("bernoulli", bool, p) for p in row]
+        for rng, row in zip(rngs, chances, strict=True)
+    ]
+    expected = np.int32(heads @ 2 ** np.arange(10)[::-1])
+    assert_same_bits(tied.map(70, chances, generator=start()), expected)
+
+
 def test_children():
     parent = start()
     for child, stream in [

@@ -257,20 +257,19 @@ def test_bernoulli_honours_one_in_a_billion():
     assert_is_rare_count(count, 1e-9 * chunks * out.size)
 
 
+@pytest.mark.parametrize("bits", [16, 32])
 @pytest.mark.parametrize("share", [1e-3, 0.3])
-def test_bernoulli_reads_p_beyond_its_first_word(share):
-    @kb.kernel
-    def first_word(rng: kb.Rng):
-        return rng.bits()
-
+def test_bernoulli_reads_p_beyond_its_first_digits(share, bits):
     @kb.kernel
     def trial(i: kb.Index, rng: kb.Rng, p: kb.Array[kb.f64]):
         return kb.i32(rng.bernoulli(p[i]))
 
-    # Each item's chance agrees with its uniform in the first 30 bits.
-    state = kb.Generator(4).get_state()
-    words = np.asarray(first_word.map(CHUNK, generator=state))
-    count = trial.sum(CHUNK, ((words >> 2) + share) / 2**30, generator=state)
+    # Bisection finds the first bits of each item's uniform.
+    state, leading = kb.Generator(4).get_state(), np.zeros(CHUNK)
+    for step in 0.5 ** np.arange(1, bits + 1):
+        is_below = np.asarray(trial.map(CHUNK, leading + step, generator=state))
+        leading += step * (1 - is_below)
+    count = trial.sum(CHUNK, leading + share / 2**bits, generator=state)
     assert stats.binomtest(count, CHUNK, share).pvalue > 1e-4
 
 
