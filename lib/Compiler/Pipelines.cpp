@@ -32,6 +32,19 @@ void addPreparePasses(OpPassManager &passes) {
   passes.addPass(createBindQueues());
 }
 
+/// MLIR 22's WhileMoveIfDown gives a loop's body the wrong value where one
+/// result is passed on twice, and invalid IR where one comes from outside the
+/// branch. Its name depends on the compiler that built MLIR.
+static std::unique_ptr<Pass> createSoundCanonicalizer() {
+  auto asByDefault =
+      GreedyRewriteConfig()
+          .setUseTopDownTraversal()
+          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
+  return createCanonicalizerPass(asByDefault,
+                                 {"(anonymous namespace)::WhileMoveIfDown",
+                                  "{anonymous}::WhileMoveIfDown"});
+}
+
 void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createWidenIndex());
   passes.addPass(createDefineArithmetic());
@@ -41,7 +54,7 @@ void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createExpandMath({hasHardwareMath}));
   passes.addPass(createExpandDraws({hasHardwareMath}));
   // Only now is every op defined, and safe to fold on the host.
-  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createSoundCanonicalizer());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
 }

@@ -44,3 +44,18 @@ def test_a_widened_i32_keeps_its_sign_against_a_constant(each_target):
     expected = values[values], values < 0, values > 1
     for results in each_target(widened, len(values), values):
         assert results == [x.tolist() for x in expected]
+
+
+def test_a_loop_keeps_a_value_that_a_folded_break_passed_on(each_target):
+    @kb.kernel
+    def power(i: kb.Index, rng: kb.Rng, x: kb.f32, no: bool, bases: kb.Array[kb.f32]):
+        for _ in range(i):
+            if no > no:
+                if i:
+                    x = 1
+                break
+            x = (x if len(bases) else x) * bases[i]
+        return x, rng.integers(1, 2, dtype=kb.i32)
+
+    for results in each_target(power, 4, 2.0, False, np.float32([1, 2, 3, 4])):
+        assert results == [[2, 4, 18, 128], [1] * 4]
