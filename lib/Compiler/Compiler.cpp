@@ -51,10 +51,7 @@ static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
 
 std::vector<std::string> compilerTargets() {
   ForkDelay delay;
-  std::vector<std::string> names;
-  for (const auto &target : kernelTargets())
-    names.push_back(target->name());
-  return names;
+  return kernelTargetNames();
 }
 
 Artifact describe(const Source &source) {

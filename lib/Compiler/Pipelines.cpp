@@ -71,6 +71,13 @@ const Targets &kernelTargets() {
   return targets;
 }
 
+std::vector<std::string> kernelTargetNames() {
+  std::vector<std::string> names;
+  for (const auto &target : kernelTargets())
+    names.push_back(target->name());
+  return names;
+}
+
 const Targets &hostTargets() {
   static const Targets &targets = *[] {
     auto *all = new Targets;
@@ -85,11 +92,9 @@ const Target &findTarget(std::string_view name) {
     for (const auto &target : *targets)
       if (target->name() == name)
         return *target;
-  auto names = llvm::map_range(
-      kernelTargets(), [](const auto &target) { return target->name(); });
   throw ValueError("unknown target '" + std::string(name) +
                    "'; the targets are " +
-                   llvm::join(llvm::to_vector(names), ", "));
+                   llvm::join(kernelTargetNames(), ", "));
 }
 
 } // namespace kybos::ir

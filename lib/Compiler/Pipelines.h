@@ -17,6 +17,7 @@ void addPreparePasses(mlir::OpPassManager &passes);
 void addPortablePasses(mlir::OpPassManager &passes, bool hasHardwareMath);
 
 const Targets &kernelTargets();
+std::vector<std::string> kernelTargetNames();
 const Targets &hostTargets();
 
 /// ValueError, listing the targets, for an unknown name.

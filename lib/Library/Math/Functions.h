@@ -82,6 +82,12 @@ Expr atan2(Expr y, Expr x);
 Expr erf(Expr x);
 Expr erfc(Expr x);
 
+// Variates.cpp
+/// Carries a point of one quarter turn around the circle, by the half turn and
+/// the reflection that the word's two low bits ask for.
+std::array<Expr, 2> aroundCircle(Expr radius, Expr sine, Expr cosine,
+                                 Expr angleWord);
+
 } // namespace kybos::ir::math
 
 #endif // KYBOS_LIBRARY_MATH_FUNCTIONS_H

@@ -42,13 +42,10 @@ std::array<Expr, 2> hardwareNormalPair(Expr radiusWord, Expr angleWord) {
   // Near 1, the logarithm may have the wrong sign.
   Expr logarithm = math::abs(approximate<mlir::math::Log2Op>(uniform));
   Expr radius = squareRoot(logarithm * (2 * std::numbers::ln2));
-  radius = math::flipSign(radius, angleWord << 31);
   Expr angle = toFloat(angleWord, f32) * (std::numbers::pi * 0x1p-33);
   Expr sine = approximate<mlir::math::SinOp>(angle);
   Expr cosine = approximate<mlir::math::CosOp>(angle);
-  Expr swaps = notEqual(angleWord & 2, 0);
-  return {radius * select(swaps, sine, cosine),
-          radius * select(swaps, cosine, sine)};
+  return math::aroundCircle(radius, sine, cosine, angleWord);
 }
 
 } // namespace kybos::ir

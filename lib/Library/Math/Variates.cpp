@@ -45,19 +45,23 @@ static Expr reducedAngle(Expr word) {
   return fromBits(toBits(betweenOneAndTwo(word)) | 1) - 1.5;
 }
 
-std::array<Expr, 2> standardNormalPair(Expr radiusWord, Expr angleWord) {
+std::array<Expr, 2> math::aroundCircle(Expr radius, Expr sine, Expr cosine,
+                                       Expr angleWord) {
   Format format(angleWord);
+  radius = flipSign(radius, angleWord << (format.width - 1));
+  Expr swaps = (angleWord << (format.width - 2)) < 0;
+  return {radius * select(swaps, sine, cosine),
+          radius * select(swaps, cosine, sine)};
+}
+
+std::array<Expr, 2> standardNormalPair(Expr radiusWord, Expr angleWord) {
   // The radius lacks a factor of sqrt(2), which the polynomials carry.
   Expr radius = squareRoot(negatedLogOfUniform(radiusWord));
   Expr angle = reducedAngle(angleWord);
   Expr square = angle * angle;
   Expr sine = angle * math::horner(square, math::normalSine);
   Expr cosine = math::horner(square, math::normalCosine);
-  // A half turn and a reflection carry that quarter around the circle.
-  radius = math::flipSign(radius, angleWord << (format.width - 1));
-  Expr swaps = (angleWord << (format.width - 2)) < 0;
-  return {radius * select(swaps, sine, cosine),
-          radius * select(swaps, cosine, sine)};
+  return math::aroundCircle(radius, sine, cosine, angleWord);
 }
 
 } // namespace kybos::ir
