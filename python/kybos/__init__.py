@@ -33,6 +33,7 @@ from kybos._native import (
 )
 from kybos._offloaders import Decline, Launch, LaunchRequest, Provider
 from kybos._permutation import Permutation
+from kybos._rng import Rng
 from kybos._sampler import DistributedSampler
 from kybos._scopes import (
     Hook,
@@ -44,7 +45,6 @@ from kybos._scopes import (
 from kybos._types import (
     CompileError,
     Index,
-    Rng,
     atomic_add,
     f32,
     f64,

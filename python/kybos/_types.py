@@ -70,85 +70,18 @@ class ArrayAnnotation:
         return f"Array[{self.dtype}, {self.rank}]"
 
 
-def _only_in_kernels(name: str) -> NoReturn:
+def only_in_kernels(name: str) -> NoReturn:
     raise TypeError(f"{name} works only in a kernel, or in a helper that one calls")
-
-
-class Rng:
-    """An item's own random stream: annotate a kernel parameter to be given one.
-
-    A float draw has the type of its typed parameters, else `dtype`, else f32.
-    A parameter out of its range fails the launch.
-    """
-
-    def __init__(self) -> None:
-        raise TypeError(
-            "a launch gives each item its Rng; outside kernels, use kb.Generator"
-        )
-
-    def bits(self, *, dtype: DTypeLike = u32) -> Any:
-        """Draws a u32 or u64 whose bits are all random."""
-        _only_in_kernels("Rng.bits")
-
-    def random(self, *, dtype: DTypeLike | None = None) -> Any:
-        """Draws uniformly from [0, 1)."""
-        _only_in_kernels("Rng.random")
-
-    def uniform(
-        self, low: Any = 0.0, high: Any = 1.0, *, dtype: DTypeLike | None = None
-    ) -> Any:
-        """Draws uniformly from [low, high)."""
-        _only_in_kernels("Rng.uniform")
-
-    def normal(
-        self, loc: Any = 0.0, scale: Any = 1.0, *, dtype: DTypeLike | None = None
-    ) -> Any:
-        """Draws a normal with mean `loc` and standard deviation `scale`."""
-        _only_in_kernels("Rng.normal")
-
-    def exponential(self, scale: Any = 1.0, *, dtype: DTypeLike | None = None) -> Any:
-        """Draws an exponential with mean `scale`."""
-        _only_in_kernels("Rng.exponential")
-
-    def integers(self, low: Any, high: Any = None, *, dtype: DTypeLike = i64) -> Any:
-        """Draws an integer from [low, high), or from [0, low), without bias."""
-        _only_in_kernels("Rng.integers")
-
-    def bernoulli(self, p: Any = 0.5) -> Any:
-        """Draws a bool that is true with probability `p`."""
-        _only_in_kernels("Rng.bernoulli")
-
-    def gamma(
-        self, shape: Any, scale: Any = 1.0, *, dtype: DTypeLike | None = None
-    ) -> Any:
-        """Draws from the gamma distribution with mean `shape * scale`."""
-        _only_in_kernels("Rng.gamma")
-
-    def beta(self, a: Any, b: Any, *, dtype: DTypeLike | None = None) -> Any:
-        """Draws from the beta distribution with mean `a / (a + b)`."""
-        _only_in_kernels("Rng.beta")
-
-    def poisson(self, lam: Any = 1.0) -> Any:
-        """Draws an i64 from the Poisson distribution with mean `lam`."""
-        _only_in_kernels("Rng.poisson")
-
-    def binomial(self, n: Any, p: Any) -> Any:
-        """Draws an i64 count of successes in `n` trials of probability `p`."""
-        _only_in_kernels("Rng.binomial")
-
-    def fold_in(self, x: Any) -> Rng:
-        """Derives a new stream from this one and an integer, and draws nothing."""
-        _only_in_kernels("Rng.fold_in")
 
 
 def local(n: int | tuple[int, ...], dtype: DTypeLike) -> Any:
     """A zeroed array of the item's own. Its size or shape must be constant."""
-    _only_in_kernels("kb.local")
+    only_in_kernels("kb.local")
 
 
 def atomic_add(a: Any, j: Any, x: Any) -> None:
     """Adds `x` to `a[j]`, an integer that other items may be adding to as well."""
-    _only_in_kernels("kb.atomic_add")
+    only_in_kernels("kb.atomic_add")
 
 
 def may_be_in_annotation(value: object) -> bool:

@@ -29,7 +29,7 @@ from kybos._frontend.values import (
     as_type,
     describe,
 )
-from kybos._types import Rng
+from kybos._rng import Rng
 
 
 @dataclass(frozen=True)

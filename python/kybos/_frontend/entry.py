@@ -30,7 +30,8 @@ from kybos._frontend.values import (
     describe,
     type_of_dtype,
 )
-from kybos._types import ArrayAnnotation, CompileError, Index, Rng
+from kybos._rng import Rng
+from kybos._types import ArrayAnnotation, CompileError, Index
 
 RESERVED_NAMES = ("generator", "device", "across", "progress", "options")
 

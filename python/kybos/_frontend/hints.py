@@ -20,7 +20,8 @@ from kybos._frontend.values import (
     describe,
     type_of_dtype,
 )
-from kybos._types import ArrayAnnotation, Index, Rng
+from kybos._rng import Rng
+from kybos._types import ArrayAnnotation, Index
 
 UNANNOTATED: Any = typing.Any
 

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from kybos._decorated import Decorated
 from kybos._native import Array, asarray
-from kybos._types import Index, Rng, may_be_in_annotation
+from kybos._rng import Rng
+from kybos._types import Index, may_be_in_annotation
 
 _AFTER_COLON_OR_ARROW = re.compile(r"^[^#\n]*?(?::|->)([^#\n]*)", re.MULTILINE)
 
