@@ -1,37 +1,21 @@
 find_package(Threads REQUIRED)
 
 add_library(KybosRuntime SHARED
-  Array.cpp
-  ArrayCopy.cpp
-  ArrayMemory.cpp
-  Artifact.cpp
-  Cache.cpp
-  Device.cpp
-  DeviceAbi.cpp
-  DistributedSampler.cpp
-  Distribution.cpp
-  Error.cpp
-  Files.cpp
-  Fill.cpp
-  FillParameters.cpp
-  Generator.cpp
-  HostOperands.cpp
-  Kernel.cpp
-  Loan.cpp
-  Offloader.cpp
-  Permutation.cpp
-  Probe.cpp
-  Program.cpp
-  Queue.cpp
-  Request.cpp
-  Scalar.cpp
-  Scheduler.cpp
-  Scope.cpp
-  Selector.cpp
-  Sha256.cpp
-  Signature.cpp
-  SpirvModule.cpp
-  Weights.cpp
+  Arrays/Array.cpp
+  Arrays/ArrayCopy.cpp
+  Arrays/ArrayMemory.cpp
+  Arrays/Loan.cpp
+  Contract/Artifact.cpp
+  Contract/Cache.cpp
+  Contract/DeviceAbi.cpp
+  Contract/Distribution.cpp
+  Contract/Error.cpp
+  Contract/Scalar.cpp
+  Contract/Selector.cpp
+  Contract/Signature.cpp
+  Contract/SpirvModule.cpp
+  Devices/Device.cpp
+  Devices/ProcessGuard.cpp
   Drivers/CUDA/Context.cpp
   Drivers/CUDA/CudaDriver.cpp
   Drivers/CUDA/Library.cpp
@@ -39,8 +23,6 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuDevice.cpp
   Drivers/Common/GpuExecutable.cpp
   Drivers/Common/GpuLaunch.cpp
-  Drivers/Common/ProcessGuard.cpp
-  Drivers/Common/VendorLibrary.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp
@@ -54,29 +36,48 @@ add_library(KybosRuntime SHARED
   Drivers/Vulkan/VulkanDriver.cpp
   Drivers/Vulkan/VulkanPipeline.cpp
   Drivers/Vulkan/VulkanStream.cpp
+  Generators/DistributedSampler.cpp
+  Generators/Generator.cpp
+  Generators/Permutation.cpp
   Host/Calls.cpp
   Host/HostProgram.cpp
   Host/Print.cpp
-  Matmul/ComputeLibrary.cpp
-  Matmul/ExactTiles.cpp
-  Matmul/FastTiles.cpp
-  Matmul/Matmul.cpp
-  Matmul/NativeProduct.cpp
-  Matmul/TiledProduct.cpp
-  Sums/Blocks.cpp
-  Sums/ExactSum.cpp
-  Sums/Natural.cpp
+  Launches/HostOperands.cpp
+  Launches/Kernel.cpp
+  Launches/Offloader.cpp
+  Launches/Probe.cpp
+  Launches/Program.cpp
+  Launches/Request.cpp
+  Products/ComputeLibrary.cpp
+  Products/ExactTiles.cpp
+  Products/FastTiles.cpp
+  Products/Matmul.cpp
+  Products/NativeProduct.cpp
+  Products/TiledProduct.cpp
+  Queues/Queue.cpp
+  Queues/Scheduler.cpp
+  Queues/Scope.cpp
+  Random/Fill.cpp
+  Random/FillParameters.cpp
+  Random/Weights.cpp
+  Ranks/Across.cpp
+  Ranks/Collectives.cpp
+  Ranks/Group.cpp
+  Ranks/Launcher.cpp
+  Ranks/Mpi.cpp
+  Ranks/Reduce.cpp
+  Ranks/Sockets.cpp
+  Ranks/World.cpp
+  Reductions/Blocks.cpp
+  Reductions/DeviceTotals.cpp
+  Reductions/ExactSum.cpp
+  Reductions/Natural.cpp
   Support/Bytes.cpp
-  Support/Locks.cpp
-  Support/ThreadPool.cpp
-  World/Across.cpp
-  World/Collectives.cpp
-  World/Group.cpp
-  World/Launcher.cpp
-  World/Mpi.cpp
-  World/Reduce.cpp
-  World/Sockets.cpp
-  World/World.cpp)
+  Support/Sha256.cpp
+  System/Files.cpp
+  System/VendorLibrary.cpp
+  Threads/Locks.cpp
+  Threads/ThreadPool.cpp)
 add_library(Kybos::Runtime ALIAS KybosRuntime)
 set_target_properties(KybosRuntime PROPERTIES EXPORT_NAME Runtime)
 target_compile_features(KybosRuntime PUBLIC cxx_std_20)
@@ -93,11 +94,11 @@ target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
 # Its threads may outlive a dlclose.
 target_link_options(KybosRuntime PRIVATE LINKER:-z,nodelete)
 # Exact sums rely on the vectoriser in every build type.
-set_source_files_properties(Sums/Blocks.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(Reductions/Blocks.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # A tile stays in registers only if its loops are unrolled.
-set_source_files_properties(Matmul/ExactTiles.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(Matmul/FastTiles.cpp PROPERTIES
+set_source_files_properties(Products/ExactTiles.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(Products/FastTiles.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 if(KYBOS_CPU_USE_ACL)
-  kybos_use_compute_library(KybosRuntime Matmul/ComputeLibrary.cpp)
+  kybos_use_compute_library(KybosRuntime Products/ComputeLibrary.cpp)
 endif()

@@ -3,8 +3,8 @@
 #ifndef KYBOS_LIB_RUNTIME_STATE_H
 #define KYBOS_LIB_RUNTIME_STATE_H
 
-#include "Scheduler.h"
-#include "Support/Published.h"
+#include "Queues/Scheduler.h"
+#include "Threads/Published.h"
 #include "kybos/Runtime/Scope.h"
 
 namespace kybos::detail {

@@ -17,10 +17,11 @@ endfunction()
 
 # Only the parsers report their coverage, which would slow the other tests.
 kybos_add_runtime_options("-O1;-fsanitize=fuzzer-no-link"
-  Artifact.cpp DistributedSampler.cpp Error.cpp Generator.cpp Program.cpp Selector.cpp
-  SpirvModule.cpp Sums/ExactSum.cpp Sums/Natural.cpp Support/Bytes.cpp)
+  Contract/Artifact.cpp Contract/Error.cpp Contract/Selector.cpp Contract/SpirvModule.cpp
+  Generators/DistributedSampler.cpp Generators/Generator.cpp Launches/Program.cpp
+  Reductions/ExactSum.cpp Reductions/Natural.cpp Support/Bytes.cpp)
 # Most of a run is spent here.
-kybos_add_runtime_options(-O2 Sha256.cpp)
+kybos_add_runtime_options(-O2 Support/Sha256.cpp)
 
 foreach(name ${fuzzers})
   set(target ${name}Fuzzer)

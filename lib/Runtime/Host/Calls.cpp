@@ -1,6 +1,6 @@
-#include "Calls.h"
+#include "Host/Calls.h"
 
-#include "Print.h"
+#include "Host/Print.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Fill.h"
 #include "kybos/Runtime/Matmul.h"

@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_RUNTIME_HOST_CALLS_H
 #define KYBOS_LIB_RUNTIME_HOST_CALLS_H
 
-#include "Handles.h"
+#include "Host/Handles.h"
 #include "kybos/Runtime/HostAbi.h"
 #include "kybos/Runtime/World.h"
 

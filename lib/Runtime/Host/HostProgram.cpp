@@ -1,6 +1,6 @@
 #include "kybos/Runtime/HostProgram.h"
 
-#include "Calls.h"
+#include "Host/Calls.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Native.h"
 

@@ -1,4 +1,4 @@
-#include "Print.h"
+#include "Host/Print.h"
 
 #include <charconv>
 #include <cmath>

@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_RUNTIME_HOST_PRINT_H
 #define KYBOS_LIB_RUNTIME_HOST_PRINT_H
 
-#include "Handles.h"
+#include "Host/Handles.h"
 
 namespace kybos::detail {
 

@@ -1,7 +1,7 @@
 #include "Drivers/CUDA/Context.h"
 
-#include "Support/Locks.h"
 #include "Support/Text.h"
+#include "Threads/Locks.h"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUDEVICE_H
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUDEVICE_H
 
+#include "Devices/ProcessGuard.h"
 #include "Drivers/Common/BufferPool.h"
-#include "Drivers/Common/ProcessGuard.h"
 #include "kybos/Runtime/Error.h"
 
 namespace kybos::detail {

@@ -1,7 +1,7 @@
 #include "Drivers/Common/GpuExecutable.h"
 
 #include "Drivers/Common/GpuLaunch.h"
-#include "Request.h"
+#include "Launches/Request.h"
 #include "Support/Text.h"
 
 using namespace kybos;

@@ -1,6 +1,6 @@
 #include "Drivers/Common/GpuLaunch.h"
 
-#include "ArrayMemory.h"
+#include "Arrays/ArrayMemory.h"
 #include "kybos/Runtime/Offloader.h"
 
 using namespace kybos;

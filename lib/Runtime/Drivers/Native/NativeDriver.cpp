@@ -1,6 +1,6 @@
 #include "Drivers/Native/NativeDriver.h"
 
-#include "ArrayMemory.h"
+#include "Arrays/ArrayMemory.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Matmul.h"

@@ -1,10 +1,10 @@
 // Runs a launch in chunks on several threads.
 
-#include "ArrayMemory.h"
-#include "Request.h"
+#include "Arrays/ArrayMemory.h"
+#include "Launches/Request.h"
 #include "Support/FloatModes.h"
-#include "Support/Locks.h"
-#include "Support/ThreadPool.h"
+#include "Threads/Locks.h"
+#include "Threads/ThreadPool.h"
 #include "kybos/Runtime/Native.h"
 #include "kybos/Runtime/Offloader.h"
 

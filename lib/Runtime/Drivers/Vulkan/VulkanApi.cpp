@@ -1,7 +1,7 @@
 #include "Drivers/Vulkan/VulkanApi.h"
 
-#include "Drivers/Common/VendorLibrary.h"
 #include "Support/Text.h"
+#include "System/VendorLibrary.h"
 #include "kybos/Runtime/Error.h"
 
 namespace kybos::detail::vulkan {

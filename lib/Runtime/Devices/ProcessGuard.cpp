@@ -1,0 +1,119 @@
+#include "Devices/ProcessGuard.h"
+
+#include "Support/Text.h"
+#include "Threads/Published.h"
+#include "kybos/Runtime/Driver.h"
+#include "kybos/Runtime/Error.h"
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <iostream>
+#include <unistd.h>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+constexpr size_t backendCount = static_cast<size_t>(Backend::Cuda) + 1;
+/// An item that never ends must not keep the process alive.
+constexpr std::chrono::seconds longestWaitAtExit(10);
+
+struct Claim {
+  /// 0 until the backend is claimed.
+  std::atomic<uint64_t> epoch{0};
+  std::atomic<int> callers{0};
+  Published<std::string> story;
+};
+
+struct Guard {
+  std::array<Claim, backendCount> claims;
+  std::atomic<bool> isExiting{false};
+  Published<std::function<std::string()>> findCallSite;
+};
+
+constinit Immortal<Guard> guard;
+
+Claim &claimOf(Backend backend) { return guard->claims[size_t(backend)]; }
+
+bool enter(Backend backend) {
+  ++claimOf(backend).callers;
+  if (!guard->isExiting)
+    return true;
+  --claimOf(backend).callers;
+  return false;
+}
+
+void awaitCallers() {
+  if (guard->isExiting.exchange(true))
+    return;
+  auto deadline = std::chrono::steady_clock::now() + longestWaitAtExit;
+  for (Claim &claim : guard->claims)
+    while (claim.epoch == processEpoch() && claim.callers != 0 &&
+           std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+void beforeVendorsExit(int status, void *registeredIn) {
+  awaitCallers();
+  if (std::bit_cast<uint64_t>(registeredIn) == processEpoch())
+    return;
+  // Mesa's handler would wait forever for the threads of the parent.
+  std::cout.flush();
+  std::clog.flush();
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+} // namespace
+
+void kybos::setCallSiteFinder(std::function<std::string()> find) {
+  guard->findCallSite.set(std::move(find));
+}
+
+void detail::claimBackend(Backend backend, std::string_view action) {
+  Claim &claim = claimOf(backend);
+  claim.story.getOrMake([&] {
+    auto find = guard->findCallSite.get();
+    std::string site = find && *find ? (*find)() : "";
+    return concat("process ", getpid(), " opened it when it ", action,
+                  site.empty() ? "" : " at ", site);
+  });
+  uint64_t unclaimed = 0;
+  claim.epoch.compare_exchange_strong(unclaimed, processEpoch());
+}
+
+bool detail::isInherited(Backend backend) {
+  uint64_t epoch = claimOf(backend).epoch;
+  return epoch != 0 && epoch != processEpoch();
+}
+
+void detail::refuseIfInherited(Backend backend) {
+  if (isInherited(backend))
+    throw DeviceError(concat(
+        "the ", toString(backend),
+        " driver cannot be used after a fork: ", *claimOf(backend).story.get(),
+        ", and then forked\nstart workers as new processes (Python's 'spawn' "
+        "or 'forkserver'), fork before that call, or use the native device"));
+}
+
+void detail::guardExit() {
+  on_exit(beforeVendorsExit, std::bit_cast<void *>(processEpoch()));
+}
+
+VendorCalls::VendorCalls(Backend backend) : backend(backend) {
+  refuseIfInherited(backend);
+  if (!enter(backend))
+    throw CancelledError("the process is exiting");
+}
+
+VendorCalls::~VendorCalls() { --claimOf(backend).callers; }
+
+void detail::destroyIfCallable(Backend backend, void *object,
+                               void (*destroy)(void *)) noexcept {
+  if (isInherited(backend) || !enter(backend))
+    return;
+  destroy(object);
+  --claimOf(backend).callers;
+}

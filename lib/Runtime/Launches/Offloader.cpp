@@ -1,0 +1,217 @@
+#include "kybos/Runtime/Offloader.h"
+
+#include "Launches/Probing.h"
+#include "Launches/Request.h"
+#include "Products/NativeProduct.h"
+#include "State.h"
+#include "Support/Text.h"
+#include "kybos/Runtime/Error.h"
+
+#include <algorithm>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+struct detail::Offloaders {
+  struct Entry {
+    std::string name;
+    ProviderFactory factory;
+    bool isOutermost;
+  };
+  /// In the order in which they are asked.
+  std::vector<Entry> entries;
+
+  bool remove(std::string_view name) {
+    return std::erase_if(entries,
+                         [&](Entry &entry) { return entry.name == name; }) != 0;
+  }
+};
+
+namespace {
+
+constinit Immortal<Published<Offloaders>> offloaders;
+
+using ExecutablePointer = std::shared_ptr<Executable>;
+
+/// Stands in for a standing offloader that did not attach.
+class Absent final : public Provider {
+public:
+  explicit Absent(std::string offloader) : offloader(std::move(offloader)) {}
+  std::string name() const override { return offloader; }
+  Offer offer(const LaunchRequest &request) override {
+    return Decline{
+        concat("it has no target for ", request.queue.device().filterString())};
+  }
+
+private:
+  std::string offloader;
+};
+
+std::shared_ptr<const AttachedOffloaders> attachTo(const Queue &queue) {
+  auto registry = offloaders->getOrMake([] { return Offloaders(); });
+  Published<AttachedOffloaders> &slot = Access::state(queue).attached;
+  auto attached = slot.get();
+  if (attached && attached->registry == registry)
+    return attached;
+  AttachedOffloaders fresh{registry};
+  for (const Offloaders::Entry &entry : registry->entries) {
+    std::shared_ptr<Provider> provider = entry.factory(queue);
+    fresh.providers.push_back(provider ? provider
+                                       : std::make_shared<Absent>(entry.name));
+  }
+  slot.set(fresh);
+  return std::make_shared<AttachedOffloaders>(std::move(fresh));
+}
+
+/// One launch's search for code.
+class Search {
+public:
+  explicit Search(const LaunchRequest &request)
+      : request(request), device(request.queue.device()),
+        targets(request.queue.targets()),
+        loaded(Access::state(request.kernel.program())
+                   .loaded[request.kernel.index()]) {}
+
+  ExecutablePointer run() {
+    for (const ScopeNode *node = innermostScopeNode(); node;
+         node = node->outer.get())
+      if (node->provider && node->activation->queue == request.queue &&
+          !node->activation->isOver)
+        if (ExecutablePointer found = ask(*node->provider, false))
+          return found;
+
+    auto attached = attachTo(request.queue);
+    Provider *outermost = attached->outermost();
+    for (const auto &provider : attached->providers)
+      if (provider.get() != outermost)
+        if (ExecutablePointer found = ask(*provider, false))
+          return found;
+
+    if (ExecutablePointer found = findNativeProduct(request))
+      return found;
+    if (ExecutablePointer found = findOwnCode())
+      return found;
+    if (ExecutablePointer found = outermost ? ask(*outermost, true) : nullptr)
+      return found;
+    if (!outermost)
+      reasons.emplace_back("no compiler is attached");
+    throw NoCodeError(concat("nothing can run kernel `", request.kernel.name(),
+                             "` on ", device.filterString(), ":\n  ",
+                             join(reasons, "\n  ")));
+  }
+
+private:
+  ExecutablePointer ask(Provider &provider, bool keep) {
+    Offer offer = provider.offer(request);
+    if (auto *decline = std::get_if<Decline>(&offer)) {
+      reasons.push_back(concat(provider.name(), ": ", decline->reason));
+      return nullptr;
+    }
+    if (auto *executable = std::get_if<ExecutablePointer>(&offer);
+        executable && *executable)
+      return *executable;
+    auto *code = std::get_if<std::shared_ptr<const Code>>(&offer);
+    if (!code || !*code)
+      throw Error(concat(provider.name(), " offered a null pointer"));
+    if (std::ranges::count(targets, (*code)->target) == 0)
+      throw NoCodeError(concat(provider.name(), " offered code for ",
+                               (*code)->target, ", but the queue runs ",
+                               join(targets)));
+    if (keep)
+      return load(**code, {device, {}, targets.front()});
+    ExecutablePointer found = findLoaded([&](const LoadedCode &entry) {
+      return !entry.offered.owner_before(*code) &&
+             !code->owner_before(entry.offered) && entry.address == code->get();
+    });
+    return found ? found : load(**code, {device, *code, "", code->get()});
+  }
+
+  ExecutablePointer findOwnCode() {
+    if (ExecutablePointer found = findLoaded([&](const LoadedCode &entry) {
+          return entry.bestTarget == targets.front() &&
+                 std::ranges::count(targets, entry.target) != 0;
+        }))
+      return found;
+    const std::vector<Code> &codes = request.kernel.program()
+                                         .artifact()
+                                         .kernels[request.kernel.index()]
+                                         .codes;
+    for (const std::string &target : targets)
+      if (auto code = std::ranges::find(codes, target, &Code::target);
+          code != codes.end())
+        return load(*code, {device, {}, targets.front()});
+
+    std::vector<std::string_view> present;
+    for (const Code &code : codes)
+      present.push_back(code.target);
+    reasons.push_back(codes.empty()
+                          ? "the program has no compiled code"
+                          : concat("the program has code for ", join(present),
+                                   ", but the queue runs ", join(targets)));
+    return nullptr;
+  }
+
+  template <typename Predicate>
+  ExecutablePointer findLoaded(Predicate matches) const {
+    if (auto entries = loaded.get())
+      for (const LoadedCode &entry : *entries)
+        if (entry.device == device && matches(entry))
+          return entry.executable;
+    return nullptr;
+  }
+
+  ExecutablePointer load(const Code &code, LoadedCode entry) {
+    requireProbed(request, code.target, attachTo(request.queue)->outermost());
+    entry.target = code.target;
+    entry.executable = device.driver().load(code);
+    loaded.update([&](std::vector<LoadedCode> &entries) {
+      std::erase_if(entries, [](const LoadedCode &old) {
+        return old.address && old.offered.expired();
+      });
+      entries.push_back(entry);
+    });
+    return entry.executable;
+  }
+
+  const LaunchRequest &request;
+  Device device;
+  const std::vector<std::string> &targets;
+  Published<std::vector<LoadedCode>> &loaded;
+  std::vector<std::string> reasons;
+};
+
+} // namespace
+
+Provider *AttachedOffloaders::outermost() const {
+  return !providers.empty() && registry->entries.back().isOutermost
+             ? providers.back().get()
+             : nullptr;
+}
+
+ExecutablePointer detail::findExecutable(const LaunchRequest &request) {
+  return Search(request).run();
+}
+
+void kybos::addStandingOffloader(std::string name, ProviderFactory factory) {
+  Offloaders::Entry added{std::move(name), std::move(factory), false};
+  offloaders->update([&](Offloaders &registry) {
+    registry.remove(added.name);
+    registry.entries.insert(registry.entries.begin(), added);
+  });
+}
+
+void kybos::setOutermostOffloader(std::string name, ProviderFactory factory) {
+  Offloaders::Entry added{std::move(name), std::move(factory), true};
+  offloaders->update([&](Offloaders &registry) {
+    registry.remove(added.name);
+    std::erase_if(registry.entries, [](auto &old) { return old.isOutermost; });
+    registry.entries.push_back(added);
+  });
+}
+
+bool kybos::removeStandingOffloader(std::string_view name) {
+  bool removed = false;
+  offloaders->update(
+      [&](Offloaders &registry) { removed = registry.remove(name); });
+  return removed;
+}

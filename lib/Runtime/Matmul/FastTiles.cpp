@@ -1,9 +1,0 @@
-// The only file in which the compiler may fuse a multiplication and an
-// addition.
-
-#include "Matmul/TileCode.h"
-
-namespace kybos::detail {
-template Tiles<float> selectTiles<float, Precision::Fast>(std::string_view);
-template Tiles<double> selectTiles<double, Precision::Fast>(std::string_view);
-} // namespace kybos::detail

@@ -1,0 +1,268 @@
+// One sum or mean over all ranks: they agree on the call, take rank 0's stream,
+// run their shares and merge the exact results.
+
+#include "Arrays/ArrayMemory.h"
+#include "Launches/Request.h"
+#include "Ranks/Group.h"
+#include "Support/Bytes.h"
+#include "Support/Text.h"
+#include "kybos/Runtime/Sha256.h"
+
+#include <algorithm>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+constexpr Format termsFormat{"\x89KYTRM\r\n", 1, "call of another rank"};
+constexpr Format outcomeFormat{"\x89KYOUT\r\n", 1, "result of another rank"};
+
+/// Location aliases are left out: a script's path may differ between machines.
+std::string fingerprint(const Program &program) {
+  Sha256 hash;
+  std::string_view text = program.source().text;
+  if (text.empty())
+    hash.update(serialize(program.artifact()));
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (!line.starts_with('#') || line.find(" = loc(") == line.npos)
+      hash.update(line).update("\n");
+  }
+  Digest digest = hash.digest();
+  return toHex(std::span(digest).first(16));
+}
+
+/// Nothing for the default generator, whose state only rank 0 supplies.
+std::optional<GeneratorState> givenState(const LaunchOptions &options) {
+  if (const auto *generator = std::get_if<Generator>(&options.generator))
+    return generator->getState();
+  if (const auto *state = std::get_if<GeneratorState>(&options.generator))
+    return *state;
+  return std::nullopt;
+}
+
+/// Writes all that the result depends on, except what is in the arrays. Counts
+/// have a fixed width, so that a rank sends as much for any number of items.
+Bytes writeTerms(const LaunchRequest &request, const LaunchOptions &options) {
+  const Signature &signature = request.kernel.signature();
+  ByteWriter writer;
+  writer.putString(concat("`", signature.name, "` with the digest ",
+                          fingerprint(request.kernel.program())));
+  writer.put(request.items.first);
+  writer.put(request.items.first + request.items.count);
+  std::optional<GeneratorState> state =
+      signature.takesRng ? givenState(options) : std::nullopt;
+  writer.put(state.has_value());
+  if (state)
+    for (uint64_t field : {state->seed, state->stream, state->position})
+      writer.put(field);
+  for (size_t i = 0; i < request.arguments.size(); ++i) {
+    const Argument &argument = request.arguments[i];
+    const auto *array = std::get_if<Array>(&argument);
+    writer.putString(concat("`", signature.parameters[i].name, "` ",
+                            array ? "of shape " + describe(array->shape())
+                                  : "= " + std::get<Scalar>(argument).str()));
+  }
+  return writer.seal(termsFormat);
+}
+
+/// Reads the terms as text, one at a time.
+class Terms {
+public:
+  explicit Terms(const Bytes &bytes) : reader(termsFormat, bytes) {}
+
+  std::string text() { return reader.getString(); }
+
+  std::string items() {
+    auto first = reader.get<int64_t>();
+    return concat("range(", first, ", ", reader.get<int64_t>(), ")");
+  }
+
+  std::string generator() {
+    if (!reader.getFlag())
+      return "the default";
+    auto seed = reader.get<uint64_t>();
+    auto stream = reader.get<uint64_t>();
+    return concat("seed ", seed, ", stream ", stream, ", position ",
+                  reader.get<uint64_t>());
+  }
+
+private:
+  ByteReader reader;
+};
+
+void checkAgreement(const std::vector<Bytes> &byRank) {
+  auto other = std::ranges::find_if(
+      byRank, [&](const Bytes &terms) { return terms != byRank.front(); });
+  if (other == byRank.end())
+    return;
+  Terms first(byRank.front());
+  Terms second(*other);
+  auto compare = [&](std::string_view subject, std::string (Terms::*read)()) {
+    std::string expected = (first.*read)();
+    if (std::string found = (second.*read)(); found != expected)
+      throw CollectiveError(concat("the ranks disagree on ", subject,
+                                   ": rank 0 has ", expected, ", but rank ",
+                                   other - byRank.begin(), " has ", found));
+  };
+  compare("the kernel", &Terms::text);
+  compare("the items", &Terms::items);
+  compare("the generator", &Terms::generator);
+  // Nothing else is left to differ.
+  while (true)
+    compare("an argument", &Terms::text);
+}
+
+enum class Outcome : uint8_t { Done, FailedCheck, Failed };
+
+void writeFailedCheck(ByteWriter &writer, const LaunchError &error) {
+  const SourceLocation &where = error.location();
+  writer.putString(where.file);
+  writer.put(where.line);
+  writer.put(where.column);
+  writer.put(error.kind());
+  // The message, without what the constructor will put around it again.
+  std::string_view message = error.what();
+  message =
+      message.substr(0, message.find(concat(", in item ", *error.item())));
+  if (!where.file.empty())
+    message.remove_prefix(message.find(": ", where.file.size()) + 2);
+  std::string pattern;
+  for (char letter : message)
+    pattern.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  writer.putString(pattern);
+  writer.put(*error.item());
+}
+
+LaunchError readFailedCheck(ByteReader &reader) {
+  FailureSite site{
+      {reader.getString(), reader.get<uint32_t>(), reader.get<uint32_t>()},
+      reader.getEnum(FailureKind::Value),
+      reader.getString()};
+  return {site, {}, reader.get<int64_t>()};
+}
+
+Bytes writeFailure(const std::exception &error) {
+  ByteWriter writer;
+  const auto *check = dynamic_cast<const LaunchError *>(&error);
+  if (check && check->item()) {
+    writer.put(Outcome::FailedCheck);
+    writeFailedCheck(writer, *check);
+  } else {
+    writer.put(Outcome::Failed);
+    writer.putString(error.what());
+  }
+  return writer.seal(outcomeFormat);
+}
+
+template <typename Accumulator>
+Bytes writeColumns(const std::vector<Accumulator> &columns) {
+  ByteWriter writer;
+  writer.put(Outcome::Done);
+  for (const Accumulator &column : columns)
+    writer.putBytes(column.serialize());
+  return writer.seal(outcomeFormat);
+}
+
+template <typename Accumulator>
+using Reduction = std::vector<Accumulator> (Kernel::*)(
+    Items, Arguments, const LaunchOptions &) const;
+
+template <typename Accumulator>
+std::vector<Accumulator>
+runShare(Group &group, const std::string &title,
+         const std::function<std::vector<Accumulator>()> &run) {
+  std::vector<Accumulator> columns;
+  std::exception_ptr ownError;
+  Bytes outcome;
+  try {
+    columns = run();
+    outcome = writeColumns(columns);
+  } catch (const LaunchError &error) {
+    outcome = writeFailure(error);
+  } catch (const std::exception &error) {
+    ownError = std::current_exception();
+    outcome = writeFailure(error);
+  }
+  std::vector<Bytes> outcomes = group.gather(title, std::move(outcome));
+  if (ownError)
+    std::rethrow_exception(ownError);
+
+  // Shares rise with the rank, so the first failure has the lowest item.
+  for (int rank = 0; rank < group.size; ++rank) {
+    ByteReader reader(outcomeFormat, outcomes[rank]);
+    Outcome kind = reader.getEnum(Outcome::Failed);
+    if (kind == Outcome::FailedCheck)
+      throw readFailedCheck(reader);
+    if (kind == Outcome::Failed)
+      throw CollectiveError(concat("rank ", rank, " failed in ", title, ": ",
+                                   reader.getString()));
+    if (rank != group.rank)
+      for (Accumulator &column : columns)
+        column.merge(Accumulator::parse(reader.getBytes()));
+  }
+  return columns;
+}
+
+template <typename Accumulator>
+std::vector<Accumulator>
+reduceAcross(Group &group, Reduction<Accumulator> reduce, Items share,
+             const Kernel &kernel, Items items, Arguments arguments,
+             const LaunchOptions &options) {
+  if (group.size == 1)
+    return (kernel.*reduce)(items, std::move(arguments), options);
+
+  bool isSum = std::is_same_v<Accumulator, ExactSum>;
+  std::string title = isSum ? "a kernel's sum" : "a kernel's mean";
+  std::vector<Bytes> terms = group.round([&] {
+    // Whatever one rank would refuse must advance no rank's generator.
+    Launch launch{makeRequest(kernel,
+                              isSum ? LaunchMode::Sum : LaunchMode::Mean, items,
+                              arguments, options.on)};
+    Bytes own = writeTerms(launch, options);
+    launch.items = share;
+    findExecutable(launch)->check(launch);
+    return Offering{title, {std::move(own)}};
+  });
+  checkAgreement(terms);
+
+  LaunchOptions settled{.on = options.on};
+  if (kernel.signature().takesRng)
+    settled.generator = GeneratorState::parse(
+        group
+            .round([&] {
+              return Offering{title, {takeState(options).serialize()}};
+            })
+            .front());
+  return runShare<Accumulator>(group, title, [&] {
+    return (kernel.*reduce)(share, std::move(arguments), settled);
+  });
+}
+
+} // namespace
+
+Items World::share(Items items) const {
+  int64_t each = items.count / size();
+  int64_t extra = items.count % size();
+  Items own(each + (rank() < extra));
+  // Items out of range are refused later, and must not overflow here.
+  own.first = static_cast<uint64_t>(items.first) + each * rank() +
+              std::min<int64_t>(rank(), extra);
+  return own;
+}
+
+std::vector<ExactSum> World::sum(const Kernel &kernel, Items items,
+                                 Arguments arguments,
+                                 const LaunchOptions &options) const {
+  return reduceAcross(*group, &Kernel::sum, share(items), kernel, items,
+                      std::move(arguments), options);
+}
+
+std::vector<Estimate> World::mean(const Kernel &kernel, Items items,
+                                  Arguments arguments,
+                                  const LaunchOptions &options) const {
+  return reduceAcross(*group, &Kernel::mean, share(items), kernel, items,
+                      std::move(arguments), options);
+}

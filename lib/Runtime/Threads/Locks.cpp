@@ -1,0 +1,46 @@
+#include "Threads/Locks.h"
+
+#include <array>
+#include <pthread.h>
+
+using namespace kybos;
+
+namespace {
+
+struct alignas(64) PaddedMutex {
+  std::mutex mutex;
+};
+
+constexpr size_t objectMutexBits = 4;
+constinit std::array<PaddedMutex, 2 + (1 << objectMutexBits)> mutexes;
+constinit uint64_t epoch = 1;
+
+void lockAll() {
+  for (PaddedMutex &padded : mutexes)
+    padded.mutex.lock();
+}
+
+void unlockAll() {
+  for (PaddedMutex &padded : mutexes)
+    padded.mutex.unlock();
+}
+
+/// Before all other handlers, so that the locks are free while those run.
+[[gnu::constructor(101)]] void registerForkHandlers() {
+  pthread_atfork(lockAll, unlockAll, [] {
+    ++epoch;
+    unlockAll();
+  });
+}
+
+} // namespace
+
+std::mutex &detail::schedulerMutex() { return mutexes[0].mutex; }
+std::mutex &detail::poolMutex() { return mutexes[1].mutex; }
+
+std::mutex &detail::mutexFor(const void *object) {
+  uint64_t hash = reinterpret_cast<uintptr_t>(object) * 0x9E3779B97F4A7C15;
+  return mutexes[2 + (hash >> (64 - objectMutexBits))].mutex;
+}
+
+uint64_t detail::processEpoch() { return epoch; }
