@@ -12,6 +12,7 @@ from typing import Any
 import kybos
 
 ROOT = Path(__file__).resolve().parent.parent
+INCLUDE = ROOT / "include"
 
 
 def parameters(function: Any) -> Iterator[str]:
@@ -61,22 +62,26 @@ def declared(node: dict[str, Any], scope: str) -> Iterator[str]:
                 yield from declared(child, f"{scope}::{name}")
 
 
+def installed_headers() -> list[Path]:
+    patterns = "Runtime.h", "Runtime/**/*.h", "Compiler/**/*.h", "Jit/**/*.h"
+    found = (path for one in patterns for path in INCLUDE.glob(f"kybos/{one}"))
+    return sorted(path.relative_to(INCLUDE) for path in found)
+
+
 def cpp_names() -> Iterator[str]:
-    include = ROOT / "include"
-    headers = [include / "kybos/Runtime.h", *include.glob("kybos/Jit/*.h")]
     dump = subprocess.check_output(
         [
             *(
                 "clang++-22",
                 "-std=c++20",
                 "-fsyntax-only",
-                f"-I{include}",
+                f"-I{INCLUDE}",
                 "-xc++",
                 "-",
             ),
             *("-Xclang", "-ast-dump=json", "-Xclang", "-ast-dump-filter=kybos"),
         ],
-        input="".join(f'#include "{header}"\n' for header in headers),
+        input="".join(f'#include "{header}"\n' for header in installed_headers()),
         text=True,
     )
     for node in json.loads("[" + dump.replace("}\n{", "},{") + "]"):
@@ -101,6 +106,7 @@ def main() -> None:
     reference = (ROOT / "docs/reference.md").read_text()
     groups = {
         "python": python_names(),
+        "header": installed_headers(),
         "c++": cpp_names(),
         "command": command_names(),
         "mlir": re.findall(r"^(?:###|\|) `(!?kybos\.[\w.]+)`", reference, re.M),

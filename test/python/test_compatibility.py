@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -89,3 +90,12 @@ def test_the_public_names():
     current = subprocess.check_output([sys.executable, script], text=True)
     recorded = (STORED.parent / "names.txt").read_text()
     assert set(recorded.splitlines()) - set(current.splitlines()) == set()
+
+
+@pytest.mark.full
+def test_each_header_compiles_alone():
+    recorded = (STORED.parent / "names.txt").read_text()
+    headers = re.findall(r"^header (.*)", recorded, re.M)
+    assert "kybos/Runtime.h" in headers
+    command = ["clang++-22", "-std=c++20", "-fsyntax-only", "-I.", "-xc++", *headers]
+    subprocess.run(command, cwd=ROOT / "include", check=True)
