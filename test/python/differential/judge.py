@@ -9,30 +9,25 @@ import runpy
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 import kybos as kb
+from differential import outcomes
 from differential.generator.operands import Signature
 from differential.model import arithmetic as a
 from differential.model import values
 from differential.model.statements import Model
+from differential.outcomes import Failed, Finished
 from model.streams import ItemRng, Stream
 
 CHECKS = IndexError, ZeroDivisionError, AssertionError, ValueError
 
 
-class Failed(NamedTuple):
-    kind: str
-    line: int
-    item: int
-
-
 class Expected(NamedTuple):
     items: range
-    outcome: Any
-    """`Failed`, or the results followed by the arguments that are arrays."""
+    outcome: Failed | Finished
     subnormals: set
 
 
@@ -68,20 +63,8 @@ def flushes(target, T):
         return _product(tiny / 2, np.ones(1, T)).item() == 0
 
 
-def difference(actual, expected):
-    """Says where two outcomes differ, if they do."""
-    failed = [x if isinstance(x, Failed) else "no failure" for x in (actual, expected)]
-    if failed != ["no failure"] * 2:
-        return None if failed[0] == failed[1] else "{}, not {}".format(*failed)
-    for k, (x, y) in enumerate(zip(actual, expected, strict=True)):
-        if (x.dtype, x.shape) != (y.dtype, y.shape):
-            return f"output {k} is {x.dtype}{x.shape}, not {y.dtype}{y.shape}"
-        bits = f"u{x.itemsize}"
-        wrong = (x.view(bits) != y.view(bits)) & ~((x != x) & (y != y))
-        if wrong.any():
-            at = tuple(np.argwhere(wrong)[0].tolist())
-            return f"output {k} at {at} is {x[at]!r}, not {y[at]!r}"
-    return None
+def arrays_in(arguments):
+    return [x for x in arguments if isinstance(x, np.ndarray)]
 
 
 class Trial:
@@ -127,9 +110,9 @@ class Trial:
         if failures:
             outcome = failures[0]
         else:
-            columns = zip(T, zip(*rows, strict=True), strict=True)
-            outcome = [np.array(x, getattr(S, "element", S)) for S, x in columns]
-            outcome += [x for x in arguments if isinstance(x, np.ndarray)]
+            columns = zip(T, zip(*rows, strict=True), strict=True) if T else ()
+            results = [np.array(x, getattr(S, "element", S)) for S, x in columns]
+            outcome = Finished(results, arrays_in(arguments))
         expected = Expected(items, outcome, set(values.subnormals))
         return expected, {failure.item for failure in failures}
 
@@ -150,43 +133,29 @@ class Trial:
         _, arguments = self.inputs(seed)
         options = {"generator": kb.Generator(seed), "device": queue_of(target)}
         try:
-            results = getattr(self.kernel, method)(items, *arguments, **options)
-            if method == "map":
-                results = list(map(np.asarray, results))
+            given = getattr(self.kernel, method)(items, *arguments, **options)
+            results = outcomes.observed(method, given)
         except CHECKS as error:
             if getattr(error, "item", None) is None:
                 raise
             line = int(re.search(r":(\d+):\d+: ", str(error))[1])
             return Failed(type(error).__name__, line, error.item), str(error)
-        return [*results, *(x for x in arguments if isinstance(x, np.ndarray))], None
+        return Finished(results, arrays_in(arguments)), None
 
     def compare(self, seed, expected, target, with_sums, messages):
         """Yields the kind and the details of each disagreement."""
         items, outcome, _ = expected
-        actual, message = self.launch(seed, items, target, "map")
-        if found := difference(actual, outcome):
-            yield "map", f"{items}: {found}"
-            return
-        if message != messages.setdefault(items, message):
-            yield "message", f"{message!r}, not {messages[items]!r}"
-        if not with_sums:
-            return
-        self.tally["sums"] += 1
-        sums, _ = self.launch(seed, items, target, "sum")
-        if Failed in (type(sums), type(outcome)):
-            if found := difference(sums, outcome):
-                yield "sum", f"{items}: {found}"
-            return
-        count = sum(not isinstance(x, np.ndarray) for x in sums)
-        for k, column in enumerate(outcome[: count + bool(Signature.of(seed).row)]):
-            exact = [a.exact_sum(x) for x in column.reshape(len(items), -1).T]
-            given = np.ravel(np.array(sums[k], object)).tolist()
-            if any(
-                x != y and (x == x or y == y) for x, y in zip(given, exact, strict=True)
-            ):
-                yield "sum", f"{items}: sum {k} is {given}, not {exact}"
+        methods = ["map", "sum", "mean"] if with_sums else ["map"]
+        for method in ["launch"] if Signature.of(seed).sinks else methods:
+            self.tally[f"calls of {method}"] += 1
+            actual, message = self.launch(seed, items, target, method)
+            if found := outcomes.difference(actual, outcomes.of(method, outcome)):
+                yield method, f"{items}: {found}"
+                return
+            if message != messages.setdefault(items, message):
+                yield "message", f"{message!r}, not {messages[items]!r}"
 
-    def faults(self, seed, targets, with_sums):
+    def faults(self, seed, targets, with_device_sums):
         try:
             with self.timing("the model"):
                 plan = self.plan(seed)
@@ -199,6 +168,7 @@ class Trial:
                 self.tally[f"launches skipped as {target} flushes subnormals"] += 1
                 continue
             self.tally["launches"] += 1
+            with_sums = with_device_sums or queue_of(target).device.backend == "native"
             try:
                 with self.timing(target):
                     found = list(

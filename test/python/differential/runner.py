@@ -21,7 +21,7 @@ CPU_SECONDS = 300
 """For one module. A process that is stopped or starved uses none."""
 MODULES_A_WORKER = 100
 SUMS_EVERY = 12
-"""A device's sum entries take about as long to compile as a module."""
+"""Families between sums on a GPU driver, which compiles them as slowly as a module."""
 
 
 def batches(seeds, size):
@@ -43,7 +43,8 @@ def reduced(seeds, fault):
     def has_fault(source):
         try:
             with Trial(source, len(seeds) > 1) as trial:
-                found = trial.faults(fault.seed, [fault.target], fault.kind == "sum")
+                with_sums = fault.kind in ("sum", "mean")
+                found = trial.faults(fault.seed, [fault.target], with_sums)
                 return any(x[:3] == fault[:3] for x in found)
         except Exception:
             # Most edits break the program, in ways that the model need not explain.

@@ -5,12 +5,14 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
+import numpy as np
 import pytest
 
+import kybos as kb
 from differential import runner
 from differential.generator.kernels import write_module
+from differential.generator.operands import Signature
 from differential.judge import all_targets
 from differential.model import library
 from kybos import _frontend
@@ -59,9 +61,9 @@ def plant(monkeypatch):
     return plant
 
 
-def first_fault():
+def first_fault(seeds=range(200)):
     target = all_targets()[0].partition("-")[0] + "-scalar"
-    return next(x for seed in range(200) for x in runner.judge([seed], [target])[0])
+    return next(x for seed in seeds for x in runner.judge([seed], [target])[0])
 
 
 def test_a_failure_on_the_wrong_line_is_found(plant):
@@ -78,13 +80,27 @@ def test_a_wrong_value_is_found_and_reduced(plant):
     assert small.count("\n") < write_module([fault.seed]).count("\n") / 2
 
 
+def test_a_wrong_write_of_a_launch_is_found(plant):
+    plant("arith.addi", "arith.subi")
+    fault = first_fault(seed for seed in range(200) if Signature.of(seed).sinks)
+    assert fault.kind == "launch"
+
+
+@pytest.mark.parametrize("part", ["value", "stderr"])
+def test_an_estimate_that_is_one_ulp_off_is_found(monkeypatch, part):
+    right = getattr(kb.Estimate, part).fget
+    wrong = property(lambda estimate: np.nextafter(right(estimate), np.inf))
+    monkeypatch.setattr(kb.Estimate, part, wrong)
+    assert first_fault().kind == "mean"
+
+
 def test_the_command_goes_on_from_its_log(tmp_path):
     log = tmp_path / "log"
     log.write_text(json.dumps([[0], [[0, "cuda", "map", "as logged"]], {}]) + "\n")
     options = ["--jobs", "2", "--targets", "native", "--log", log]
     result = subprocess.run(
         [sys.executable, "-m", "differential", "0", "3", *options],
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         text=True,
     )

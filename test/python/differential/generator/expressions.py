@@ -2,38 +2,17 @@
 
 import math
 
+from differential.generator.draws import draw
 from differential.generator.operands import literal, number
 from differential.model import arithmetic as a
 from differential.model import library
-from differential.model.arithmetic import (
-    BOOL,
-    FLOATS,
-    INTEGERS,
-    NAMES,
-    f32,
-    f64,
-    i32,
-    i64,
-)
+from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, f64, i64
 
 COMPARISONS = "<", "<=", ">", ">=", "==", "!="
 EXACT_FUNCTIONS = [
     *("np.floor", "np.ceil", "np.trunc", "np.rint", "math.fabs", "abs", "-", "+"),
     *("math.degrees", "math.radians"),
 ]
-# A parameter's lowest and highest safe values, and some on each side of a change
-# of method.
-ANY = -1e30, 1e30, [0, -1.5, 1e-40, 1e30]
-SCALE = 0, 1e30, [0, 1, 0.25, 1e-37, 1e30]
-SHAPE = 1e-30, 1e30, [0.001, 0.5, 1, 2.5, 1e4, 1e9]
-CHANCE = 0, 1, [0, 1, 0.5, 0.3, 0.9, 1e-12, 2**-30]
-PARAMETERS = {
-    "uniform": [(-1e30, 0.5, [0, -3, 0.5, -1e-38]), (0.5, 1e30, [1, 0.5, 1e30])],
-    "normal": [ANY, SCALE],
-    "exponential": [SCALE],
-    "gamma": [(0, *SHAPE[1:]), SCALE],
-    "beta": [SHAPE, SHAPE],
-}
 
 
 def narrower(T):
@@ -117,6 +96,9 @@ class ExpressionWriter:
         rank = self.arrays[name][1]
         if name == "out":
             return f"out[i, {self.index(3, depth)}]"
+        if name in self.signature.sinks:
+            first = self.signature.first_item
+            return f"{name}[i]" if first < 100 else f"{name}[i - {first}]"
         if name == "own":
             return f"own[2 * i + {self.r.randint(0, 1)}]"
         if name[0] == "a" and self.signature.first_item < 100 and self.chance(0.6):
@@ -166,7 +148,7 @@ class ExpressionWriter:
         if depth < 0:
             return self.name(T)
         if self.streams and T not in (a.i8, a.u8) and self.spend("draws", 0.06):
-            return self.draw(T, depth - 1)
+            return draw(self, T, depth - 1)
         helpers = [helper for helper in self.helpers if helper.result is T]
         if helpers and self.spend("calls", 0.3):
             return self.call(self.r.choice(helpers), depth - 1)
@@ -316,48 +298,6 @@ class ExpressionWriter:
             lambda: f"({part()} {self.either('and', 'or')} {self.varying()})",
             lambda: f"({self.varying()} {self.either('and', 'or')} {part()})",
         )
-
-    def parameter(self, T, depth, lowest, highest, usual):
-        if self.spend("risks", 0.3):
-            return self.number(T, depth, True)
-        x, fixed = self.name(T), self.r.choice(usual)
-        return self.either(
-            str(fixed),
-            f"{NAMES[T]}({fixed} if {self.varying()} else {self.r.choice(usual)})",
-            f"({x} if {lowest} <= {x} <= {highest} else {fixed})",
-        )
-
-    def draw(self, T, depth):
-        rng = self.r.choice(self.streams)
-        if self.chance(0.08):
-            rng += f".fold_in({self.number(self.any_type(INTEGERS), depth)})"
-        real, dtype = self.any_type(FLOATS), f"dtype={NAMES[T]}"
-        if T is BOOL:
-            return f"{rng}.bernoulli({self.parameter(real, depth, *CHANCE)})"
-        if T in a.UNSIGNED:
-            return f"{rng}.bits({dtype})"
-        if T is i64 and self.spend("rejections", 1):
-            if self.chance(0.5):
-                lam = self.parameter(real, depth, 0, 2**62, [0, 0.5, 9.9, 10, 70, 1e15])
-                return f"{rng}.poisson({lam})"
-            n = self.parameter(i64, depth, 0, 2**63 - 1, [0, 1, 20, 21, 500, 2**60])
-            return f"{rng}.binomial({n}, {self.parameter(real, depth, *CHANCE)})"
-        if T in (i32, i64):
-            top = a.VALUES[T][-1]
-            low = self.parameter(T, depth, -top - 1, 0, [0, -5, -top // 2, -top - 1])
-            high = self.parameter(T, depth, 1, top, [1, 6, 8, top // 2 + 9, top])
-            return f"{rng}.integers({self.either('', f'{low}, ')}{high}, {dtype})"
-        if self.spend("rejections", 0.7):
-            name = self.either("gamma", "gamma", "beta")
-        elif self.chance(0.5):
-            name = self.either("random", "random", "uniform", "normal", "exponential")
-            return f"{rng}.{name}({'' if T is f32 and self.chance(0.5) else dtype})"
-        else:
-            name = self.either("uniform", "normal", "exponential")
-        given = [self.parameter(T, depth, *domain) for domain in PARAMETERS[name]]
-        if name in ("normal", "gamma") and self.chance(0.3):
-            given.pop()
-        return f"{rng}.{name}({', '.join(given)}, {dtype})"
 
     def call(self, helper, depth):
         given = ["i", self.r.choice(self.streams), *helper.arrays]

@@ -9,8 +9,11 @@ import numpy as np
 from differential.model import arithmetic as a
 from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES
 
+ATOMIC = a.i32, a.i64, a.u32, a.u64
 FAMILY = 8
 """This many consecutive seeds have one signature, and so can share a module."""
+LAUNCH_EVERY = 5
+"""In one family of this many, the kernels return nothing and are run by `launch`."""
 
 
 def number(r, T, edges=0.35, subnormals=True):
@@ -59,6 +62,8 @@ class Signature(NamedTuple):
     """The element type of a local array that is a last result."""
     first_item: int
     has_subnormals: bool
+    sinks: list
+    """The arrays that take the results, if the kernel returns nothing."""
 
     @classmethod
     def of(cls, seed):
@@ -70,13 +75,18 @@ class Signature(NamedTuple):
         if r.random() < 0.4:
             arrays["grid"] = r.choice(types), r.choice([2, 2, 3])
         if r.random() < 0.3:
-            arrays["counts"] = r.choice([a.i32, a.i64, a.u32, a.u64]), 1
+            arrays["counts"] = r.choice(ATOMIC), 1
         for name, rank in ("out", 2), ("own", 1):
             if first < 100 and r.random() < 0.25:
                 arrays[name] = r.choice(types), rank
         results = r.sample(types, r.choice([2, 3, 4, 4]))
         row = r.choice(types) if r.random() < 0.15 else None
-        return cls(types, scalars, arrays, results, row, first, r.random() < 0.4)
+        has_subnormals, sinks = r.random() < 0.4, []
+        if seed // FAMILY % LAUNCH_EVERY == 1:
+            row, sinks = None, [f"w{k}" for k in range(len(results))]
+            arrays |= {name: (T, 1) for name, T in zip(sinks, results, strict=True)}
+            arrays.setdefault("counts", (r.choice(ATOMIC), 1))
+        return cls(types, scalars, arrays, results, row, first, has_subnormals, sinks)
 
     def parameters(self):
         scalars = {name: NAMES[T] for name, T in self.scalars.items()}
@@ -95,6 +105,7 @@ class Signature(NamedTuple):
         def array(name, T, rank):
             size = items.stop if items.start < 100 else 41
             shapes = {"out": (size, 3), "own": (2 * size,), "counts": (5,)}
+            shapes |= dict.fromkeys(self.sinks, (max(size, len(items)),))
             shape = shapes.get(name, (size,) if rank == 1 else (4, 3, 2)[:rank])
             count = math.prod(shape)
             values = [number(r, T, edges, self.has_subnormals) for _ in range(count)]

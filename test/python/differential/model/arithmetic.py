@@ -152,16 +152,3 @@ def on_integers(name, T, x, y):
     if name in ("LShift", "RShift") and not 0 <= y < BITS[T]:
         y = BITS[T]
     return wrap(ON_INTEGERS[name](x, y), T)
-
-
-def exact_sum(values):
-    if values.dtype.kind != "f":
-        return sum(values.tolist())
-    if not np.isfinite(values).all():
-        return sum(values[~np.isfinite(values)].tolist())
-    ratios = map(float.as_integer_ratio, values.tolist())
-    total = sum(top * 2**1074 // bottom for top, bottom in ratios)
-    try:
-        return total / 2**1074
-    except OverflowError:
-        return math.inf if total > 0 else -math.inf

@@ -147,7 +147,7 @@ class Statements(Expressions):
         return self.jump(CONTINUE, self.types)
 
     def visit_Return(self, node):
-        value = self.visit(node.value) if node.value else v.Value(None, lambda _: None)
+        value = self.visit(node.value) if node.value else v.constant(None)
         self.jump(RETURN, value.type)
         return lambda seen: operator.setitem(seen, RETURN, value.run(seen)) or RETURN
 

@@ -39,7 +39,7 @@ class Value(NamedTuple):
 
 
 def constant(x, T=None):
-    if T is None:
+    if T is None and x is not None:
         T = BOOL if type(x) is bool else type(x)
         if T is np.ndarray:
             T = ArrayOf(x.dtype.type, x.ndim)

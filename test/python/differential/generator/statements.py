@@ -1,0 +1,276 @@
+"""Writes the random statements of one function."""
+
+import itertools
+
+from differential.generator.draws import draw
+from differential.generator.expressions import ExpressionWriter, narrower
+from differential.generator.operands import number
+from differential.model import arithmetic as a
+from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i64
+
+
+def indented(lines):
+    return ["    " + line for line in lines]
+
+
+class FunctionWriter(ExpressionWriter):
+    def __init__(self, r, signature, budget):
+        super().__init__(r, signature, budget)
+        self.serial = itertools.count()
+        self.assignable = []
+        self.results = []
+        self.sinks = []
+        """The arrays that take the results, in a function that returns nothing."""
+        self.ending = ""
+        self.is_annotated = False
+        self.numbers["i"] = i64
+        self.streams.append("rng")
+
+    def fresh(self, letter):
+        return f"{letter}{next(self.serial)}"
+
+    def declare(self, name, T):
+        self.numbers[name] = T
+        self.assignable.append(name)
+
+    def value(self, T):
+        return self.number(T, self.r.choice([1, 1, 1, 1, 2, 2, 3]))
+
+    def update(self, target, T):
+        if self.chance(0.25):
+            return f"{target} = {self.value(T)}"
+        symbols = "^^|&" if T is BOOL else "++-*" if T in FLOATS else "++--*^^"
+        x = self.value(T) if self.chance(0.85) else self.operand(T, 1)
+        return f"{target} {self.r.choice(symbols)}= {x}"
+
+    def assignment(self):
+        name = self.r.choice(self.assignable + self.results)
+        return [self.update(name, self.numbers[name])]
+
+    def unpacking(self):
+        helpers = [h for h in self.helpers if type(h.result) is tuple]
+        if helpers and self.spend("calls", 0.8):
+            helper = self.r.choice(helpers)
+            types, values = helper.result, self.call(helper, 1)
+        else:
+            T = self.any_type()
+            types = self.either((T, T, T), (T, self.any_type()), *self.tuples.values())
+            values = ", ".join(self.number(T, 1) for T in types)
+        known = [name for name, others in self.tuples.items() if others == types]
+        if self.chance(0.5):
+            name = known[0] if known else self.fresh("t")
+            self.tuples[name] = types
+            return [
+                f"{name} = {values}",
+                self.gather(self.part(name, types[0]), types[0]),
+            ]
+        names = []
+        for T in types:
+            fitting = [name for name in self.assignable if self.numbers[name] is T]
+            names.append(self.r.choice(fitting) if fitting else self.fresh("v"))
+            self.declare(names[-1], T)
+        return [f"{', '.join(names)} = {values}"]
+
+    def variable(self):
+        name, T = self.fresh("v"), self.any_type()
+        if self.chance(0.5):
+            lines = [f"{name} = {self.value(T)}"]
+        elif self.chance(0.3):
+            lines = [f"{name}: {NAMES[T]} = {self.operand(T, 1)}"]
+        else:
+            # It gets its type only where the paths join.
+            first = self.either(
+                self.literal(T), self.number(self.any_type(narrower(T)), 1)
+            )
+            head = self.either(f"if {self.varying()}:", "for _ in range(i & 3):")
+            symbol = self.either("=", "^=" if T is BOOL else "+=")
+            lines = [f"{name} = {first}", head, f"    {name} {symbol} {self.value(T)}"]
+        self.declare(name, T)
+        return lines + self.assignment()
+
+    def store(self):
+        written = "out", "own", "counts", *self.signature.sinks
+        names = [n for n in self.arrays if n in written or n[0] == "l"]
+        if self.spend("locals", 0.3 if names else 1):
+            name, T = self.fresh("l"), self.any_type()
+            shape = self.either((2,), (3,), (5,), (40,), (2, 3))
+            size = shape if shape[1:] else shape[0]
+            self.arrays[name] = T, len(shape)
+            return [
+                f"{name} = kb.local({size}, {NAMES[T]})",
+                self.update(self.element(name, 0), T),
+                self.gather(self.element(name, 0), T),
+            ]
+        if not names:
+            return self.assignment()
+        name = self.r.choice(names)
+        T = self.arrays[name][0]
+        if name == "counts":
+            return [f"kb.atomic_add(counts, {self.index(5, 1)}, {self.operand(T, 1)})"]
+        if name in self.signature.sinks:
+            return [self.sink(name, self.value(T))]
+        return [self.update(self.element(name, 1), T)]
+
+    def sink(self, name, x):
+        """Only an index of the form `n * i + k` allows an update."""
+        symbols = ["="]
+        if self.signature.first_item < 100:
+            symbols += ["^="] if self.arrays[name][0] is BOOL else ["+=", "-="]
+        return f"{self.element(name, 0)} {self.r.choice(symbols)} {x}"
+
+    def gather(self, x, T):
+        """Makes a result depend on `x`."""
+        name = self.r.choice(
+            [n for n in self.results if self.numbers[n] is T] or self.results
+        )
+        S = self.numbers[name]
+        if T in FLOATS and S in INTEGERS:
+            x = f"{x} > 0.5"
+        return f"{name} {'+=' if S in FLOATS else '^='} {NAMES[S]}({x})"
+
+    def costly(self):
+        """Spends what the expressions have left of the budget."""
+        helpers = [h for h in self.helpers if type(h.result) is not tuple]
+        if self.helpers and self.spend("calls", 0.7):
+            if not helpers:
+                self.budget["calls"] += 1
+                return self.unpacking()
+            return [self.gather(self.call(helpers[-1], 1), helpers[-1].result)]
+        if self.budget["rejections"] or self.spend("draws", 0.7):
+            usual = [i64, i64, *FLOATS]
+            rest = [BOOL, a.i32, a.u32, a.u64, *FLOATS]
+            T = self.r.choice(usual if self.budget["rejections"] else usual[1:] + rest)
+            return [self.gather(draw(self, T, 0), T)]
+        if self.spend("slow", 0.7):
+            T = self.any_type(FLOATS)
+            return [self.gather(self.slow_real(T, 0), T)]
+        return self.assignment()
+
+    def stream(self):
+        if self.spend("draws", 0.5):
+            return [draw(self, self.any_type([BOOL, a.u32, a.u64, *FLOATS]), 0)]
+        if not self.spend("folds", 1):
+            return self.assignment()
+        name, parent = self.fresh("r"), self.r.choice(self.streams)
+        # The sign makes an integer of a bool.
+        line = f"{name} = {parent}.fold_in(+{self.operand(i64, 1)})"
+        self.streams.append(name)
+        T = self.any_type([a.u32, *FLOATS])
+        return [line, self.gather(draw(self, T, 0), T)]
+
+    def check(self):
+        if not self.spend("risks", 0.8):
+            x = self.name(self.any_type(INTEGERS))
+            return [f"assert {x} | 1 != 0 or {self.condition(0)}"]
+        shown = self.name(self.any_type(a.SIGNED + a.UNSIGNED[:2]))
+        message = self.either("", ', "no"', f', f"{{{shown}}} in {{i}}"')
+        return [f"assert {self.varying()} or {self.condition(1)}{message}"]
+
+    def leave(self):
+        other = self.operand if self.is_annotated else self.number
+        values = [
+            name if self.chance(0.8) else other(self.numbers[name], 1)
+            for name in self.results
+        ]
+        if not self.sinks:
+            return [f"return {', '.join(values)}{self.ending}"]
+        T, amount = self.arrays["counts"][0], self.any_type(INTEGERS)
+        counted = f"{self.index(5, 0)}, {NAMES[T]}({self.name(amount)})"
+        return [
+            *map(self.sink, self.sinks, values),
+            *[f"kb.atomic_add(counts, {counted})"] * self.chance(0.5),
+            self.either("return", "return", "return None"),
+        ]
+
+    def body(self, depth, in_loop, jumps=0.0):
+        names = "numbers", "arrays", "tuples", "streams", "assignable"
+        outer = {name: getattr(self, name).copy() for name in names}
+        ends_in_jump = self.chance(jumps)
+        lines = self.block(self.r.randint(1, 2) - ends_in_jump, depth - 1, in_loop)
+        if ends_in_jump:
+            lines += self.either(self.leave, *[["break"], ["continue"]] * 2 * in_loop)
+        vars(self).update(outer)
+        return indented(lines)
+
+    def branch(self, depth, in_loop):
+        lines = [f"if {self.condition(1)}:", *self.body(depth, in_loop, 0.45)]
+        if self.chance(0.15):
+            lines += [f"elif {self.condition(1)}:", *self.body(depth, in_loop, 0.3)]
+        if self.chance(0.35):
+            lines += ["else:", *self.body(depth, in_loop, 0.15 * (depth < 3))]
+        return lines
+
+    def bounds(self):
+        T = self.any_type(INTEGERS)
+        few = self.few(self.number(T, 1), 3)
+        if self.spend("risks", 0.1):
+            return f"0, 3, int({few}) - 1"
+        step = abs(number(self.r, i64, 0.6)) % 2**60 + 1
+        last, first = a.VALUES[i64][-1], a.VALUES[i64][0]
+        return self.either(
+            *(few, few, "i & 3", str(self.r.randint(0, 5)), f"{few}, 4"),
+            f"{few}, -2, {self.either(-1, -2, '(i & 4) - 3')}",
+            self.either(
+                f"{last} - (i & 2) * {step} - 1, {last}, {step}",
+                f"{first} + (i & 3) * {step}, {first}, -{step}",
+                f"{first} + (i & 1), {last}, {last} - (i & 6)",
+            ),
+        )
+
+    def loop(self, depth, in_loop):
+        reusable = [name for name in self.assignable if self.numbers[name] is i64]
+        if reusable and self.chance(0.15):
+            head = f"for {self.r.choice(reusable)} in range({self.bounds()}):"
+            return [head, *self.body(depth, True, 0.04)]
+        if self.chance(0.6):
+            name = self.fresh("j")
+            lines = [f"for {name} in range({self.bounds()}):"]
+            self.numbers[name] = i64
+            lines += self.body(depth, True, 0.04)
+            del self.numbers[name]
+            return lines
+        name, T = self.fresh("n"), self.any_type(INTEGERS)
+        going = f"{name} < {self.either('4', self.few(self.name(T), 4))}"
+        head = self.either(
+            [f"while {going}:"],
+            [f"while {going} and {self.condition(1)}:"],
+            ["while True:", f"    if not {going}:", "        break"],
+        )
+        self.numbers[name] = T
+        body = self.body(depth, True, 0.04)
+        return [f"{name} = {NAMES[T]}(0)", *head, f"    {name} += 1", *body]
+
+    def block(self, count, depth, in_loop):
+        lines = []
+        for _ in range(count):
+            if depth > 0 and self.spend("nests", 0.7):
+                write = (
+                    self.branch if self.chance(0.6 if in_loop else 0.3) else self.loop
+                )
+                lines += write(depth, in_loop)
+            else:
+                rare = self.unpacking, self.variable, self.stream, self.check
+                lines += self.either(
+                    *[self.assignment, self.costly] * 5, *[self.store] * 2, *rare
+                )
+        return lines
+
+    def function(self, head, results, count, depth):
+        lines = []
+        if not (self.ending or self.sinks) and self.chance(0.3):
+            self.is_annotated, listed = True, ", ".join(map(NAMES.get, results))
+            result = f"tuple[{listed}]" if results[1:] else listed
+            head = [*head[:-1], f"{head[-1][:-1]} -> {result}:"]
+        for T in results:
+            name = self.fresh("v")
+            first = self.number(T, 1) if self.chance(0.2) else self.leaf(T, 0, False)
+            lines.append(f"{name} = {first}")
+            self.declare(name, T)
+            self.results.append(name)
+        lines += self.block(count, depth, False)
+        if self.ending:
+            lines.append(self.update(self.element("last", 0), self.signature.row))
+        lines += self.leave()
+        if self.sinks and self.chance(0.7):
+            lines.pop()
+        return ["", "", *head, *indented(lines)]
