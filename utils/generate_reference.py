@@ -1,15 +1,11 @@
 """Writes docs/reference.md from the dialect's and the passes' TableGen."""
 
-import argparse
-import json
-import subprocess
-import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from tablegen import ROOT, Reader, Record, run_generator
+
 HEADERS = ROOT / "include" / "kybos"
 PAGE = ROOT / "docs" / "reference.md"
 
@@ -20,22 +16,13 @@ INTRODUCTION = """\
 [tools.md](tools.md) shows how to run programs and passes.
 """
 
-Record = dict[str, Any]
+DRAWS = """\
+## Draws
 
-
-class Reader:
-    def __init__(self, tablegen: str, includes: str) -> None:
-        self.command = [tablegen, "--dump-json", f"-I{includes}", f"-I{ROOT}/include"]
-
-    def records(self, file: Path, base: str) -> list[Record]:
-        """What the file itself defines of a class, in the order written."""
-        dump = json.loads(subprocess.check_output([*self.command, str(file)]))
-        lines = {}
-        for name in dump["!instanceof"][base]:
-            source, line = dump[name]["!locs"][0].rsplit(":", 1)
-            if Path(source).name == file.name:
-                lines[name] = int(line)
-        return [dump[name] for name in sorted(lines, key=lines.__getitem__)]
+A draw takes a stream and the distribution's parameters, and returns a value and
+the stream that follows it. It is pure: drawing twice from one stream value gives
+the same number twice. A parameter has the value's type unless another is named.
+The launch fails if a parameter is not what it must be."""
 
 
 def prose(record: Record) -> str:
@@ -57,12 +44,13 @@ def sections(reader: Reader) -> Iterator[str]:
         f"| `!kybos.{kind['mnemonic']}` | {' '.join(prose(kind).split())} |"
         for kind in reader.records(dialect / "Dialect.td", "TypeDef")
     )
-    for title, file in [
-        ("Kernel ops", "KernelOps.td"),
-        ("Host ops", "HostOps.td"),
-        ("Ops that the compiler creates", "LoweredOps.td"),
+    for heading, file in [
+        ("## Kernel ops", "KernelOps.td"),
+        (DRAWS, "Distributions.td"),
+        ("## Host ops", "HostOps.td"),
+        ("## Ops that the compiler creates", "LoweredOps.td"),
     ]:
-        yield f"## {title}"
+        yield heading
         for op in reader.records(dialect / file, "Op"):
             yield entry(f"kybos.{op['opName']}", op)
     yield "## Passes"
@@ -72,18 +60,9 @@ def sections(reader: Reader) -> Iterator[str]:
             yield entry(f"--{step['argument']}", step)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tablegen")
-    parser.add_argument("includes")
-    parser.add_argument("--check", action="store_true", help="only compare")
-    options = parser.parse_args()
-    text = "\n\n".join(sections(Reader(options.tablegen, options.includes))) + "\n"
-    if not options.check:
-        PAGE.write_text(text)
-    elif PAGE.read_text() != text:
-        sys.exit(f"{PAGE.name} is out of date; run ./dev docs")
+def generate(reader: Reader) -> dict[Path, str]:
+    return {PAGE: "\n\n".join(sections(reader)) + "\n"}
 
 
 if __name__ == "__main__":
-    main()
+    run_generator(generate, __doc__)

@@ -4,6 +4,8 @@
 #include "kybos/Runtime/Fill.h"
 #include "kybos/Runtime/Permutation.h"
 
+#include <algorithm>
+
 namespace kybos::conformance {
 
 namespace {
@@ -51,8 +53,10 @@ static std::string sourceFor(const Family &family, DType dtype,
     operands += operand;
   }
   std::string type = mlirType(dtype);
-  SampleKind kind = getDistribution(family.distribution).kind;
-  bool isMixed = kind == SampleKind::Truth || kind == SampleKind::Count;
+  bool isMixed = dtype == DType::Bool ||
+                 std::ranges::any_of(
+                     getDistribution(family.distribution).parameters,
+                     [](const auto &one) { return one.dtype.has_value(); });
   std::string source;
   for (const std::string &types : {scalars, arrays})
     source += "kybos.declare_fill \"" + family.distribution + "\" : (" + types +

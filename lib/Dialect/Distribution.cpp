@@ -1,4 +1,6 @@
+#include "kybos/Dialect/DTypes.h"
 #include "kybos/Dialect/Dialect.h"
+#include "kybos/Runtime/DistributionRules.h"
 #include "kybos/Runtime/Error.h"
 
 #include "mlir/IR/Builders.h"
@@ -10,6 +12,13 @@ using namespace mlir;
 namespace kybos::ir {
 
 static bool isFloat(Type type) { return type.isF32() || type.isF64(); }
+
+/// Of the types that a parameter can need.
+static Type toType(Builder builder, DType dtype) {
+  if (dtype == DType::F32 || dtype == DType::F64)
+    return dtype == DType::F32 ? builder.getF32Type() : builder.getF64Type();
+  return builder.getIntegerType(8 * sizeOf(dtype));
+}
 
 /// The types that would do, or nothing if this one does.
 static std::optional<StringRef> correctSampleType(SampleKind kind, Type type) {
@@ -50,18 +59,14 @@ LogicalResult verifyDraw(Operation *op, const Distribution &distribution,
            << (distribution.hasStandardForm ? " or no parameters" : "")
            << " for '" << name << "', but has " << parameterTypes.size();
 
-  Builder builder(op);
-  for (auto [parameter, type] :
-       llvm::zip(distribution.parameters, parameterTypes)) {
-    Type needed = sampleType;
-    if (distribution.kind == SampleKind::Truth)
-      needed = isFloat(type) ? type : builder.getF64Type();
-    else if (parameter.dtype == DType::F64)
-      needed = builder.getF64Type();
+  for (auto [position, type] : llvm::enumerate(parameterTypes)) {
+    DType given = type.isF32() ? DType::F32 : DType::F64;
+    Type needed = toType(
+        Builder(op), kybos::detail::typeOfParameter(
+                         distribution, position, toDType(sampleType), given));
     if (type != needed)
-      return op->emitOpError("needs ")
-             << needed << " for its parameter '" << StringRef(parameter.name)
-             << "', not " << type;
+      return op->emitOpError("needs ") << needed << " for its parameter '"
+                                       << names[position] << "', not " << type;
   }
   return success();
 }

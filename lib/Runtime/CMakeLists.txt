@@ -9,6 +9,7 @@ add_library(KybosRuntime SHARED
   Contract/Cache.cpp
   Contract/DeviceAbi.cpp
   Contract/Distribution.cpp
+  Contract/DistributionRules.cpp
   Contract/Error.cpp
   Contract/Scalar.cpp
   Contract/Selector.cpp

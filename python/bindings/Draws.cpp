@@ -44,8 +44,9 @@ public:
       const DistributionParameter &declared = distribution.parameters[i];
       DType wanted =
           takesIntegers ? DType::U64 : declared.dtype.value_or(DType::F64);
-      values.push_back(naming(distribution.name, declared.name,
-                              [&] { return read(objects[i], wanted); }));
+      values.push_back(naming(distribution.name, declared.name, [&] {
+        return read(objects[i], wanted, declared);
+      }));
     }
   }
 
@@ -54,7 +55,8 @@ public:
   bool hasArrays = false;
 
 private:
-  Argument read(nb::handle object, DType wanted) {
+  Argument read(nb::handle object, DType wanted,
+                const DistributionParameter &declared) {
     // NumPy's f64 is a subclass of float.
     if (PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()))
       return *toScalar(object, wanted);
@@ -66,7 +68,8 @@ private:
     if (PyUnicode_Check(object.ptr()) || PyBytes_Check(object.ptr()))
       refuseType("it", "a number or an array", object);
     Array array = toArray(object);
-    if (array.dtype() == DType::F64 && !isPlainSequence(object))
+    if (array.dtype() == DType::F64 && !declared.dtype &&
+        !isPlainSequence(object))
       floatType = DType::F64;
     if (array.rank() == 0)
       return callRuntime([&] { return array.get({}); });

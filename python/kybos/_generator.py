@@ -6,22 +6,12 @@ from typing import Any, Self, SupportsIndex
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from kybos import _choice, _multivariate, _native
+from kybos import _choice, _draws, _multivariate, _native
 from kybos._choice import Size
 from kybos._native import Array, Device, GeneratorState, Queue
 
 
-def _unless_standard(
-    parameters: tuple[ArrayLike, ...], standard: tuple[int, ...]
-) -> tuple[ArrayLike, ...]:
-    """A distribution's standard form takes no parameters, and is faster."""
-    for given, usual in zip(parameters, standard, strict=True):
-        if type(given) not in (int, float) or given != usual:
-            return parameters
-    return ()
-
-
-class Generator(_native.GeneratorBase):
+class Generator(_draws.Generator):
     """A seed, a stream, a position and a count of children.
 
     Both `seed` and `stream` lie in [0, 2**64); without a seed, the operating
@@ -52,148 +42,6 @@ class Generator(_native.GeneratorBase):
         """Where output goes; `None` means the current device."""
         placement = self._placement
         return placement.device if isinstance(placement, Queue) else placement
-
-    def bits(
-        self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
-    ) -> Any:
-        """Random u32 or u64 words. The u32 ones are Philox4x32-10's own."""
-        return _native.draw(self, "bits", (), size, dtype, out, self._placement)
-
-    def random(
-        self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
-    ) -> Any:
-        """Uniform in [0, 1)."""
-        return _native.draw(self, "uniform", (), size, dtype, out, self._placement)
-
-    def uniform(
-        self,
-        low: ArrayLike = 0.0,
-        high: ArrayLike = 1.0,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Uniform in [low, high); rounding never gives `high`."""
-        bounds = _unless_standard((low, high), (0, 1))
-        return _native.draw(self, "uniform", bounds, size, dtype, out, self._placement)
-
-    def normal(
-        self,
-        loc: ArrayLike = 0.0,
-        scale: ArrayLike = 1.0,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Normal with the mean `loc` and the standard deviation `scale`."""
-        moments = _unless_standard((loc, scale), (0, 1))
-        return _native.draw(self, "normal", moments, size, dtype, out, self._placement)
-
-    def exponential(
-        self,
-        scale: ArrayLike = 1.0,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Exponential with the mean `scale`."""
-        mean = _unless_standard((scale,), (1,))
-        return _native.draw(
-            self, "exponential", mean, size, dtype, out, self._placement
-        )
-
-    def integers(
-        self,
-        low: ArrayLike,
-        high: ArrayLike | None = None,
-        size: Size | None = None,
-        dtype: DTypeLike | None = None,
-        endpoint: bool = False,
-        *,
-        out: Any = None,
-    ) -> Any:
-        """Integers from [low, high), or from [0, low), without bias.
-
-        They are i64 unless `dtype` is i32, u32 or u64. `endpoint` includes `high`.
-        """
-        if high is None:
-            low, high = 0, low
-        # No machine integer holds the end of the whole u64 range.
-        if type(high) is int and high == 2**64 and not endpoint:
-            high, endpoint = high - 1, True
-        return _native.draw(
-            self,
-            "integers",
-            (low, high),
-            size,
-            dtype,
-            out,
-            self._placement,
-            bool(endpoint),
-        )
-
-    def bernoulli(
-        self,
-        p: ArrayLike = 0.5,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """True with exactly the chance `p`; with another `dtype`, 1 or 0."""
-        return _native.draw(self, "bernoulli", (p,), size, dtype, out, self._placement)
-
-    def gamma(
-        self,
-        shape: ArrayLike,
-        scale: ArrayLike = 1.0,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Gamma with the mean `shape * scale`."""
-        return _native.draw(
-            self, "gamma", (shape, scale), size, dtype, out, self._placement
-        )
-
-    def beta(
-        self,
-        a: ArrayLike,
-        b: ArrayLike,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Beta with the mean `a / (a + b)`."""
-        return _native.draw(self, "beta", (a, b), size, dtype, out, self._placement)
-
-    def poisson(
-        self,
-        lam: ArrayLike = 1.0,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Poisson counts with the mean `lam`, as i64."""
-        return _native.draw(self, "poisson", (lam,), size, dtype, out, self._placement)
-
-    def binomial(
-        self,
-        n: ArrayLike,
-        p: ArrayLike,
-        size: Size | None = None,
-        *,
-        dtype: DTypeLike | None = None,
-        out: Any = None,
-    ) -> Any:
-        """Successes in `n` trials of the chance `p`, as i64."""
-        return _native.draw(self, "binomial", (n, p), size, dtype, out, self._placement)
 
     def multivariate_normal(
         self,

@@ -9,15 +9,9 @@
 #pragma GCC visibility push(default)
 namespace kybos {
 
-/// Fills `out` as kybos/Runtime/Fill.h describes. The distributions are
-///
-///     bits         ()               bernoulli  (p)
-///     uniform      (low, high)      gamma      (shape, scale)
-///     normal       (loc, scale)     beta       (a, b)
-///     exponential  (scale)          poisson    (lam)
-///     integers     (low, high)      binomial   (n, p)
-///
-/// and `uniform`, `normal` and `exponential` are standard with no parameters.
+/// Fills `out` as kybos/Runtime/Fill.h describes. `distributions()` lists the
+/// names and the parameters, and docs/random.md gives their meanings. Pass
+/// every parameter, or none for a distribution that has a standard form.
 Event fill(Generator &generator, std::string_view distribution,
            Arguments parameters, const Array &out,
            const FillOptions &options = {});

@@ -1,9 +1,11 @@
 #include "Sampling.h"
 #include "kybos/Library/Guards.h"
-
-#include <cfloat>
+#include "kybos/Runtime/DistributionRules.h"
 
 using namespace mlir;
+using kybos::detail::boundsIn;
+using kybos::detail::Breach;
+using kybos::detail::ParameterRule;
 
 namespace kybos::ir {
 
@@ -13,16 +15,28 @@ Expr flush(Expr number) {
                 number, number.like(0));
 }
 
-static Expr isWithin(Domain domain, Expr parameter) {
+template <typename T>
+static Expr isWithinAs(const Domain &domain, Expr value) {
+  auto [lowest, highest] = boundsIn<T>(domain);
+  Expr isHighEnough = value >= lowest;
+  if (std::is_integral_v<T> && highest == std::numeric_limits<T>::max())
+    return isHighEnough;
+  return isHighEnough & (value <= highest);
+}
+
+static Expr isWithin(const Domain &domain, Expr parameter) {
   if (!parameter.isFloat())
-    return parameter >= static_cast<int64_t>(domain.lowest);
-  // The table's extremes are f64's, and stand for those of any type.
-  math::Format format(parameter);
-  double largest = format.pick<double>(FLT_MAX, DBL_MAX);
-  double lowest = domain.lowest > 0 ? format.pick<double>(FLT_MIN, DBL_MIN)
-                                    : std::max(domain.lowest, -largest);
-  Expr value = flush(parameter);
-  return (value >= lowest) & (value <= std::min(domain.highest, largest));
+    return isWithinAs<int64_t>(domain, parameter);
+  return parameter.width() == 32 ? isWithinAs<float>(domain, flush(parameter))
+                                 : isWithinAs<double>(domain, flush(parameter));
+}
+
+static Expr sumOf(std::span<const uint8_t> terms, ArrayRef<Expr> parameters) {
+  auto flushed = [](Expr x) { return x.isFloat() ? flush(x) : x; };
+  Expr sum = flushed(parameters[terms.front()]);
+  for (uint8_t position : terms.subspan(1))
+    sum = flushed(sum + flushed(parameters[position]));
+  return sum;
 }
 
 void checkParameters(const Distribution &distribution,
@@ -34,21 +48,30 @@ void checkParameters(const Distribution &distribution,
   };
   if (parameters.empty())
     return;
-  Expr first = parameters.front(), last = parameters.back();
-  if (distribution.kind == SampleKind::Word)
-    return need(first < last, "`low` ({}) must be below `high` ({})",
-                {resizeSigned(first, 64), resizeSigned(last, 64)});
 
-  for (auto [declared, value] : llvm::zip(distribution.parameters, parameters))
-    need(isWithin(declared.domain, value),
-         "`" + StringRef(declared.name) + "` must be " +
-             StringRef(declared.domain.description));
-  if (!distribution.isInterval)
-    return;
-  Expr low = flush(first), high = flush(last);
-  need(low <= high, "`low` must not be above `high`");
-  need(math::isFinite(high - low),
-       "`low` must not be infinitely far below `high`");
+  // The ends of a range of words may be any words.
+  if (distribution.kind != SampleKind::Word)
+    for (auto [declared, value] :
+         llvm::zip(distribution.parameters, parameters))
+      need(isWithin(declared.domain, value),
+           "`" + StringRef(declared.name) + "` must be " +
+               StringRef(declared.domain.description));
+
+  for (const ParameterRule &rule : kybos::detail::rulesOf(distribution)) {
+    Expr lesser = sumOf(rule.lesser, parameters);
+    Expr greater = sumOf(rule.greater, parameters);
+    Expr isOrdered = rule.isStrict ? lesser < greater : lesser <= greater;
+    // A failure can show integers, but not floats.
+    if (lesser.isFloat())
+      need(isOrdered, describeBreach(distribution, rule, Breach::Order));
+    else
+      need(isOrdered,
+           describeBreach(distribution, rule, Breach::Order, "{}", "{}"),
+           {resizeSigned(lesser, 64), resizeSigned(greater, 64)});
+    if (rule.needsFiniteGap)
+      need(math::isFinite(greater - lesser),
+           describeBreach(distribution, rule, Breach::Gap));
+  }
 }
 
 } // namespace kybos::ir

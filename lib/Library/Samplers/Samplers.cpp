@@ -1,4 +1,4 @@
-// The samplers that take one variate, and the table of them all.
+// The samplers that take one variate, and the choice among them all.
 
 #include "Sampling.h"
 #include "kybos/Runtime/Philox.h"
@@ -8,9 +8,9 @@ using namespace mlir;
 
 namespace kybos::ir {
 
-static Expr sampleBits(const SampleInputs &inputs) { return inputs.variate; }
+Expr sampleBits(const SampleInputs &inputs) { return inputs.variate; }
 
-static Expr sampleUniform(const SampleInputs &inputs) {
+Expr sampleUniform(const SampleInputs &inputs) {
   Expr fraction = standardUniform(inputs.variate);
   if (inputs.parameters.empty())
     return fraction;
@@ -20,14 +20,14 @@ static Expr sampleUniform(const SampleInputs &inputs) {
   return select(sample < high, sample, low);
 }
 
-static Expr sampleNormal(const SampleInputs &inputs) {
+Expr sampleNormal(const SampleInputs &inputs) {
   if (inputs.parameters.empty())
     return inputs.variate;
   Expr loc = flush(inputs.parameters[0]), scale = flush(inputs.parameters[1]);
   return flush(loc + flush(scale * inputs.variate));
 }
 
-static Expr sampleExponential(const SampleInputs &inputs) {
+Expr sampleExponential(const SampleInputs &inputs) {
   Expr standard = standardExponential(inputs.variate);
   if (inputs.parameters.empty())
     return standard;
@@ -55,7 +55,7 @@ static Expr redraw(const SampleInputs &inputs, Expr span) {
 
 /// Lemire's method: the high half of word * span, with a division only for the
 /// few words whose low half says that they might be surplus.
-static Expr sampleIntegers(const SampleInputs &inputs) {
+Expr sampleIntegers(const SampleInputs &inputs) {
   Expr low = inputs.parameters[0], span = inputs.parameters[1] - low;
   Expr word = branch(
       unsignedLess(inputs.variate * span, span),
@@ -67,7 +67,7 @@ static Expr sampleIntegers(const SampleInputs &inputs) {
 
 /// Compares a uniform with `p` 16 bits at a time until they differ, so the
 /// chance is exactly `p`.
-static Expr sampleBernoulli(const SampleInputs &inputs) {
+Expr sampleBernoulli(const SampleInputs &inputs) {
   struct Digit {
     Expr value;
     Expr rest;
@@ -97,14 +97,8 @@ static Expr sampleBernoulli(const SampleInputs &inputs) {
                           breakTie);
 }
 
-/// By the distribution's number.
-static constexpr std::array samplers{
-    sampleBits,     sampleUniform,   sampleNormal, sampleExponential,
-    sampleIntegers, sampleBernoulli, sampleGamma,  sampleBeta,
-    samplePoisson,  sampleBinomial};
-
 Expr sample(const Distribution &distribution, const SampleInputs &inputs) {
-  return samplers.at(distribution.number)(inputs);
+  return samplers.at(distribution.number).sample(inputs);
 }
 
 /// A bool takes 32 bits, whatever it is stored as.
@@ -114,14 +108,8 @@ static bool isWide(const Distribution &distribution, Type sampleType) {
 }
 
 Family familyFor(const Distribution &distribution, Type sampleType) {
-  if (distribution.usesSubstreamOnly)
-    return Family::Substream;
-  if (distribution.kind == SampleKind::Truth)
-    return Family::Digit;
-  bool readsNormals = samplers.at(distribution.number) == sampleNormal;
-  if (isWide(distribution, sampleType))
-    return readsNormals ? Family::Normal64 : Family::Word64;
-  return readsNormals ? Family::Normal32 : Family::Word32;
+  const Sampler &sampler = samplers.at(distribution.number);
+  return isWide(distribution, sampleType) ? sampler.wide : sampler.narrow;
 }
 
 StreamExpr fillStream(const Distribution &distribution, Type sampleType,

@@ -1,5 +1,5 @@
-// The samplers, by the file that defines them. docs/streams.md gives each one
-// operation by operation, as they are a seed's bits.
+// The samplers and what they share. docs/streams.md gives each one operation by
+// operation, as they are a seed's bits.
 
 #ifndef KYBOS_LIBRARY_SAMPLERS_SAMPLING_H
 #define KYBOS_LIBRARY_SAMPLERS_SAMPLING_H
@@ -10,19 +10,19 @@
 
 namespace kybos::ir {
 
-// Parameters.cpp
+struct Sampler {
+  Expr (*sample)(const SampleInputs &inputs);
+  /// Where the variate comes from, for samples of 32 and of 64 bits.
+  Family narrow;
+  Family wide;
+};
+
+// Declares each distribution's sampler, and `samplers`, their table by number.
+#include "Samplers.inc"
 
 /// Gives +0 for whatever a device might flush. That includes the smallest
 /// normal number, as devices differ on a result that rounds up to it.
 Expr flush(Expr number);
-
-// Gamma.cpp
-Expr sampleGamma(const SampleInputs &inputs);
-Expr sampleBeta(const SampleInputs &inputs);
-
-// Counts.cpp
-Expr samplePoisson(const SampleInputs &inputs);
-Expr sampleBinomial(const SampleInputs &inputs);
 
 /// Repeats `attempt` with the i64 rounds 0, 1, 2 and so on, for as long as it
 /// gives `rejected`. A NaN, from a parameter that has failed its check, ends

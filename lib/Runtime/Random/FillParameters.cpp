@@ -4,10 +4,13 @@
 #include "Contract/Dispatch.h"
 #include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Runtime/DistributionRules.h"
 #include "kybos/Runtime/Error.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -29,14 +32,15 @@ std::vector<T> valuesOf(const Argument &argument) {
   return std::get<Array>(argument).toVector<T>();
 }
 
-/// As `valuesOf`, for a bound that may lie just outside the samples' type.
-std::vector<Int128> boundsOf(const Argument &argument) {
+/// Integers of any type, as the end of a range may lie outside the samples'.
+template <>
+std::vector<Int128> valuesOf(const Argument &argument) {
   return dispatch(typeOf(argument), [&]<typename T>(T) {
-    std::vector<Int128> bounds;
+    std::vector<Int128> wide;
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>)
       for (T value : valuesOf<T>(argument))
-        bounds.push_back(value);
-    return bounds;
+        wide.push_back(value);
+    return wide;
   });
 }
 
@@ -61,6 +65,11 @@ Argument convertTo(const Argument &argument) {
   return withValues(argument, std::move(converted));
 }
 
+template <typename T>
+std::string show(T value) {
+  return Scalar(value).str();
+}
+
 std::string show(Int128 bound) {
   return bound < 0 ? std::to_string(static_cast<int64_t>(bound))
                    : std::to_string(static_cast<uint64_t>(bound));
@@ -80,26 +89,28 @@ public:
         checkDomain<float>(i);
       else if (dtype == DType::F64)
         checkDomain<double>(i);
-      else if (distribution.kind == SampleKind::Count)
+      else if (distribution.kind != SampleKind::Word)
         checkDomain<int64_t>(i);
       broadcast(i);
     }
-    if (!distribution.isInterval || parameters.empty())
+    if (parameters.empty())
       return;
-    switch (out.dtype()) {
-    case DType::F32:
-      return checkFloatInterval<float>();
-    case DType::F64:
-      return checkFloatInterval<double>();
-    case DType::I32:
-      return checkIntegerInterval<int32_t>(endpoint);
-    case DType::U32:
-      return checkIntegerInterval<uint32_t>(endpoint);
-    case DType::I64:
-      return checkIntegerInterval<int64_t>(endpoint);
-    default:
-      return checkIntegerInterval<uint64_t>(endpoint);
+    for (ParameterRule rule : rulesOf(distribution)) {
+      // A range that includes its end may hold that alone.
+      rule.isStrict &= !endpoint;
+      DType dtype = typeOf(parameters[rule.lesser.front()]);
+      if (dtype == DType::F32)
+        checkRule<float>(rule);
+      else if (dtype == DType::F64)
+        checkRule<double>(rule);
+      else
+        checkRule<Int128>(rule);
     }
+    if (distribution.kind == SampleKind::Word)
+      dispatch(out.dtype(), [&]<typename T>(T) {
+        if constexpr (std::is_integral_v<T> && sizeof(T) >= 4)
+          convertRange<T>(endpoint);
+      });
   }
 
 private:
@@ -140,14 +151,12 @@ private:
 
   DType convert(size_t i) {
     DType given = typeOf(parameters[i]);
-    DType needed = distribution.parameters[i].dtype.value_or(out.dtype());
-    if (distribution.kind == SampleKind::Truth)
-      needed = isFloat(given) ? given : DType::F64;
+    DType needed = typeOfParameter(distribution, i, out.dtype(), given);
     if (given == DType::Bool || (isFloat(given) && !isFloat(needed)))
       refuse<TypeError>(nameOf(i), " must be ",
                         isFloat(needed) ? "a number" : "an integer", ", not ",
                         toString(given));
-    // The bounds of integers are converted once they are known to be right.
+    // The ends of a range are converted once they are known to be right.
     if (given == needed || distribution.kind == SampleKind::Word)
       return needed;
     try {
@@ -173,60 +182,76 @@ private:
 
   template <typename T>
   void checkDomain(size_t i) const {
-    Domain domain = distribution.parameters[i].domain;
+    const Domain &domain = distribution.parameters[i].domain;
+    auto [lowest, highest] = boundsIn<T>(domain);
     std::vector<T> values = valuesOf<T>(parameters[i]);
     for (size_t at = 0; at < values.size(); ++at)
-      if (auto value = static_cast<double>(flushed(values[at]));
-          !(value >= domain.lowest && value <= domain.highest))
+      if (T value = flushed(values[at]); !(value >= lowest && value <= highest))
         refuse<ValueError>(nameOf(i), " must be ", domain.description,
-                           ", but it is ", Scalar(values[at]).str(),
+                           ", but it is ", show(values[at]),
                            where(at, values.size()));
   }
 
   /// A list of one value stands for a scalar.
-  template <typename T, typename Check>
-  static void forEachPair(const std::vector<T> &lows,
-                          const std::vector<T> &highs, Check check) {
-    size_t count = lows.size() == 1 ? highs.size() : lows.size();
+  template <typename T, typename Visit>
+  static void forEachPair(const std::vector<T> &lefts,
+                          const std::vector<T> &rights, Visit visit) {
+    size_t count = lefts.size() == 1 ? rights.size() : lefts.size();
     for (size_t at = 0; at < count; ++at)
-      check(lows[lows.size() > 1 ? at : 0], highs[highs.size() > 1 ? at : 0],
+      visit(lefts[lefts.size() > 1 ? at : 0],
+            rights[rights.size() > 1 ? at : 0],
             [&] { return where(at, count); });
   }
 
   template <typename T>
-  void checkFloatInterval() const {
-    forEachPair(valuesOf<T>(parameters[0]), valuesOf<T>(parameters[1]),
-                [&](T low, T high, auto place) {
-                  T span = flushed(high) - flushed(low);
-                  if (flushed(low) > flushed(high) || std::isinf(span))
-                    refuse<ValueError>(
-                        "`low` (", Scalar(low).str(), ") must not be ",
-                        span > 0 ? "infinitely far below" : "above",
-                        " `high` (", Scalar(high).str(), ")", place());
-                });
+  std::vector<T> sumOf(std::span<const uint8_t> terms) const {
+    std::vector<T> sums = valuesOf<T>(parameters[terms.front()]);
+    for (uint8_t position : terms.subspan(1))
+      forEachPair(std::exchange(sums, {}), valuesOf<T>(parameters[position]),
+                  [&](T sum, T term, auto) {
+                    sums.push_back(flushed(sum) + flushed(term));
+                  });
+    return sums;
   }
 
   template <typename T>
-  void checkIntegerInterval(bool endpoint) {
+  void checkRule(const ParameterRule &rule) const {
+    auto check = [&](T lesser, T greater, auto place) {
+      auto refuseFor = [&](Breach breach) {
+        refuse<ValueError>(describeBreach(distribution, rule, breach,
+                                          show(lesser), show(greater)),
+                           place());
+      };
+      T low = flushed(lesser), high = flushed(greater);
+      if (!(rule.isStrict ? low < high : low <= high))
+        refuseFor(Breach::Order);
+      if constexpr (std::is_floating_point_v<T>)
+        if (rule.needsFiniteGap && !std::isfinite(high - low))
+          refuseFor(Breach::Gap);
+    };
+    forEachPair(sumOf<T>(rule.lesser), sumOf<T>(rule.greater), check);
+  }
+
+  /// The ends are in order. The upper one wraps if it is just beyond the type.
+  template <typename T>
+  void convertRange(bool endpoint) {
+    if (typeOf(parameters[0]) == dtypeOf<T> &&
+        typeOf(parameters[1]) == dtypeOf<T>)
+      return;
     using Limits = std::numeric_limits<T>;
-    forEachPair(
-        boundsOf(parameters[0]), boundsOf(parameters[1]),
-        [&](Int128 low, Int128 high, auto place) {
-          Int128 last = high - !endpoint;
-          if (low > last)
-            refuse<ValueError>("`low` (", show(low), ") must ",
-                               endpoint ? "not be above" : "be below",
-                               " `high` (", show(high), ")", place());
-          if (bool isLow = low < Limits::min(); isLow || last > Limits::max())
-            refuse<ValueError>(nameOf(!isLow), " (", show(isLow ? low : high),
-                               ") is out of range for ", toString(dtypeOf<T>),
-                               place());
-        });
-    for (Argument &bound : parameters)
-      if (typeOf(bound) != dtypeOf<T>) {
-        std::vector<Int128> wide = boundsOf(bound);
-        bound = withValues(bound, std::vector<T>(wide.begin(), wide.end()));
-      }
+    std::array ends{valuesOf<Int128>(parameters[0]),
+                    valuesOf<Int128>(parameters[1])};
+    forEachPair(ends[0], ends[1], [&](Int128 low, Int128 high, auto place) {
+      if (bool isLow = low < Limits::min();
+          isLow || high - !endpoint > Limits::max())
+        refuse<ValueError>(nameOf(!isLow), " (", show(isLow ? low : high),
+                           ") is out of range for ", toString(dtypeOf<T>),
+                           place());
+    });
+    for (size_t i = 0; i < ends.size(); ++i)
+      if (typeOf(parameters[i]) != dtypeOf<T>)
+        parameters[i] = withValues(
+            parameters[i], std::vector<T>(ends[i].begin(), ends[i].end()));
   }
 
   const Distribution &distribution;

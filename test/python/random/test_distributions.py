@@ -13,6 +13,7 @@ import pytest
 from scipy import special, stats
 
 import kybos as kb
+from kybos._distributions import DRAWS
 
 CHUNK = 2**21
 CHUNKS = 16 if os.environ.get("KYBOS_FULL_TESTS") == "1" else 1
@@ -191,6 +192,12 @@ def p_value(at_most, total, chances):
     scores = (at_most - total * chances) / np.sqrt(total * chances * (1 - chances))
     broad = 2 * stats.norm.sf(np.abs(scores).max()) * len(scores)
     return min(local, broad)
+
+
+def test_every_distribution_has_a_case():
+    """Words have oracles of their own, and a standard form has no parameters."""
+    with_parameters = {name for name, draw in DRAWS.items() if draw.parameters}
+    assert {case.values[0] for case in CASES} == with_parameters
 
 
 @pytest.mark.parametrize("sample", [as_fill, as_draws])

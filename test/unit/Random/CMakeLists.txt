@@ -1,5 +1,5 @@
 kybos_add_unit_test(RandomTests
-  SOURCES OracleTest.cpp RandomTest.cpp
+  SOURCES OracleTest.cpp RandomTest.cpp RulesTest.cpp
   LIBRARIES KybosJit)
 target_compile_options(RandomTests PRIVATE -O0)
 foreach(oracle RANDOM123 CURAND)

@@ -1,0 +1,226 @@
+"""The draws of `Generator` and `Rng`, and the front end's table of them."""
+
+import textwrap
+from collections.abc import Iterator
+
+from distributions.definitions import Distribution
+
+METHODS = '''\
+"""The draws that `kybos.Generator` and `kybos.Rng` inherit.
+
+These bases share their names, so that Python's errors say `Generator.normal()`.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from kybos import _native
+from kybos._choice import Size
+from kybos._native import Device, Queue
+from kybos._types import {names}
+
+
+def _unless_standard(
+    parameters: tuple[ArrayLike, ...], standard: tuple[float, ...]
+) -> tuple[ArrayLike, ...]:
+    """A distribution's standard form takes no parameters, and is faster."""
+    for given, usual in zip(parameters, standard, strict=True):
+        if type(given) not in (int, float) or given != usual:
+            return parameters
+    return ()
+
+
+class Generator(_native.GeneratorBase):
+    _placement: Device | Queue | None
+
+{generator}
+
+class Rng:
+{rng}
+'''
+
+RANGE = """\
+if {high} is None:
+    {low}, {high} = 0, {low}
+# No machine integer holds the end of the whole u64 range.
+if type({high}) is int and {high} == 2**64 and not endpoint:
+    {high}, endpoint = {high} - 1, True"""
+
+TABLE = '''\
+"""What the front end needs to know of each method of `kb.Rng` that draws."""
+
+from typing import NamedTuple
+
+
+class Parameter(NamedTuple):
+    name: str
+    default: float | None
+    types: tuple[str, ...]
+    """What it may be, or nothing if it has the sample's type. Of two floats,
+    either gives the same sample, and the narrower is the cheaper."""
+
+
+class Draw(NamedTuple):
+    op: str
+    types: tuple[str, ...]
+    """What the sample may be, with the default first. If there are several, the
+    method takes `dtype`."""
+    parameters: tuple[Parameter, ...]
+    has_standard_form: bool
+    """Whether the op needs no operands for a call that gives no parameter."""
+    is_range: bool
+    """Whether one argument is the end of a range that starts at 0."""
+    spells_parameter_types: bool
+    """Whether the op's type is written `i64, f64 -> i64` rather than `i64`."""
+
+
+DRAWS: dict[str, Draw] = {{{rows}}}
+'''
+
+
+def _tuple(items: list[str]) -> str:
+    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+
+
+def _declarations(entry: Distribution, annotation: str) -> list[str]:
+    declared = [
+        f"{parameter.name}: {annotation}"
+        + (f" = {parameter.default}" if parameter.default else "")
+        for parameter in entry.parameters
+    ]
+    if entry.is_range:
+        declared[1] += " = None" if annotation == "Any" else " | None = None"
+    return declared
+
+
+def _describe_parameters(entry: Distribution) -> dict[str, str]:
+    texts = {}
+    for parameter in entry.parameters:
+        text = f"{parameter.meaning[0].upper()}{parameter.meaning[1:]}."
+        if parameter.types == ("i64",):
+            text += f" It must be an integer, and {parameter.requirement}."
+        elif not entry.is_range:
+            text += f" It must be {parameter.requirement}."
+        texts[parameter.name] = text
+    if entry.is_range:
+        low, high = texts
+        texts[high] += f" Left out, the range is [0, {low})."
+    return texts
+
+
+def _describe_type(entry: Distribution) -> str:
+    first, *others = entry.types
+    if entry.kind == "Float" and entry.parameters:
+        return "f32 or f64. Left out, it is f64 if a parameter is typed so, else f32."
+    return f"{first} (the default) or {' or '.join(others)}." if others else f"{first}."
+
+
+def _method(
+    entry: Distribution,
+    name: str,
+    declared: list[str],
+    options: dict[str, str],
+    returns: str,
+    body: str,
+) -> str:
+    def wrap(text: str, first: str = "", later: str = "") -> str:
+        return textwrap.fill(
+            text,
+            76,
+            initial_indent=first,
+            subsequent_indent=later,
+            break_on_hyphens=False,
+        )
+
+    details = " ".join([entry.details, *(rule.text for rule in entry.rules)])
+    arguments = [
+        wrap(f"{argument}: {text}", " " * 4, " " * 8)
+        for argument, text in (_describe_parameters(entry) | options).items()
+    ]
+    paragraphs = [
+        f"Draws {entry.draws}.",
+        wrap(details.strip()),
+        "\n".join(["Args:", *arguments]) if arguments else "",
+        "Returns:\n" + wrap(returns, " " * 4, " " * 4),
+    ]
+    docstring = "\n\n".join(filter(None, paragraphs))
+    inside = textwrap.indent(f'"""{docstring}\n"""\n{body}', " " * 4)
+    text = f"def {name}({', '.join(['self', *declared])}) -> Any:\n{inside}\n"
+    return textwrap.indent(text, " " * 4)
+
+
+def _generator_method(name: str, entry: Distribution) -> str:
+    names = [parameter.name for parameter in entry.parameters]
+    size, dtype = "size: Size | None = None", "dtype: DTypeLike | None = None"
+    also = f" It may also be {entry.fill_types}." if entry.fill_types else ""
+    options = {
+        "size": "The shape of the result."
+        + " The parameters may be arrays that broadcast to it." * bool(names),
+        "dtype": f"The type of the samples: {_describe_type(entry)}{also}",
+    }
+    operands, lines, endpoint = _tuple(names), [], ""
+    # What NumPy takes by position can be given so here, and nothing else.
+    if entry.is_range:
+        rest = [size, dtype, "endpoint: bool = False", "*"]
+        options["endpoint"] = f"Whether `{names[1]}` itself can be drawn."
+        lines.append(RANGE.format(low=names[0], high=names[1]))
+        endpoint = ", bool(endpoint)"
+    else:
+        rest = [size, "*", dtype] if names else [size, dtype]
+    options["out"] = "An array to fill, which then gives the shape and the type."
+    if entry.has_standard_form and names:
+        defaults = _tuple([parameter.default for parameter in entry.parameters])
+        lines.append(f"parameters = _unless_standard({operands}, {defaults})")
+        operands = "parameters"
+    lines.append(
+        f'return _native.draw(self, "{entry.name}", {operands}, '
+        f"size, dtype, out, self._placement{endpoint})"
+    )
+    declared = [*_declarations(entry, "ArrayLike"), *rest, "out: Any = None"]
+    returns = "`out` or a new `Array`, or a Python scalar if nothing gives a shape."
+    return _method(entry, name, declared, options, returns, "\n".join(lines))
+
+
+def _rng_method(name: str, entry: Distribution) -> str:
+    declared, options = _declarations(entry, "Any"), {}
+    returns = f"One {entry.types[0]}."
+    if len(entry.types) > 1:
+        default = " | None = None" if entry.kind == "Float" else f" = {entry.types[0]}"
+        declared += ["*", f"dtype: DTypeLike{default}"]
+        options["dtype"] = f"The type of the sample: {_describe_type(entry)}"
+        returns = "One number of that type."
+    body = f'only_in_kernels("Rng.{name}")'
+    return _method(entry, name, declared, options, returns, body)
+
+
+def _all_methods(entries: list[Distribution]) -> Iterator[tuple[str, Distribution]]:
+    for entry in entries:
+        yield from entry.methods()
+
+
+def classes(entries: list[Distribution]) -> str:
+    defaults = {entry.types[0] for entry in entries if entry.kind == "Word"}
+    return METHODS.format(
+        names=", ".join(sorted({*defaults, "only_in_kernels"})),
+        generator="\n".join(_generator_method(*one) for one in _all_methods(entries)),
+        rng="\n".join(_rng_method(*one) for one in _all_methods(entries)),
+    )
+
+
+def front_end_table(entries: list[Distribution]) -> str:
+    def row(name: str, entry: Distribution) -> str:
+        parameters = [
+            f"Parameter({one.name!r}, {one.default or None}, {one.types})"
+            for one in entry.parameters
+        ]
+        return (
+            f"{name!r}: Draw('kybos.rng.{entry.name}', {entry.types}, "
+            f"{_tuple(parameters)}, has_standard_form={entry.has_standard_form}, "
+            f"is_range={entry.is_range}, "
+            f"spells_parameter_types={entry.spells_parameter_types},),"
+        )
+
+    return TABLE.format(rows="".join(row(*one) for one in _all_methods(entries)))
