@@ -35,6 +35,7 @@ if(KYBOS_BUILD_COMPILER)
     add_subdirectory(python)
   endif()
 endif()
+add_subdirectory(lib/Process)
 
 include(KybosInstall)
 

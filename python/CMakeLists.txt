@@ -26,10 +26,6 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Words.cpp
   bindings/Workers.cpp)
 target_link_libraries(KybosPython PRIVATE KybosJit)
-# For Support/FloatModes.h, which needs no library.
-set_source_files_properties(
-  bindings/Arrays.cpp bindings/Conversions.cpp bindings/Exchange.cpp bindings/Module.cpp
-  PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib/Runtime)
 set_source_files_properties(bindings/Kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")
 

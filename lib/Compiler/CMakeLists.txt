@@ -1,10 +1,7 @@
 kybos_add_compiler_part(KybosPipelines
-  SOURCES Compiler.cpp ForkDelay.cpp Optimizer.cpp OutOfMemory.cpp Pipelines.cpp
-          Signatures.cpp Unit.cpp Version.cpp
+  SOURCES Compiler.cpp Optimizer.cpp Pipelines.cpp Signatures.cpp Targets.cpp
+          Unit.cpp Version.cpp
   LIBRARIES MLIROptLib MLIRParser)
-# For Support/FloatModes.h.
-set_source_files_properties(Unit.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib/Runtime)
 set_source_files_properties(Version.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")
 

@@ -1,10 +1,9 @@
 #include "kybos/Compiler/Compiler.h"
 
-#include "ForkDelay.h"
-#include "Pipelines.h"
 #include "Signatures.h"
+#include "Targets.h"
 #include "Unit.h"
-#include "kybos/Runtime/HostProgram.h"
+#include "kybos/Process/Fork.h"
 #include "kybos/Runtime/Probe.h"
 #include "kybos/Transforms/Passes.h"
 
@@ -15,11 +14,13 @@ using namespace kybos::ir;
 
 namespace kybos {
 
-static bool isHostTarget(StringRef name) { return name.ends_with("-host"); }
+static bool isNative(const Target *target) {
+  return descriptorOf(Backend::Native).runs(target->name());
+}
 
 static Code compileOne(const Source &source, std::string_view name,
                        std::string_view target, Listing *listing) {
-  ForkDelay delay;
+  detail::ForkDelay delay;
   const Target &backEnd = findTarget(target);
   Unit unit(source);
   Operation *function = unit.getModule().lookupSymbol(name);
@@ -32,9 +33,13 @@ static Code compileOne(const Source &source, std::string_view name,
 }
 
 static bool canUse(KernelOp kernel, const Target &target) {
-  return !kernel.getBackends() ||
-         llvm::is_contained(kernel.getBackends()->getAsValueRange<StringAttr>(),
-                            StringRef(toString(target.backend())));
+  if (!kernel.getBackends())
+    return true;
+  auto names = kernel.getBackends()->getAsValueRange<StringAttr>();
+  return llvm::any_of(backends(), [&](Backend backend) {
+    return descriptorOf(backend).runs(target.name()) &&
+           llvm::is_contained(names, StringRef(toString(backend)));
+  });
 }
 
 static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
@@ -50,12 +55,12 @@ static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
 }
 
 std::vector<std::string> compilerTargets() {
-  ForkDelay delay;
+  detail::ForkDelay delay;
   return kernelTargetNames();
 }
 
 Artifact describe(const Source &source) {
-  ForkDelay delay;
+  detail::ForkDelay delay;
   return readSignatures(Unit(source).getModule());
 }
 
@@ -73,14 +78,14 @@ Listing listStages(const Source &source, std::string_view name,
 
 Artifact compile(const Source &source,
                  const std::vector<std::string> &targets) {
-  ForkDelay delay;
+  detail::ForkDelay delay;
   llvm::SetVector<const Target *> backEnds;
   std::set<std::string> hosts;
   for (const std::string &name : targets) {
     const Target &target = findTarget(name);
     if (!isHostTarget(name))
       backEnds.insert(&target);
-    if (target.backend() == Backend::Native)
+    if (isHostTarget(name) || isNative(&target))
       hosts.insert(name.substr(0, name.find('-')) + "-host");
   }
   if (hosts.empty())
@@ -88,9 +93,7 @@ Artifact compile(const Source &source,
 
   Unit unit(source);
   Artifact artifact = compileKernels(unit, backEnds.getArrayRef());
-  backEnds.remove_if([](const Target *target) {
-    return target->backend() == Backend::Native;
-  });
+  backEnds.remove_if(isNative);
   if (!backEnds.empty()) {
     Unit probe(probeSource());
     llvm::append_range(artifact.kernels,

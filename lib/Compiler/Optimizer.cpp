@@ -1,4 +1,5 @@
 #include "Pipelines.h"
+#include "Targets.h"
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/Target/Device/Passes.h"
 #include "kybos/Target/NVVM/Passes.h"
@@ -17,12 +18,10 @@ static void registerPipelines() {
   PassPipelineRegistration<>(
       "kybos-portable", "Lower a prepared module to what every target takes",
       [](OpPassManager &passes) { addPortablePasses(passes, false); });
-  for (const Targets *targets : {&kernelTargets(), &hostTargets()})
-    for (const auto &target : *targets)
-      PassPipelineRegistration<>(
-          "kybos-to-" + target->name(),
-          "Lower a portable module for the target",
-          [&target](OpPassManager &passes) { target->addPasses(passes); });
+  for (const Target *target : allTargets())
+    PassPipelineRegistration<>(
+        "kybos-to-" + target->name(), "Lower a portable module for the target",
+        [target](OpPassManager &passes) { target->addPasses(passes); });
 }
 
 int kybos::runOptimizer(int argc, char **argv) {

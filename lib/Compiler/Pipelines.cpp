@@ -1,15 +1,9 @@
 #include "Pipelines.h"
 
-#include "kybos/Compiler/Compiler.h"
-#include "kybos/Target/CPU/CpuTarget.h"
-#include "kybos/Target/Host/HostTarget.h"
-#include "kybos/Target/NVVM/NvvmTarget.h"
-#include "kybos/Target/SPIRV/SpirvTarget.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -57,44 +51,6 @@ void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createSoundCanonicalizer());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
-}
-
-const Targets &kernelTargets() {
-  // Never destroyed: another thread may be compiling as the process exits.
-  static const Targets &targets = *[] {
-    auto *all = new Targets;
-    addCpuTargets(*all);
-    addNvvmTargets(*all);
-    addSpirvTargets(*all);
-    return all;
-  }();
-  return targets;
-}
-
-std::vector<std::string> kernelTargetNames() {
-  std::vector<std::string> names;
-  for (const auto &target : kernelTargets())
-    names.push_back(target->name());
-  return names;
-}
-
-const Targets &hostTargets() {
-  static const Targets &targets = *[] {
-    auto *all = new Targets;
-    addHostTargets(*all);
-    return all;
-  }();
-  return targets;
-}
-
-const Target &findTarget(std::string_view name) {
-  for (const Targets *targets : {&kernelTargets(), &hostTargets()})
-    for (const auto &target : *targets)
-      if (target->name() == name)
-        return *target;
-  throw ValueError("unknown target '" + std::string(name) +
-                   "'; the targets are " +
-                   llvm::join(kernelTargetNames(), ", "));
 }
 
 } // namespace kybos::ir

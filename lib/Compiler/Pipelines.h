@@ -1,4 +1,4 @@
-// The named pipelines, and the dialects and targets that they use.
+// The named pipelines, and the dialects that they use.
 
 #ifndef KYBOS_LIB_COMPILER_PIPELINES_H
 #define KYBOS_LIB_COMPILER_PIPELINES_H
@@ -15,13 +15,6 @@ void addPreparePasses(mlir::OpPassManager &passes);
 
 /// From there to the few, fully defined ops that every target takes.
 void addPortablePasses(mlir::OpPassManager &passes, bool hasHardwareMath);
-
-const Targets &kernelTargets();
-std::vector<std::string> kernelTargetNames();
-const Targets &hostTargets();
-
-/// ValueError, listing the targets, for an unknown name.
-const Target &findTarget(std::string_view name);
 
 } // namespace kybos::ir
 

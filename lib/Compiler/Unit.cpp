@@ -1,7 +1,7 @@
 #include "Unit.h"
 
 #include "Pipelines.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"

@@ -1,12 +1,12 @@
 #include "kybos/Jit/Jit.h"
 
+#include "kybos/Process/InstallJit.h"
 #include "kybos/Runtime/Cache.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/HostProgram.h"
 #include "kybos/Runtime/Offloader.h"
 
 #include <algorithm>
-#include <mutex>
 
 namespace kybos {
 
@@ -67,9 +67,7 @@ static std::shared_ptr<Provider> attachJit(const Queue &queue) {
 }
 
 Program parseProgram(std::string text, std::string name) {
-  static std::once_flag attached;
-  std::call_once(attached, [] { setOutermostOffloader("the JIT", attachJit); });
-
+  detail::installJit(attachJit);
   Source source{std::move(name), std::move(text)};
   Artifact artifact =
       loadOrCompile(source, "", hostTarget(), [&] { return describe(source); });

@@ -1,48 +1,46 @@
 find_package(Threads REQUIRED)
 
+# The folders are layers, lowest first: docs/rationale.md.
 add_library(KybosRuntime SHARED
-  Arrays/Array.cpp
-  Arrays/ArrayCopy.cpp
-  Arrays/ArrayMemory.cpp
-  Arrays/Loan.cpp
+  Support/Bytes.cpp
+  Support/Exceptions.cpp
+  Support/Sha256.cpp
+  System/Files.cpp
+  System/Linux.cpp
+  System/VendorLibrary.cpp
+  Threads/Locks.cpp
+  Threads/ThreadPool.cpp
   Contract/Artifact.cpp
+  Contract/Backends.cpp
   Contract/Cache.cpp
   Contract/DeviceAbi.cpp
   Contract/Distribution.cpp
   Contract/DistributionRules.cpp
   Contract/Error.cpp
+  Contract/HostTargets.cpp
+  Contract/MatmulKernels.cpp
+  Contract/ProbeSource.cpp
   Contract/Scalar.cpp
   Contract/Selector.cpp
   Contract/Signature.cpp
   Contract/SpirvModule.cpp
-  Devices/Device.cpp
-  Devices/ProcessGuard.cpp
-  Drivers/CUDA/Context.cpp
-  Drivers/CUDA/CudaDriver.cpp
-  Drivers/CUDA/Library.cpp
-  Drivers/Common/BufferPool.cpp
-  Drivers/Common/GpuDevice.cpp
-  Drivers/Common/GpuExecutable.cpp
-  Drivers/Common/GpuLaunch.cpp
-  Drivers/Native/NativeDriver.cpp
-  Drivers/Native/NativeExecutable.cpp
-  Drivers/Native/NativeImage.cpp
-  Drivers/Native/Targets.cpp
-  Drivers/OpenCL/OpenCLApi.cpp
-  Drivers/OpenCL/OpenCLContext.cpp
-  Drivers/OpenCL/OpenCLDriver.cpp
-  Drivers/Vulkan/VulkanApi.cpp
-  Drivers/Vulkan/VulkanBuffer.cpp
-  Drivers/Vulkan/VulkanContext.cpp
-  Drivers/Vulkan/VulkanDriver.cpp
-  Drivers/Vulkan/VulkanPipeline.cpp
-  Drivers/Vulkan/VulkanStream.cpp
+  Reductions/Blocks.cpp
+  Reductions/DeviceTotals.cpp
+  Reductions/ExactSum.cpp
+  Reductions/Natural.cpp
   Generators/DistributedSampler.cpp
   Generators/Generator.cpp
   Generators/Permutation.cpp
-  Host/Calls.cpp
-  Host/HostProgram.cpp
-  Host/Print.cpp
+  Devices/Device.cpp
+  Devices/Registry.cpp
+  Devices/VendorGuard.cpp
+  Queues/Queue.cpp
+  Queues/Scheduler.cpp
+  Queues/Scope.cpp
+  Arrays/Array.cpp
+  Arrays/ArrayCopy.cpp
+  Arrays/ArrayMemory.cpp
+  Arrays/UserWork.cpp
   Launches/HostOperands.cpp
   Launches/Kernel.cpp
   Launches/Offloader.cpp
@@ -55,9 +53,26 @@ add_library(KybosRuntime SHARED
   Products/Matmul.cpp
   Products/NativeProduct.cpp
   Products/TiledProduct.cpp
-  Queues/Queue.cpp
-  Queues/Scheduler.cpp
-  Queues/Scope.cpp
+  Drivers/CUDA/Context.cpp
+  Drivers/CUDA/CudaDriver.cpp
+  Drivers/CUDA/Library.cpp
+  Drivers/Common/BufferPool.cpp
+  Drivers/Common/GpuDevice.cpp
+  Drivers/Common/GpuExecutable.cpp
+  Drivers/Common/GpuLaunch.cpp
+  Drivers/Native/NativeDriver.cpp
+  Drivers/Native/NativeExecutable.cpp
+  Drivers/Native/NativeImage.cpp
+  Drivers/OpenCL/OpenCLApi.cpp
+  Drivers/OpenCL/OpenCLContext.cpp
+  Drivers/OpenCL/OpenCLDriver.cpp
+  Drivers/OwnDrivers.cpp
+  Drivers/Vulkan/VulkanApi.cpp
+  Drivers/Vulkan/VulkanBuffer.cpp
+  Drivers/Vulkan/VulkanContext.cpp
+  Drivers/Vulkan/VulkanDriver.cpp
+  Drivers/Vulkan/VulkanPipeline.cpp
+  Drivers/Vulkan/VulkanStream.cpp
   Random/Fill.cpp
   Random/FillParameters.cpp
   Random/Weights.cpp
@@ -69,16 +84,9 @@ add_library(KybosRuntime SHARED
   Ranks/Reduce.cpp
   Ranks/Sockets.cpp
   Ranks/World.cpp
-  Reductions/Blocks.cpp
-  Reductions/DeviceTotals.cpp
-  Reductions/ExactSum.cpp
-  Reductions/Natural.cpp
-  Support/Bytes.cpp
-  Support/Sha256.cpp
-  System/Files.cpp
-  System/VendorLibrary.cpp
-  Threads/Locks.cpp
-  Threads/ThreadPool.cpp)
+  Host/Calls.cpp
+  Host/HostProgram.cpp
+  Host/Print.cpp)
 add_library(Kybos::Runtime ALIAS KybosRuntime)
 set_target_properties(KybosRuntime PROPERTIES EXPORT_NAME Runtime)
 target_compile_features(KybosRuntime PUBLIC cxx_std_20)

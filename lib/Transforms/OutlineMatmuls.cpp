@@ -1,5 +1,5 @@
 #include "kybos/Dialect/DTypes.h"
-#include "kybos/Runtime/Matmul.h"
+#include "kybos/Runtime/MatmulKernels.h"
 #include "kybos/Transforms/Passes.h"
 
 #include "mlir/Parser/Parser.h"

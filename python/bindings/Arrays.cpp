@@ -3,7 +3,7 @@
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 
 namespace kybos::python {
 namespace {

@@ -1,7 +1,7 @@
 #include "Conversions.h"
 
 #include "Interpreter.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 
 #include <array>
 

@@ -2,7 +2,7 @@
 
 #include "Conversions.h"
 #include "Interpreter.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 
 #include <nanobind/ndarray.h>
 
@@ -161,12 +161,8 @@ exportToNumpy(const Array &self, const Any &dtype, const Hinted<"bool"> &copy) {
 Hinted<"tuple[int, int]"> dlpackDevice(const Array &self) {
   if (isNative(self))
     return nb::make_tuple(nb::device::cpu::value, 0);
-  Backend backend = self.device().backend();
   const std::string &filter = self.device().filterString();
-  return nb::make_tuple(backend == Backend::Cuda ? nb::device::cuda::value
-                        : backend == Backend::OpenCL
-                            ? nb::device::opencl::value
-                            : nb::device::vulkan::value,
+  return nb::make_tuple(descriptorOf(self.device().backend()).dlpackDeviceType,
                         std::stoi(filter.substr(filter.rfind(':') + 1)));
 }
 

@@ -1,9 +1,9 @@
 #include "Interpreter.h"
 
+#include "kybos/Process/Fork.h"
 #include "kybos/Runtime/Error.h"
 
 #include <atomic>
-#include <pthread.h>
 #include <thread>
 #include <unistd.h>
 
@@ -56,6 +56,11 @@ void awaitCallbacks() {
 
 bool isMainThread() { return PyThread_get_thread_ident() == mainThread; }
 
+const detail::OnFork onFork(detail::ForkStep::Interpreter, {.inChild = [] {
+                              mainThread = PyThread_get_thread_ident();
+                              callbacks = 0;
+                            }});
+
 } // namespace
 
 void sleepUntilExit() {
@@ -100,10 +105,6 @@ WithoutGil::~WithoutGil() {
 void bindInterpreter() {
   mainThread = nb::cast<unsigned long>(
       import("threading", "main_thread")().attr("ident"));
-  pthread_atfork(nullptr, nullptr, [] {
-    mainThread = PyThread_get_thread_ident();
-    callbacks = 0;
-  });
   import("atexit", "register")(nb::cpp_function([] {
     isExiting = true;
     callRuntime(awaitCallbacks);

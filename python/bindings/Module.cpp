@@ -1,5 +1,5 @@
 #include "Bindings.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 
 NB_MODULE(_native, module) {
   using namespace kybos::python;

@@ -3,10 +3,10 @@
 #include "Conversions.h"
 #include "Interpreter.h"
 #include "kybos/Runtime/World.h"
+#include "kybos/System/Linux.h"
 
 #include <csignal>
 #include <nanobind/stl/vector.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace kybos::python {
@@ -55,8 +55,7 @@ void endWithParent(pid_t parent) {
   // Not SIGKILL, which would spare the group. Python has no use for this one.
   int signalNumber = SIGRTMAX - 1;
   std::signal(signalNumber, [](int) { kill(-getpid(), SIGKILL); });
-  if (prctl(PR_SET_PDEATHSIG, signalNumber) != 0)
-    throw FileError("cannot watch the parent process", errno);
+  detail::signalWhenParentEnds(signalNumber);
   if (getppid() != parent)
     std::raise(signalNumber);
 }

@@ -6,7 +6,9 @@
 
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Kernel.h"
+#include "kybos/Runtime/Source.h"
 
+#include <functional>
 #include <map>
 
 #pragma GCC visibility push(default)
@@ -23,6 +25,24 @@ class InternalCompilerError : public Error {
 public:
   using Error::Error;
 };
+
+/// A target whose code is made from that of another, as machine code is made
+/// from PTX.
+struct TargetDescriptor {
+  std::string name;
+  /// The target that it starts from.
+  std::string base;
+  /// The cache is keyed on this, so change it whenever `finish` changes.
+  std::string version;
+  /// Turns the base's code into this target's, on any thread. What it throws
+  /// leaves the compilation. It must neither fork nor call the compiler; it may
+  /// start a program with `posix_spawn`.
+  std::function<void(Code &code)> finish;
+};
+
+/// The JIT then compiles for it on a device that lists it. Call this before the
+/// first launch there. ValueError if the name is taken or the base unknown.
+void registerTarget(TargetDescriptor descriptor);
 
 /// The targets that kernels can be compiled for.
 std::vector<std::string> compilerTargets();

@@ -6,6 +6,7 @@
 
 #include "kybos/Runtime/Artifact.h"
 #include "kybos/Runtime/Device.h"
+#include "kybos/Runtime/KernelAbi.h"
 
 #include <memory>
 
@@ -13,6 +14,15 @@ namespace kybos {
 
 struct Launch;
 struct LaunchRequest;
+
+/// What running work shares with those who wait for it.
+struct LaunchControl {
+  /// As in abi::NativeFrame: 0 once the launch is cancelled.
+  std::atomic<int64_t> stopAt{abi::noFailure};
+  /// Kernels poll `stopAt`, so its cache line must not keep changing.
+  std::array<std::byte, 64> padding{};
+  std::atomic<int64_t> itemsDone{0};
+};
 
 /// A vendor's objects by name, as docs/gpu-drivers.md lists them.
 using NativeHandles = std::map<std::string, uint64_t>;
@@ -66,9 +76,17 @@ struct Discovery {
   std::vector<UnusableDevice> unusable;
 };
 
+/// Adds a backend, whose name selectors know from then on. ValueError if the
+/// name is taken or malformed.
+///
 /// `discover` runs when a selector first needs the backend, so that is where
 /// to load a vendor's library. If it throws DeviceError, the backend is listed
-/// as unusable for that reason. ValueError if the backend has been opened.
+/// as unusable for that reason.
+Backend registerBackend(const BackendDescriptor &descriptor,
+                        std::function<Discovery()> discover);
+
+/// Replaces a backend's `discover`. ValueError if there is no such backend, or
+/// it has been opened.
 void registerDriver(Backend backend, std::function<Discovery()> discover);
 
 /// `find` gives the user's "file:line", or nothing. A forked child's error says

@@ -71,6 +71,8 @@ private:
 /// stream of its own.
 Generator defaultGenerator();
 void manualSeed(uint64_t seed);
+/// Returns the one before.
+Generator exchangeDefaultGenerator(Generator replacement);
 
 } // namespace kybos
 

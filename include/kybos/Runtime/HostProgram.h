@@ -9,9 +9,6 @@
 
 namespace kybos {
 
-/// The target of host programs that this process can run.
-std::string hostTarget();
-
 /// Runs `@main` in the current scope and waits for all its work. Parameters
 /// with defaults may be left out at the end. If it fails, it leaves the scopes
 /// that it entered, and the error says where in the source.

@@ -7,6 +7,7 @@
 #include "kybos/Runtime/Artifact.h"
 #include "kybos/Runtime/ExactSum.h"
 #include "kybos/Runtime/Generator.h"
+#include "kybos/Runtime/Source.h"
 
 #include <variant>
 
@@ -16,12 +17,6 @@ class Kernel;
 namespace detail {
 struct ProgramState;
 } // namespace detail
-
-/// What providers may compile. The runtime does not read it.
-struct Source {
-  std::string name;
-  std::string text;
-};
 
 /// An immutable set of kernels. Copies share it, and the code it has loaded.
 class Program {

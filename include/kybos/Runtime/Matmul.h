@@ -5,6 +5,7 @@
 #define KYBOS_RUNTIME_MATMUL_H
 
 #include "kybos/Runtime/Kernel.h"
+#include "kybos/Runtime/MatmulKernels.h"
 
 namespace kybos {
 
@@ -16,10 +17,6 @@ struct MatmulOptions {
   bool accumulate = false;
   Placement on;
 };
-
-inline constexpr std::string_view matmulPrefix = "matmul.";
-/// For example "matmul.f32" or "matmul.f64.fast".
-std::string matmulKernelName(DType dtype, Precision precision);
 
 /// Gives a program that holds the kernel `matmulKernelName(dtype, precision)`.
 using MatmulPrograms = std::function<Program(DType dtype, Precision precision)>;

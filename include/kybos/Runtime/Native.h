@@ -8,9 +8,6 @@
 
 namespace kybos {
 
-/// "x86_64" or "aarch64", with which the name of each native target starts.
-std::string_view hostArchitecture();
-
 /// A native image in executable memory, unmapped with its last copy.
 class NativeImage {
 public:

@@ -20,15 +20,6 @@ struct LaunchRequest {
   Arguments arguments;
 };
 
-/// What running work shares with those who wait for it.
-struct LaunchControl {
-  /// As in abi::NativeFrame: 0 once the launch is cancelled.
-  std::atomic<int64_t> stopAt{abi::noFailure};
-  /// Kernels poll `stopAt`, so its cache line must not keep changing.
-  std::array<std::byte, 64> padding{};
-  std::atomic<int64_t> itemsDone{0};
-};
-
 /// A request about to run. The queue's device can address all its arrays.
 struct Launch : LaunchRequest {
   /// If the kernel takes an rng, item i draws from {seed, stream + i}.
@@ -44,6 +35,8 @@ struct Launch : LaunchRequest {
 };
 
 struct Decline {
+  /// For the message that says why nothing can run a launch, which leaves out
+  /// a provider that gives none.
   std::string reason;
 };
 

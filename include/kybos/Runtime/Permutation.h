@@ -3,21 +3,10 @@
 #ifndef KYBOS_RUNTIME_PERMUTATION_H
 #define KYBOS_RUNTIME_PERMUTATION_H
 
+#include "kybos/Runtime/Feistel.h"
 #include "kybos/Runtime/Generator.h"
 
 namespace kybos {
-
-/// What the host's network and the compiler's have in common.
-namespace feistel {
-/// Smaller networks reach too few orders. A smaller range walks through this.
-inline constexpr uint64_t smallestSize = 16;
-/// Narrow halves mix slowly: indices of `b` bits take this over `b` rounds.
-inline constexpr uint32_t roundBits = 96;
-inline constexpr uint32_t fewestRounds = 4;
-inline constexpr std::array<uint32_t, 4> keySteps{
-    philoxKeySteps[0], philoxKeySteps[1], philoxMultipliers[0],
-    philoxMultipliers[1]};
-} // namespace feistel
 
 /// A value, which any thread may use. Its members compute on the host;
 /// kybos/Jit/Random.h computes a slice on a device.

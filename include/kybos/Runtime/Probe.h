@@ -5,6 +5,7 @@
 #define KYBOS_RUNTIME_PROBE_H
 
 #include "kybos/Runtime/Kernel.h"
+#include "kybos/Runtime/Source.h"
 
 namespace kybos {
 

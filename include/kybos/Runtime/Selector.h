@@ -3,19 +3,11 @@
 #ifndef KYBOS_RUNTIME_SELECTOR_H
 #define KYBOS_RUNTIME_SELECTOR_H
 
-#include <cstdint>
+#include "kybos/Runtime/Backend.h"
+
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace kybos {
-
-enum class Backend : uint8_t { Native, Vulkan, OpenCL, Cuda };
-enum class DeviceType : uint8_t { Cpu, Gpu, Accelerator };
-
-std::string_view toString(Backend backend);
-std::string_view toString(DeviceType type);
 
 /// Nothing for a known type that no device has ("tpu"); ValueError for any
 /// other word.

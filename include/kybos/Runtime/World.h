@@ -118,8 +118,6 @@ Rank findRank();
 /// Children of the default generator, to be the defaults of new ranks. What
 /// later calls give does not depend on `count`.
 std::vector<Generator> spawnRankGenerators(size_t count);
-/// Returns the one before.
-Generator exchangeDefaultGenerator(Generator replacement);
 
 } // namespace kybos
 

@@ -4,7 +4,7 @@
 #define KYBOS_TARGET_TARGET_H
 
 #include "kybos/Runtime/Artifact.h"
-#include "kybos/Runtime/Selector.h"
+#include "kybos/Runtime/Backend.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -22,7 +22,6 @@ public:
   virtual ~Target() = default;
 
   virtual std::string name() const = 0;
-  virtual Backend backend() const = 0;
   /// Whatever else the code depends on, such as a CPU's features.
   virtual std::string options() const = 0;
   /// Whether it takes the f32 `math` ops that `kybos-expand-math` can leave.

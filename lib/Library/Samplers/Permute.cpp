@@ -1,7 +1,7 @@
 // The network of kybos/Runtime/Permutation.h, on halves of 32 bits.
 
 #include "kybos/Library/Samplers.h"
-#include "kybos/Runtime/Permutation.h"
+#include "kybos/Runtime/Feistel.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;

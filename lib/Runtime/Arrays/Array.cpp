@@ -3,7 +3,7 @@
 #include "kybos/Runtime/Array.h"
 
 #include "Arrays/ArrayMemory.h"
-#include "State.h"
+#include "Arrays/Buffer.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 

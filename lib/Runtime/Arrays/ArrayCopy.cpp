@@ -1,7 +1,9 @@
 // Reading, writing and copying arrays, in order with the work on them.
 
 #include "Arrays/ArrayMemory.h"
-#include "State.h"
+#include "Arrays/Buffer.h"
+#include "Queues/QueueState.h"
+#include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -20,7 +22,7 @@ Event runOnHost(const TaskPointer &task, std::span<const Use> uses) {
   std::shared_ptr<Lane> lane;
   schedule(lane, task, uses, Start::WhenAwaited, nullptr);
   await(*task);
-  return Access::makeEvent(task);
+  return eventOf(task);
 }
 
 Use::Kind kindOfWrite(const Array &array) {
@@ -36,7 +38,7 @@ Array viewBytes(const Array &like, const std::byte *bytes) {
   buffer->isBorrowed = true;
   buffer->memory =
       std::make_unique<ProcessMemory>(const_cast<std::byte *>(bytes), nullptr);
-  return Access::makeArray(std::move(buffer), like.dtype(), like.shape());
+  return Access::make<Array>(std::move(buffer), like.dtype(), like.shape());
 }
 
 Array selectElement(Array array, const Shape &index) {

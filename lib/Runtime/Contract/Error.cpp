@@ -4,7 +4,6 @@
 
 #include <fstream>
 #include <sys/stat.h>
-#include <system_error>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -78,7 +77,3 @@ LaunchError::LaunchError(const FailureSite &site,
                          std::optional<int64_t> item)
     : Error(formatFailure(site, details, item)), failureKind(site.kind),
       where(site.location), failingItem(item) {}
-
-FileError::FileError(const std::string &action, int errorNumber)
-    : Error(action + ": " + std::generic_category().message(errorNumber)),
-      number(errorNumber) {}

@@ -1,8 +1,8 @@
 #include "kybos/Runtime/Scalar.h"
 
 #include "Contract/Dispatch.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Error.h"
 
 #include <array>

@@ -1,5 +1,6 @@
 #include "kybos/Runtime/Selector.h"
 
+#include "Contract/Backends.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -11,13 +12,9 @@ using namespace kybos::detail;
 
 namespace {
 
-// Each list follows its enum, and then has the words that match nothing yet.
-constexpr size_t backendCount = 4;
-constexpr std::array<std::string_view, 7> backendWords{
-    "native", "vulkan", "opencl", "cuda", "hip", "level_zero", "level0"};
-constexpr size_t typeCount = 3;
-constexpr std::array<std::string_view, 4> typeWords{"cpu", "gpu", "accelerator",
-                                                    "tpu"};
+/// These match nothing, unless a backend of that name has been registered.
+constexpr std::array<std::string_view, 3> reservedBackends{"hip", "level_zero",
+                                                           "level0"};
 
 std::string normalize(std::string_view text) {
   std::string result;
@@ -44,21 +41,23 @@ size_t indexOf(std::span<const std::string_view> words, std::string_view word) {
 
 Selector::Filter parseFilter(std::string_view text, std::string_view whole) {
   auto refuse = [&](std::string_view problem) {
-    return ValueError(
-        concat("bad device selector '", whole, "': ", problem,
-               "\nwrite backend:type:index, each part optional; backends: ",
-               join(std::span(backendWords).first(backendCount)),
-               "; types: ", join(std::span(typeWords).first(typeCount))));
+    std::vector<std::string_view> names;
+    for (Backend backend : backends())
+      names.push_back(toString(backend));
+    return ValueError(concat(
+        "bad device selector '", whole, "': ", problem,
+        "\nwrite backend:type:index, each part optional; backends: ",
+        join(names), "; types: ", join(std::span(typeWords).first(typeCount))));
   };
   Selector::Filter filter;
   int lastPart = -1;
   for (std::string_view word : split(text, ':')) {
     int part = 0;
-    if (size_t i = indexOf(backendWords, word); i < backendWords.size()) {
-      if (i < backendCount)
-        filter.backend = static_cast<Backend>(i);
-      else
-        filter.reservedWord = backendWords[i];
+    if (std::optional<Backend> backend = findBackend(word)) {
+      filter.backend = backend;
+    } else if (size_t i = indexOf(reservedBackends, word);
+               i < reservedBackends.size()) {
+      filter.reservedWord = reservedBackends[i];
     } else if (i = indexOf(typeWords, word); i < typeWords.size()) {
       part = 1;
       if (i < typeCount)
@@ -81,10 +80,6 @@ Selector::Filter parseFilter(std::string_view text, std::string_view whole) {
 }
 
 } // namespace
-
-std::string_view kybos::toString(Backend backend) {
-  return backendWords.at(static_cast<size_t>(backend));
-}
 
 std::string_view kybos::toString(DeviceType type) {
   return typeWords.at(static_cast<size_t>(type));

@@ -3,10 +3,8 @@
 #include "Support/Bytes.h"
 #include "Support/Text.h"
 #include "Threads/Published.h"
-#include "kybos/Runtime/World.h"
 
 #include <atomic>
-#include <pthread.h>
 #include <random>
 
 using namespace kybos;
@@ -40,9 +38,9 @@ void moveDefaultToOwnStream() {
   }
 }
 
-/// Registered after the locks' handlers, so it finds them free.
-[[maybe_unused]] const int registered = pthread_atfork(
-    [] { thisFork = forkCount++; }, nullptr, moveDefaultToOwnStream);
+const OnFork onFork(ForkStep::DefaultGenerator,
+                    {.before = [] { thisFork = forkCount++; },
+                     .inChild = moveDefaultToOwnStream});
 
 } // namespace
 

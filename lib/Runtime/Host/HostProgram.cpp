@@ -72,8 +72,6 @@ static std::vector<uint64_t> bindArguments(const Signature &main,
   return words;
 }
 
-std::string hostTarget() { return std::string(hostArchitecture()) + "-host"; }
-
 void runMain(const Program &program, const std::vector<Scalar> &arguments,
              std::ostream &output, const World &across) {
   const std::optional<CompiledFunction> &main = program.artifact().main;

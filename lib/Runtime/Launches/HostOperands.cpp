@@ -1,7 +1,7 @@
 #include "Launches/HostOperands.h"
 
 #include "Arrays/ArrayMemory.h"
-#include "State.h"
+#include "Support/Access.h"
 
 #include <algorithm>
 

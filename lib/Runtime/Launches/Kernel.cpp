@@ -1,8 +1,9 @@
 #include "kybos/Runtime/Kernel.h"
 
+#include "Arrays/Buffer.h"
 #include "Launches/HostOperands.h"
 #include "Launches/Request.h"
-#include "State.h"
+#include "Queues/QueueState.h"
 
 using namespace kybos;
 using namespace kybos::detail;

@@ -1,9 +1,10 @@
 #include "kybos/Runtime/Offloader.h"
 
 #include "Launches/Probing.h"
+#include "Launches/ProgramState.h"
 #include "Launches/Request.h"
-#include "Products/NativeProduct.h"
-#include "State.h"
+#include "Queues/QueueState.h"
+#include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -12,7 +13,9 @@
 using namespace kybos;
 using namespace kybos::detail;
 
-struct detail::Offloaders {
+namespace kybos::detail {
+
+struct Offloaders {
   struct Entry {
     std::string name;
     ProviderFactory factory;
@@ -26,6 +29,21 @@ struct detail::Offloaders {
                          [&](Entry &entry) { return entry.name == name; }) != 0;
   }
 };
+
+struct AttachedOffloaders {
+  /// The registry from which these were made.
+  std::shared_ptr<const Offloaders> registry;
+  std::vector<std::shared_ptr<Provider>> providers;
+
+  /// Null if there is none.
+  Provider *outermost() const {
+    return !providers.empty() && registry->entries.back().isOutermost
+               ? providers.back().get()
+               : nullptr;
+  }
+};
+
+} // namespace kybos::detail
 
 namespace {
 
@@ -87,8 +105,6 @@ public:
         if (ExecutablePointer found = ask(*provider, false))
           return found;
 
-    if (ExecutablePointer found = findNativeProduct(request))
-      return found;
     if (ExecutablePointer found = findOwnCode())
       return found;
     if (ExecutablePointer found = outermost ? ask(*outermost, true) : nullptr)
@@ -104,7 +120,8 @@ private:
   ExecutablePointer ask(Provider &provider, bool keep) {
     Offer offer = provider.offer(request);
     if (auto *decline = std::get_if<Decline>(&offer)) {
-      reasons.push_back(concat(provider.name(), ": ", decline->reason));
+      if (!decline->reason.empty())
+        reasons.push_back(concat(provider.name(), ": ", decline->reason));
       return nullptr;
     }
     if (auto *executable = std::get_if<ExecutablePointer>(&offer);
@@ -181,12 +198,6 @@ private:
 };
 
 } // namespace
-
-Provider *AttachedOffloaders::outermost() const {
-  return !providers.empty() && registry->entries.back().isOutermost
-             ? providers.back().get()
-             : nullptr;
-}
 
 ExecutablePointer detail::findExecutable(const LaunchRequest &request) {
   return Search(request).run();

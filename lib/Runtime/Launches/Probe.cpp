@@ -1,14 +1,12 @@
 #include "kybos/Runtime/Probe.h"
 
+#include "Devices/DeviceState.h"
 #include "Launches/Probing.h"
-#include "State.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Cache.h"
-#include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Runtime/Error.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -17,42 +15,9 @@ using namespace kybos::detail;
 
 namespace {
 
-constexpr std::string_view kernelText = R"(
-kybos.kernel @kybos.probe.$(%item: i64, %in: memref<?x2x$>) -> memref<7x$> {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c3 = arith.constant 3 : index
-  %c4 = arith.constant 4 : index
-  %c5 = arith.constant 5 : index
-  %c6 = arith.constant 6 : index
-  %out = memref.alloca() : memref<7x$>
-  %i = arith.index_cast %item : i64 to index
-  %x = memref.load %in[%i, %c0] : memref<?x2x$>
-  %y = memref.load %in[%i, %c1] : memref<?x2x$>
-  %sum = arith.addf %x, %y : $
-  %product = arith.mulf %x, %y : $
-  %unfused = arith.subf %product, %x : $
-  %back = arith.subf %sum, %y : $
-  %quotient = arith.divf %x, %y : $
-  %root = math.sqrt %x : $
-  %w:4 = kybos.philox %item, %item, %item
-  %word = arith.sitofp %w#3 : i32 to $
-  memref.store %sum, %out[%c0] : memref<7x$>
-  memref.store %product, %out[%c1] : memref<7x$>
-  memref.store %unfused, %out[%c2] : memref<7x$>
-  memref.store %back, %out[%c3] : memref<7x$>
-  memref.store %quotient, %out[%c4] : memref<7x$>
-  memref.store %root, %out[%c5] : memref<7x$>
-  memref.store %word, %out[%c6] : memref<7x$>
-  kybos.return %out : memref<7x$>
-}
-)";
-
 constexpr std::array<std::string_view, 7> formulas{
     "x + y", "x * y",   "x * y - x",    "(x + y) - y",
     "x / y", "sqrt(x)", "a Philox word"};
-constexpr std::array types{DType::F32, DType::F64};
 constexpr int64_t itemCount = 256;
 
 std::string kernelName(DType dtype) {
@@ -161,28 +126,19 @@ private:
 
 } // namespace
 
-Source kybos::probeSource() {
-  Source source{"<probe>", ""};
-  for (DType dtype : types)
-    for (char letter : kernelText)
-      source.text += letter == '$' ? toString(dtype) : std::string(1, letter);
-  return source;
-}
-
 void detail::requireProbed(const LaunchRequest &request,
                            const std::string &target, Provider *compiler) {
-  constexpr std::array gpuTargets{abi::vulkanTarget, abi::openClTarget,
-                                  abi::cudaTarget};
-  if (request.kernel.signature().precision != Precision::Exact ||
-      std::ranges::count(gpuTargets, target) == 0)
-    return;
   Device device = request.queue.device();
+  if (request.kernel.signature().precision != Precision::Exact ||
+      device.backend() == Backend::Native ||
+      !descriptorOf(device.backend()).runs(target))
+    return;
   Published<std::string> &known = Access::state(device).probeFault;
   if (!known.get()) {
     const auto &details = device.properties().details;
     auto driver = details.find("driver");
     // Only a pass is kept, so that a repaired installation is tried again.
-    CacheEntry passed({kernelText, target, device.name(),
+    CacheEntry passed({probeSource().text, target, device.name(),
                        driver == details.end() ? "" : driver->second});
     bool isRemembered = passed.load().has_value();
     std::optional<std::string> fault =

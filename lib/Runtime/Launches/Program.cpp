@@ -1,7 +1,8 @@
-#include "State.h"
+#include "Launches/ProgramState.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Files.h"
+#include "kybos/Runtime/Kernel.h"
 #include "kybos/Runtime/Probe.h"
 
 #include <set>

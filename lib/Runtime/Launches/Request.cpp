@@ -1,7 +1,7 @@
 #include "Launches/Request.h"
 
 #include "Arrays/ArrayMemory.h"
-#include "State.h"
+#include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 

@@ -111,11 +111,6 @@ static void launchProduct(const Kernel &kernel, const Array &a, const Array &b,
   } while (first < depth);
 }
 
-std::string kybos::matmulKernelName(DType dtype, Precision precision) {
-  return concat(matmulPrefix, toString(dtype),
-                precision == Precision::Fast ? ".fast" : "");
-}
-
 Array kybos::matmul(const MatmulPrograms &programs, const Array &a,
                     const Array &b, const MatmulOptions &options) {
   DType dtype = a.dtype();

@@ -1,13 +1,13 @@
-// Shares a product among threads. They split the result and never an element's
-// terms, so their number changes no bit.
-
-#include "Products/NativeProduct.h"
+// The offloader that gives the kernels of matrix products the CPU's own code.
+// Threads split the result and never an element's terms, so their number
+// changes no bit.
 
 #include "Products/TiledProduct.h"
-#include "Support/FloatModes.h"
 #include "Threads/Locks.h"
 #include "Threads/ThreadPool.h"
-#include "kybos/Runtime/Matmul.h"
+#include "kybos/Process/FloatModes.h"
+#include "kybos/Runtime/MatmulKernels.h"
+#include "kybos/Runtime/Offloader.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -163,13 +163,26 @@ bool isWholeProduct(const LaunchRequest &request) {
          request.items.count == out.size();
 }
 
-} // namespace
+class ProductProvider final : public Provider {
+public:
+  static constexpr const char *label = "matrix products";
 
-std::shared_ptr<Executable>
-detail::findNativeProduct(const LaunchRequest &request) {
-  if (request.kernel.name().starts_with(matmulPrefix) &&
-      request.queue.device().backend() == Backend::Native &&
-      isWholeProduct(request))
-    return std::make_shared<NativeProduct>();
-  return nullptr;
+  std::string name() const override { return label; }
+
+  Offer offer(const LaunchRequest &request) override {
+    if (request.kernel.name().starts_with(matmulPrefix) &&
+        request.queue.device().backend() == Backend::Native &&
+        isWholeProduct(request))
+      return std::make_shared<NativeProduct>();
+    return Decline{};
+  }
+};
+
+/// The first standing offloader, so every other one is asked before it.
+[[gnu::constructor]] void addProductOffloader() {
+  addStandingOffloader(ProductProvider::label, [](const Queue &) {
+    return std::make_shared<ProductProvider>();
+  });
 }
+
+} // namespace

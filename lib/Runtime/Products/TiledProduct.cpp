@@ -1,16 +1,15 @@
 #include "Products/TiledProduct.h"
 
 #include "Arrays/ArrayMemory.h"
-
-#include <unistd.h>
+#include "kybos/System/Linux.h"
 
 namespace kybos::detail {
 
 template <typename T>
 int64_t TiledMultiplier<T>::bestColumns(const Tiles<T> &tiles) {
-  // Half of the cache. Its size is 0 where the system does not know it.
-  static const int64_t blockBytes = std::clamp<int64_t>(
-      sysconf(_SC_LEVEL2_CACHE_SIZE) / 2, 128 << 10, 512 << 10);
+  // Half of the cache.
+  static const int64_t blockBytes =
+      std::clamp<int64_t>(levelTwoCacheBytes() / 2, 128 << 10, 512 << 10);
   int64_t columns = blockBytes / (tileDepth * sizeof(T));
   return columns - columns % tiles.widest();
 }

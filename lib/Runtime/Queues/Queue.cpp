@@ -1,7 +1,8 @@
 #include "kybos/Runtime/Queue.h"
 
-#include "Drivers/Native/NativeDriver.h"
-#include "State.h"
+#include "Devices/DeviceState.h"
+#include "Queues/QueueState.h"
+#include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -61,6 +62,10 @@ Queue::Queue(const Device &device, const QueueOptions &options)
   }
 }
 
+Queue Device::defaultQueue() const {
+  return *state->defaultQueue.getOrMake([&] { return Queue(*this); });
+}
+
 Device Queue::device() const { return state->device; }
 unsigned Queue::threads() const { return state->threads; }
 
@@ -81,39 +86,11 @@ void Queue::wait() const {
 Event Queue::record() const { return enqueue(*this, makeMarker(), {}); }
 
 void Queue::waitFor(const Event &event) const {
-  if (const TaskPointer &awaited = Access::task(event)) {
+  if (const TaskPointer &awaited = Access::pointer(event)) {
     auto task = std::make_shared<Task>();
     task->dependencies.push_back({awaited, Dependency::Writer});
     enqueue(*this, std::move(task), {});
   }
-}
-
-std::vector<Use> detail::declareUses(std::span<const Array> reads,
-                                     std::span<const Array> writes) {
-  std::vector<Use> uses;
-  for (const Array &array : reads)
-    uses.push_back({&Access::state(array).hazards, Use::Read});
-  for (const Array &array : writes) {
-    if (array.isReadOnly())
-      throw ValueError("the work would write a read-only array");
-    uses.push_back({&Access::state(array).hazards, Use::Update});
-  }
-  return uses;
-}
-
-Event Queue::submit(std::function<void()> work, std::span<const Array> reads,
-                    std::span<const Array> writes) const {
-  std::vector<Use> uses = declareUses(reads, writes);
-  std::vector<Array> arrays(reads.begin(), reads.end());
-  arrays.insert(arrays.end(), writes.begin(), writes.end());
-  bool waits = std::ranges::any_of(arrays, isBorrowed);
-  auto task = std::make_shared<Task>();
-  task->work = [work = std::move(work), arrays](LaunchControl &) { work(); };
-  Event event = enqueue(*this, std::move(task), uses,
-                        waits ? Start::WhenAwaited : Start::InBackground);
-  if (waits)
-    event.wait();
-  return event;
 }
 
 Queue Placement::queueOrCurrent() const {
@@ -132,5 +109,5 @@ Event detail::enqueue(const Queue &queue, TaskPointer task,
   const ScopeNode *scope = innermostScopeNode();
   schedule(Access::state(queue).lane, task, uses, start,
            scope ? &scope->activation->tasks : nullptr);
-  return Access::makeEvent(std::move(task));
+  return eventOf(std::move(task));
 }

@@ -1,8 +1,8 @@
 #include "Queues/Scheduler.h"
 
-#include "Support/FloatModes.h"
 #include "Threads/Locks.h"
 #include "Threads/ThreadPool.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Error.h"
 
 #include <algorithm>

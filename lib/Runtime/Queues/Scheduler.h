@@ -8,7 +8,8 @@
 #ifndef KYBOS_LIB_RUNTIME_QUEUES_SCHEDULER_H
 #define KYBOS_LIB_RUNTIME_QUEUES_SCHEDULER_H
 
-#include "kybos/Runtime/Offloader.h"
+#include "kybos/Runtime/Driver.h"
+#include "kybos/Runtime/Queue.h"
 
 #include <chrono>
 

@@ -1,7 +1,8 @@
 #include "kybos/Runtime/Scope.h"
 
-#include "State.h"
+#include "Queues/ScopeStack.h"
 #include "Support/Text.h"
+#include "Threads/Published.h"
 #include "kybos/Runtime/Error.h"
 
 #include <cstdio>

@@ -1,10 +1,11 @@
 #include "kybos/Runtime/Fill.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Devices/DeviceState.h"
 #include "Drivers/Native/NativeDriver.h"
 #include "Launches/Request.h"
+#include "Queues/ScopeStack.h"
 #include "Random/FillParameters.h"
-#include "State.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 

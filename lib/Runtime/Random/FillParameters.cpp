@@ -2,8 +2,8 @@
 
 #include "Arrays/ArrayMemory.h"
 #include "Contract/Dispatch.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/DistributionRules.h"
 #include "kybos/Runtime/Error.h"
 

@@ -1,9 +1,9 @@
 // Collectives on bytes, numbers and arrays.
 
 #include "Arrays/ArrayMemory.h"
+#include "Queues/ScopeStack.h"
 #include "Ranks/Group.h"
 #include "Ranks/Reduce.h"
-#include "State.h"
 #include "Support/Text.h"
 
 #include <algorithm>

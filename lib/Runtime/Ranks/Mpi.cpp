@@ -5,6 +5,7 @@
 #include "Ranks/Launcher.h"
 #include "Support/Text.h"
 #include "System/VendorLibrary.h"
+#include "kybos/Process/Exit.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -170,7 +171,6 @@ struct Session {
   Api api;
   std::shared_ptr<Group> group;
   bool hasStartedMpi;
-  uint64_t epoch = processEpoch();
 
   /// Without this, a rank in a collective would wait forever for one that is in
   /// MPI_Finalize.
@@ -189,9 +189,8 @@ struct Session {
   }
 };
 
-void atExit(int status, void *context) {
-  const auto &session = *static_cast<const Session *>(context);
-  if (session.epoch != processEpoch() || session.api.ask(session.api.finalized))
+void atExit(const Session &session, int status) {
+  if (session.api.ask(session.api.finalized))
     return;
   session.announceExit(status);
   if (session.hasStartedMpi)
@@ -251,7 +250,8 @@ std::shared_ptr<Group> detail::joinThroughMpi(const Launcher &launcher) {
                   std::make_shared<Group>(
                       rank, size, std::make_unique<MpiTransport>(api, rank)),
                   starts};
-  on_exit(atExit, session);
+  onExit([session](int status) { atExit(*session, status); },
+         InForkedChild::GoOn);
   int key = 0;
   api.check(api.createKeyval(nullptr, atFinalize, &key, nullptr));
   api.check(api.setAttr(commSelf, key, session));

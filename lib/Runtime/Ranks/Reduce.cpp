@@ -1,7 +1,7 @@
 #include "Ranks/Reduce.h"
 
 #include "Contract/Dispatch.h"
-#include "Support/FloatModes.h"
+#include "kybos/Process/FloatModes.h"
 
 #include <algorithm>
 #include <cmath>

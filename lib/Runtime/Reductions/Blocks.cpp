@@ -7,10 +7,10 @@
 #include "Reductions/Blocks.h"
 
 #include "Contract/Dispatch.h"
-#include "Drivers/Native/NativeDriver.h"
+#include "Contract/HostTargets.h"
 #include "Reductions/FixedPoint.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 
 #include <algorithm>
 #include <atomic>

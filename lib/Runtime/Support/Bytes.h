@@ -3,7 +3,11 @@
 #ifndef KYBOS_LIB_RUNTIME_SUPPORT_BYTES_H
 #define KYBOS_LIB_RUNTIME_SUPPORT_BYTES_H
 
-#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Exceptions.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
 
 namespace kybos::detail {
 

@@ -1,7 +1,7 @@
 #include "kybos/Runtime/Files.h"
 
 #include "Support/Text.h"
-#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Exceptions.h"
 
 #include <array>
 #include <cerrno>

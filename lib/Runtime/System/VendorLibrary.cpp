@@ -1,7 +1,7 @@
 #include "System/VendorLibrary.h"
 
 #include "Support/Text.h"
-#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Exceptions.h"
 
 #include <dlfcn.h>
 

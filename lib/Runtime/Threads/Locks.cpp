@@ -1,9 +1,9 @@
 #include "Threads/Locks.h"
 
 #include <array>
-#include <pthread.h>
 
 using namespace kybos;
+using namespace kybos::detail;
 
 namespace {
 
@@ -13,7 +13,6 @@ struct alignas(64) PaddedMutex {
 
 constexpr size_t objectMutexBits = 4;
 constinit std::array<PaddedMutex, 2 + (1 << objectMutexBits)> mutexes;
-constinit uint64_t epoch = 1;
 
 void lockAll() {
   for (PaddedMutex &padded : mutexes)
@@ -25,13 +24,7 @@ void unlockAll() {
     padded.mutex.unlock();
 }
 
-/// Before all other handlers, so that the locks are free while those run.
-[[gnu::constructor(101)]] void registerForkHandlers() {
-  pthread_atfork(lockAll, unlockAll, [] {
-    ++epoch;
-    unlockAll();
-  });
-}
+const OnFork onFork(ForkStep::Locks, {lockAll, unlockAll, unlockAll});
 
 } // namespace
 
@@ -42,5 +35,3 @@ std::mutex &detail::mutexFor(const void *object) {
   uint64_t hash = reinterpret_cast<uintptr_t>(object) * 0x9E3779B97F4A7C15;
   return mutexes[2 + (hash >> (64 - objectMutexBits))].mutex;
 }
-
-uint64_t detail::processEpoch() { return epoch; }

@@ -4,6 +4,8 @@
 #ifndef KYBOS_LIB_RUNTIME_THREADS_LOCKS_H
 #define KYBOS_LIB_RUNTIME_THREADS_LOCKS_H
 
+#include "kybos/Process/Fork.h"
+
 #include <chrono>
 #include <cstdint>
 #include <mutex>
@@ -16,9 +18,6 @@ std::mutex &schedulerMutex();
 std::mutex &poolMutex();
 /// Guards a few fields of `object`. Objects share these, so hold only one.
 std::mutex &mutexFor(const void *object);
-
-/// At least 1, and higher in a forked child than in any of its ancestors.
-uint64_t processEpoch();
 
 /// An object that a forked child replaces, because it refers to threads. The
 /// old one cannot even be destroyed. Call `get` under the object's lock.

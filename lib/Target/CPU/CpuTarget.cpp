@@ -34,7 +34,6 @@ public:
   std::string name() const override {
     return (set.machine.architecture + "-" + set.name).str();
   }
-  kybos::Backend backend() const override { return kybos::Backend::Native; }
   std::string options() const override {
     return set.machine.str() + " width " + std::to_string(set.width);
   }

@@ -14,7 +14,6 @@ public:
   std::string name() const override {
     return (machine.architecture + "-host").str();
   }
-  kybos::Backend backend() const override { return kybos::Backend::Native; }
   std::string options() const override { return machine.str(); }
 
   void addPasses(OpPassManager &passes) const override {

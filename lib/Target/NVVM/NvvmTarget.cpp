@@ -56,7 +56,6 @@ public:
   std::string name() const override {
     return std::string(kybos::abi::cudaTarget);
   }
-  kybos::Backend backend() const override { return kybos::Backend::Cuda; }
   std::string options() const override {
     return (architecture + " " + ptxVersion).str();
   }

@@ -20,9 +20,6 @@ public:
     return std::string(isVulkan ? kybos::abi::vulkanTarget
                                 : kybos::abi::openClTarget);
   }
-  Backend backend() const override {
-    return isVulkan ? Backend::Vulkan : Backend::OpenCL;
-  }
   std::string options() const override { return ""; }
 
   void addPasses(OpPassManager &passes) const override {

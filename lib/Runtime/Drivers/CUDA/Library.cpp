@@ -3,10 +3,10 @@
 #include "Support/Text.h"
 #include "System/VendorLibrary.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/System/Linux.h"
 
 #include <algorithm>
 #include <array>
-#include <dlfcn.h>
 #include <filesystem>
 
 using namespace kybos;
@@ -49,13 +49,13 @@ Library::Library() {
 
 /// The name behind the links holds the driver's own version.
 std::string Library::fileName() const {
-  Dl_info place;
-  if (!dladdr(reinterpret_cast<void *>(initialize.address), &place))
+  std::optional<std::string> path =
+      findLibraryPath(reinterpret_cast<void *>(initialize.address));
+  if (!path)
     return "libcuda.so.1";
   std::error_code unresolved;
-  std::filesystem::path file =
-      std::filesystem::canonical(place.dli_fname, unresolved);
-  return unresolved ? place.dli_fname : file.filename().string();
+  std::filesystem::path file = std::filesystem::canonical(*path, unresolved);
+  return unresolved ? *path : file.filename().string();
 }
 
 std::string Library::version() const {

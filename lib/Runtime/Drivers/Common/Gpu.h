@@ -75,6 +75,20 @@ struct MissingSpirvFeatures {
   std::string_view storage8;
 };
 
+/// The faults of a vendor's driver that Kybos works round. Most have none.
+struct DriverQuirks {
+  /// What a message calls the driver.
+  std::string_view driver;
+  /// It cuts all loops short once the work items that share a vector have made
+  /// this many iterations in all. Code then reports abi::loopLimitSite.
+  std::optional<int64_t> loopLimit;
+  /// It ignores branches that nest deeper than this.
+  std::optional<unsigned> nestingLimit;
+  /// It miscompiles loops and float arithmetic, unless they take the detours
+  /// that Vulkan code has for it.
+  bool needsDetours = false;
+};
+
 /// All that is known of a device before it is opened.
 struct GpuDescription {
   Backend backend;
@@ -89,8 +103,7 @@ struct GpuDescription {
   uint64_t maxAllocation = UINT64_MAX;
   std::string_view maxAllocationName;
   std::optional<MissingSpirvFeatures> spirv;
-  /// Whether the lavapipe limits of DeviceAbi.h hold.
-  bool isLavapipe = false;
+  DriverQuirks quirks;
 };
 
 /// The driver must outlive its memory and its executables.

@@ -1,8 +1,8 @@
 #include "Drivers/Common/GpuDevice.h"
 
 #include "Drivers/Common/GpuExecutable.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 
 #include <algorithm>
 

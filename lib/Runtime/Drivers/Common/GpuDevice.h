@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUDEVICE_H
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUDEVICE_H
 
-#include "Devices/ProcessGuard.h"
+#include "Devices/VendorGuard.h"
 #include "Drivers/Common/BufferPool.h"
 #include "kybos/Runtime/Error.h"
 

@@ -41,11 +41,11 @@ void GpuExecutable::refuseMissingFeatures(const Signature &signature) const {
   require(needs.f64, "f64", missing.f64);
   require(needs.int8, "8-bit integers", missing.int8);
   require(needs.storage8, "arrays of bool, i8 or u8", missing.storage8);
-  if (facts.isLavapipe && needs.nesting > abi::lavapipeNestingLimit)
+  if (auto limit = facts.quirks.nestingLimit; limit && needs.nesting > *limit)
     throw DeviceError(concat("kernel `", signature.name,
                              "` nests its branches and loops ", needs.nesting,
                              " deep, but the limit on ", device.title(), " is ",
-                             abi::lavapipeNestingLimit));
+                             *limit));
 }
 
 void GpuExecutable::loadModule(Precision precision) {
@@ -95,7 +95,7 @@ void GpuExecutable::run(const Launch &launch) {
     for (const Result &result : signature.results)
       entries.sums.push_back(&entry(signature, abi::sumEntry(result.dtype)));
   entries.tables = loaded->tables.get();
-  entries.mayBeCutShort = device.description().isLavapipe && needs.loops;
+  entries.mayBeCutShort = device.description().quirks.loopLimit && needs.loops;
   entries.mayFail = !code.sites.empty() || needs.loops;
 
   Pace pace{paceKeyOf(launch)};
@@ -116,11 +116,13 @@ void GpuExecutable::run(const Launch &launch) {
 
 void GpuExecutable::raise(const Launch &launch,
                           const abi::Failure &failure) const {
-  if (failure.site == abi::loopLimitSite)
+  const DriverQuirks &quirks = device.description().quirks;
+  if (quirks.loopLimit && failure.site == abi::loopLimitSite)
     throw DeviceError(concat(
         "kernel `", launch.kernel.name(), "` loops too long for ",
-        device.title(), ", in item ", failure.item, ": lavapipe's limit is ",
-        abi::lavapipeLoopLimit, " iterations for each item, over all its loops",
+        device.title(), ", in item ", failure.item, ": ", quirks.driver,
+        "'s limit is ", *quirks.loopLimit,
+        " iterations for each item, over all its loops",
         "\nrun it on another device, or split the work among more items"));
   raiseFailure(launch, code.sites, failure);
 }

@@ -165,7 +165,7 @@ public:
         (entries.tables ? *entries.tables : *report).handle();
   }
 
-  /// Items that share a vector on lavapipe share its loop limit. The launch
+  /// Items that share a vector share their driver's loop limit. The launch
   /// starts again with those items alone, and twice as many each time.
   abi::Failure execute() {
     if (!entries.mayBeCutShort)

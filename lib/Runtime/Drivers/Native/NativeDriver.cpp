@@ -1,16 +1,15 @@
 #include "Drivers/Native/NativeDriver.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Contract/HostTargets.h"
+#include "Devices/DeviceState.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Matmul.h"
 #include "kybos/Runtime/Native.h"
+#include "kybos/System/Linux.h"
 
 #include <algorithm>
-#include <fstream>
-#include <sched.h>
-#include <thread>
-#include <unistd.h>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -65,18 +64,6 @@ std::vector<std::string> chooseTargets() {
                           "', but this CPU runs only ", join(choices)));
 }
 
-/// The cores that a process may use, within this container's quota.
-unsigned countUsableCores(pid_t process) {
-  cpu_set_t allowed;
-  unsigned cores = sched_getaffinity(process, sizeof(allowed), &allowed) == 0
-                       ? CPU_COUNT(&allowed)
-                       : std::thread::hardware_concurrency();
-  std::ifstream limit("/sys/fs/cgroup/cpu.max");
-  if (uint64_t quota = 0, period = 0; limit >> quota >> period && period != 0)
-    cores = std::min<uint64_t>(cores, (quota + period - 1) / period);
-  return std::max(cores, 1U);
-}
-
 /// The ranks that mpirun starts on one machine share it, bound to cores or not.
 unsigned countOwnCores() {
   unsigned ranks = getCountVariable("MPI_LOCALNRANKS").value_or(1);
@@ -85,25 +72,16 @@ unsigned countOwnCores() {
                     : std::clamp(countUsableCores(1) / ranks, 1U, cores);
 }
 
-std::string readProcessorName() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);)
-    if (size_t colon = line.find(": ");
-        line.starts_with("model name") && colon != std::string::npos)
-      return line.substr(colon + 2, line.find_last_not_of(' ') - colon - 1);
-  return concat(hostArchitecture(), " CPU");
-}
-
 } // namespace
 
 Discovery detail::discoverNativeDevices() {
   unsigned threads =
       getCountVariable("KYBOS_NUM_THREADS").value_or(countOwnCores());
   unsigned parts = getCountVariable("KYBOS_CPU_DEVICES").value_or(1);
-  DeviceProperties properties{readProcessorName(), DeviceType::Cpu,
-                              chooseTargets()};
-  properties.memoryBytes =
-      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  DeviceProperties properties{
+      readProcessorName().value_or(concat(hostArchitecture(), " CPU")),
+      DeviceType::Cpu, chooseTargets()};
+  properties.memoryBytes = physicalMemoryBytes();
   properties.details["arm_compute_library"] =
       computeLibraryVersion().value_or("off");
   Discovery found;

@@ -7,12 +7,6 @@
 
 namespace kybos::detail {
 
-/// Far above any machine's cores, and below what would exhaust one.
-inline constexpr unsigned maxThreads = 4096;
-
-/// The targets that this CPU can run, best first, whatever KYBOS_SIMD says.
-std::vector<std::string> supportedNativeTargets();
-
 /// ValueError if one of the KYBOS_* variables is wrong.
 Discovery discoverNativeDevices();
 

@@ -2,9 +2,9 @@
 
 #include "Arrays/ArrayMemory.h"
 #include "Launches/Request.h"
-#include "Support/FloatModes.h"
 #include "Threads/Locks.h"
 #include "Threads/ThreadPool.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Native.h"
 #include "kybos/Runtime/Offloader.h"
 

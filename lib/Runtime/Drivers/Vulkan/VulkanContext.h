@@ -18,7 +18,7 @@ struct FoundDevice {
   VkPhysicalDeviceMemoryProperties memory;
   uint32_t queueFamily;
   uint32_t queueCount;
-  bool isLavapipe;
+  DriverQuirks quirks;
   bool hasF64;
   bool hasInt8;
   bool hasStorage8;

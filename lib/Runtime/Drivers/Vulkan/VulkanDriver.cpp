@@ -1,6 +1,7 @@
 #include "Drivers/Vulkan/VulkanDriver.h"
 
 #include "Drivers/Vulkan/VulkanContext.h"
+#include "Drivers/Vulkan/VulkanQuirks.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -127,7 +128,7 @@ GpuDescription describe(FoundDevice device) {
       .pNext = &properties11};
   device.api->vkGetPhysicalDeviceProperties2(device.id, &all);
   readFloatControls(device, properties12);
-  device.isLavapipe = properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  device.quirks = quirksOf(properties12.driverID);
 
   GpuDescription description{
       Backend::Vulkan,
@@ -152,7 +153,7 @@ GpuDescription describe(FoundDevice device) {
   description.spirv = {device.hasF64 ? "" : "shaderFloat64",
                        device.hasInt8 ? "" : "shaderInt8",
                        device.hasStorage8 ? "" : "storageBuffer8BitAccess"};
-  description.isLavapipe = device.isLavapipe;
+  description.quirks = device.quirks;
   return description;
 }
 

@@ -79,11 +79,11 @@ public:
 
   std::unique_ptr<GpuEntry> makeEntry(const std::string &name) override {
     PipelineCache cache(context, words, name);
-    VkBool32 isLavapipe = context.found.isLavapipe;
+    VkBool32 takesDetours = context.found.quirks.needsDetours;
     VkSpecializationMapEntry constant{abi::isLavapipeConstant, 0,
-                                      sizeof(isLavapipe)};
-    VkSpecializationInfo constants{1, &constant, sizeof(isLavapipe),
-                                   &isLavapipe};
+                                      sizeof(takesDetours)};
+    VkSpecializationInfo constants{1, &constant, sizeof(takesDetours),
+                                   &takesDetours};
     auto createOne = [&](VkDevice device,
                          const VkComputePipelineCreateInfo *info,
                          const VkAllocationCallbacks *allocator,

@@ -1,7 +1,19 @@
-#include "Drivers/Native/NativeDriver.h"
-#include "kybos/Runtime/Native.h"
+#include "Contract/HostTargets.h"
 
 using namespace kybos;
+
+/// Best first.
+static std::vector<std::string> targetsOfThisArchitecture() {
+  std::vector<std::string> targets = descriptorOf(Backend::Native).targets;
+  std::erase_if(targets, [](const std::string &target) {
+    return !target.starts_with(hostArchitecture());
+  });
+  return targets;
+}
+
+std::string kybos::hostTarget() {
+  return std::string(hostArchitecture()) + "-host";
+}
 
 #if defined(__x86_64__)
 
@@ -52,8 +64,7 @@ int microarchitectureLevel() {
 std::string_view kybos::hostArchitecture() { return "x86_64"; }
 
 std::vector<std::string> detail::supportedNativeTargets() {
-  std::vector<std::string> targets{"x86_64-avx512", "x86_64-avx2", "x86_64-sse",
-                                   "x86_64-scalar"};
+  std::vector<std::string> targets = targetsOfThisArchitecture();
   targets.erase(targets.begin(), targets.end() - microarchitectureLevel());
   return targets;
 }
@@ -63,7 +74,7 @@ std::vector<std::string> detail::supportedNativeTargets() {
 std::string_view kybos::hostArchitecture() { return "aarch64"; }
 
 std::vector<std::string> detail::supportedNativeTargets() {
-  return {"aarch64-neon", "aarch64-scalar"};
+  return targetsOfThisArchitecture();
 }
 
 #else

@@ -1,14 +1,13 @@
-#include "Devices/ProcessGuard.h"
+#include "Devices/VendorGuard.h"
 
+#include "Contract/Backends.h"
 #include "Support/Text.h"
 #include "Threads/Published.h"
+#include "kybos/Process/Exit.h"
 #include "kybos/Runtime/Driver.h"
 #include "kybos/Runtime/Error.h"
 
-#include <array>
 #include <atomic>
-#include <bit>
-#include <iostream>
 #include <unistd.h>
 
 using namespace kybos;
@@ -16,7 +15,6 @@ using namespace kybos::detail;
 
 namespace {
 
-constexpr size_t backendCount = static_cast<size_t>(Backend::Cuda) + 1;
 /// An item that never ends must not keep the process alive.
 constexpr std::chrono::seconds longestWaitAtExit(10);
 
@@ -28,14 +26,14 @@ struct Claim {
 };
 
 struct Guard {
-  std::array<Claim, backendCount> claims;
+  PerBackend<Claim> claims;
   std::atomic<bool> isExiting{false};
   Published<std::function<std::string()>> findCallSite;
 };
 
 constinit Immortal<Guard> guard;
 
-Claim &claimOf(Backend backend) { return guard->claims[size_t(backend)]; }
+Claim &claimOf(Backend backend) { return guard->claims[backend]; }
 
 bool enter(Backend backend) {
   ++claimOf(backend).callers;
@@ -49,21 +47,10 @@ void awaitCallers() {
   if (guard->isExiting.exchange(true))
     return;
   auto deadline = std::chrono::steady_clock::now() + longestWaitAtExit;
-  for (Claim &claim : guard->claims)
+  for (Claim &claim : guard->claims.all)
     while (claim.epoch == processEpoch() && claim.callers != 0 &&
            std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
-}
-
-void beforeVendorsExit(int status, void *registeredIn) {
-  awaitCallers();
-  if (std::bit_cast<uint64_t>(registeredIn) == processEpoch())
-    return;
-  // Mesa's handler would wait forever for the threads of the parent.
-  std::cout.flush();
-  std::clog.flush();
-  std::fflush(nullptr);
-  _exit(status);
 }
 
 } // namespace
@@ -99,7 +86,8 @@ void detail::refuseIfInherited(Backend backend) {
 }
 
 void detail::guardExit() {
-  on_exit(beforeVendorsExit, std::bit_cast<void *>(processEpoch()));
+  // Mesa's handler would wait for ever for the threads of the parent.
+  onExit([](int) { awaitCallers(); }, InForkedChild::EndAtOnce);
 }
 
 VendorCalls::VendorCalls(Backend backend) : backend(backend) {

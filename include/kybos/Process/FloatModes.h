@@ -1,7 +1,7 @@
 // A caller's rounding mode, traps or flush-to-zero must change no result.
 
-#ifndef KYBOS_LIB_RUNTIME_SUPPORT_FLOATMODES_H
-#define KYBOS_LIB_RUNTIME_SUPPORT_FLOATMODES_H
+#ifndef KYBOS_PROCESS_FLOATMODES_H
+#define KYBOS_PROCESS_FLOATMODES_H
 
 #include <cfenv>
 
@@ -48,4 +48,4 @@ private:
 
 } // namespace kybos::detail
 
-#endif // KYBOS_LIB_RUNTIME_SUPPORT_FLOATMODES_H
+#endif // KYBOS_PROCESS_FLOATMODES_H

@@ -1,8 +1,8 @@
 // When a vendor's library may be called. It has threads and locks of its own,
 // so it hangs in a forked child, and it is torn down while the process exits.
 
-#ifndef KYBOS_LIB_RUNTIME_DEVICES_PROCESSGUARD_H
-#define KYBOS_LIB_RUNTIME_DEVICES_PROCESSGUARD_H
+#ifndef KYBOS_LIB_RUNTIME_DEVICES_VENDORGUARD_H
+#define KYBOS_LIB_RUNTIME_DEVICES_VENDORGUARD_H
 
 #include "kybos/Runtime/Selector.h"
 
@@ -55,4 +55,4 @@ using VendorPointer = std::unique_ptr<T, VendorDeleter>;
 
 } // namespace kybos::detail
 
-#endif // KYBOS_LIB_RUNTIME_DEVICES_PROCESSGUARD_H
+#endif // KYBOS_LIB_RUNTIME_DEVICES_VENDORGUARD_H

@@ -1,0 +1,33 @@
+// Every call that POSIX does not have. A port to another system starts here.
+
+#ifndef KYBOS_SYSTEM_LINUX_H
+#define KYBOS_SYSTEM_LINUX_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <sys/types.h>
+
+namespace kybos::detail {
+
+/// The cores that a process may use, within this container's quota. Process 0
+/// is this one.
+unsigned countUsableCores(pid_t process);
+std::optional<std::string> readProcessorName();
+uint64_t physicalMemoryBytes();
+/// Not positive where the system does not know it.
+int64_t levelTwoCacheBytes();
+
+/// The path of the loaded library that holds `address`.
+std::optional<std::string> findLibraryPath(const void *address);
+/// That library's ELF notes. One is the linker's hash of all its contents.
+std::string readBuildNotes(const void *address);
+
+/// As `atexit`, but the handler is told the exit status.
+void callAtExit(void (*handler)(int status, void *context), void *context);
+/// Throws FileError.
+void signalWhenParentEnds(int signalNumber);
+
+} // namespace kybos::detail
+
+#endif // KYBOS_SYSTEM_LINUX_H

@@ -1,0 +1,111 @@
+#include "Targets.h"
+
+#include "kybos/Compiler/Compiler.h"
+#include "kybos/Process/Fork.h"
+#include "kybos/Target/CPU/CpuTarget.h"
+#include "kybos/Target/Host/HostTarget.h"
+#include "kybos/Target/NVVM/NvvmTarget.h"
+#include "kybos/Target/SPIRV/SpirvTarget.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <mutex>
+
+using namespace kybos;
+using namespace kybos::ir;
+
+namespace {
+
+struct Registry {
+  Registry() {
+    addCpuTargets(targets);
+    addNvvmTargets(targets);
+    addSpirvTargets(targets);
+    addHostTargets(targets);
+  }
+
+  std::mutex mutex;
+  Targets targets;
+};
+
+Registry &registry() {
+  // Never destroyed: another thread may be compiling as the process exits.
+  static Registry &all = *new Registry;
+  return all;
+}
+
+/// A target from outside, which cannot see this library's MLIR.
+class DerivedTarget final : public Target {
+public:
+  explicit DerivedTarget(TargetDescriptor given)
+      : descriptor(std::move(given)), base(findTarget(descriptor.base)) {}
+
+  std::string name() const override { return descriptor.name; }
+  std::string options() const override {
+    return descriptor.version + " from " + base.name() + " " + base.options();
+  }
+  bool hasHardwareMath() const override { return base.hasHardwareMath(); }
+
+  void addPasses(mlir::OpPassManager &passes) const override {
+    base.addPasses(passes);
+  }
+
+  llvm::LogicalResult emit(mlir::ModuleOp module, Code &code,
+                           Listing *listing) const override {
+    code.target = base.name();
+    if (failed(base.emit(module, code, listing)))
+      return llvm::failure();
+    descriptor.finish(code);
+    code.target = name();
+    return llvm::success();
+  }
+
+private:
+  TargetDescriptor descriptor;
+  const Target &base;
+};
+
+} // namespace
+
+std::vector<const Target *> ir::allTargets() {
+  std::lock_guard lock(registry().mutex);
+  std::vector<const Target *> all;
+  for (const auto &target : registry().targets)
+    all.push_back(target.get());
+  return all;
+}
+
+std::vector<std::string> ir::kernelTargetNames() {
+  std::vector<std::string> names;
+  for (const Target *target : allTargets())
+    if (!isHostTarget(target->name()))
+      names.push_back(target->name());
+  return names;
+}
+
+const Target &ir::findTarget(std::string_view name) {
+  for (const Target *target : allTargets())
+    if (target->name() == name)
+      return *target;
+  throw ValueError("unknown target '" + std::string(name) +
+                   "'; the targets are " +
+                   llvm::join(kernelTargetNames(), ", "));
+}
+
+void kybos::registerTarget(TargetDescriptor descriptor) {
+  detail::ForkDelay delay;
+  std::string name = descriptor.name;
+  auto require = [&](bool holds, const char *problem) {
+    if (!holds)
+      throw ValueError("cannot register the target '" + name + "': " + problem);
+  };
+  require(!name.empty(), "it needs a name");
+  require(!isHostTarget(name) && !isHostTarget(descriptor.base),
+          "targets that end in '-host' are for @main, not for kernels");
+  require(descriptor.finish != nullptr, "it has no function `finish`");
+  auto added = std::make_unique<DerivedTarget>(std::move(descriptor));
+
+  std::lock_guard lock(registry().mutex);
+  for (const auto &target : registry().targets)
+    require(target->name() != name, "there is one of that name");
+  registry().targets.push_back(std::move(added));
+}
