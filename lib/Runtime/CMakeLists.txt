@@ -43,6 +43,7 @@ add_library(KybosRuntime SHARED
   Arrays/UserWork.cpp
   Launches/HostOperands.cpp
   Launches/Kernel.cpp
+  Launches/Modes.cpp
   Launches/Offloader.cpp
   Launches/Probe.cpp
   Launches/Program.cpp
@@ -60,6 +61,7 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuDevice.cpp
   Drivers/Common/GpuExecutable.cpp
   Drivers/Common/GpuLaunch.cpp
+  Drivers/Common/GpuReduction.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp

@@ -164,6 +164,12 @@ void bindDevices(nb::module_ &module) {
   bindDevice(module);
   bindEvent(module);
   bindQueue(module);
+  module.def("backend_names", [] {
+    std::vector<std::string_view> names;
+    for (Backend backend : backends())
+      names.push_back(toString(backend));
+    return names;
+  });
   module.def(
       "devices",
       [](const Hinted<"str"> &object) {

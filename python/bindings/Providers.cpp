@@ -25,26 +25,6 @@ nb::object viewArguments(const Arguments &arguments) {
   return nb::tuple(values);
 }
 
-/// `rows` is contiguous, with one row for each item from `offset` on.
-void deliver(const Launch &launch, size_t result, size_t firstColumn,
-             int64_t offset, const Array &rows) {
-  size_t size = sizeOf(rows.dtype());
-  size_t length = rows.rank() == 2 ? rows.shape()[1] : 1;
-  const auto *values = static_cast<const std::byte *>(rows.data());
-  auto addTo = [&](auto columns) {
-    for (size_t j = 0; j < length; ++j)
-      columns[firstColumn + j].add(values + j * size, rows.shape()[0], length);
-  };
-  if (launch.mode == LaunchMode::Sum)
-    addTo(launch.sums);
-  else if (launch.mode == LaunchMode::Mean)
-    addTo(launch.means);
-  else
-    std::copy_n(values, rows.size() * size,
-                static_cast<std::byte *>(launch.results[result].data()) +
-                    offset * length * size);
-}
-
 class PythonExecutable final : public Executable {
 public:
   explicit PythonExecutable(nb::handle function) : function(share(function)) {}
@@ -53,13 +33,13 @@ public:
     for (int64_t done = 0;
          done < launch.items.count && launch.control->stopAt != 0;) {
       int64_t count = std::min(chunkItems, launch.items.count - done);
-      callPython([&] { runChunk(launch, done, count); });
+      callPython([&] { runChunk(launch, launch.items.first + done, count); });
       launch.control->itemsDone = done += count;
     }
   }
 
 private:
-  void runChunk(const Launch &launch, int64_t offset, int64_t count) const {
+  void runChunk(const Launch &launch, int64_t first, int64_t count) const {
     const Signature &signature = launch.kernel.signature();
     nb::list expected;
     for (const Result &result : signature.results)
@@ -71,12 +51,11 @@ private:
     if (signature.takesRng)
       rng = nb::make_tuple(launch.rng.seed, launch.rng.stream);
     nb::object results = import("kybos._offloaders", "run_chunk")(
-        nb::handle(function.get()), toRange(launch.items.first + offset, count),
+        nb::handle(function.get()), toRange(first, count),
         viewArguments(launch.arguments), rng, expected);
-    for (size_t i = 0, column = 0; i < signature.results.size(); ++i) {
-      deliver(launch, i, column, offset, *toOperand(nb::object(results[i])));
-      column += signature.results[i].length.value_or(1);
-    }
+    Items chunk = Items::range(first, first + count);
+    for (size_t i = 0; i < signature.results.size(); ++i)
+      launch.deliver(i, chunk, toOperand(nb::object(results[i]))->data());
   }
 
   Reference function;
@@ -93,13 +72,11 @@ public:
   Offer offer(const LaunchRequest &request) override {
     if (request.queue.device().backend() != Backend::Native)
       return Decline{"a provider in Python serves only native devices"};
-    static constexpr std::array modes{"launch", "map", "sum", "mean"};
     return callPython([&]() -> Offer {
       const Program &program = request.kernel.program();
       nb::object answer = import("kybos._offloaders", "ask")(
           nb::handle(provider.get()), program.id(), request.kernel.name(),
-          program.source().text, request.queue,
-          modes[static_cast<size_t>(request.mode)],
+          program.source().text, request.queue, toString(request.mode),
           toRange(request.items.first, request.items.count),
           request.kernel.signature().takesRng);
       if (PyUnicode_Check(answer.ptr()))

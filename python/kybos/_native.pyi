@@ -110,6 +110,7 @@ class Queue:
         The block must finish what it starts, and cannot wait for Kybos.
         """
 
+def backend_names() -> list[str]: ...
 def devices(selector: str | None = None) -> list[Device]:
     """The usable devices that match, best first; all of them for `None`."""
 

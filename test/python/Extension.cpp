@@ -42,6 +42,11 @@ void setHook(void (*report)(unsigned threads)) {
     });
 }
 
+void addBackend(const char *name) {
+  registerBackend({name, {DeviceType::Gpu, DeviceType::Accelerator}},
+                  [] { return Discovery(); });
+}
+
 void listDevices(const char *backend, int gpus, int accelerators) {
   registerDriver(*Selector(backend).fixedBackend(), [=] {
     Discovery found;

@@ -96,3 +96,19 @@ def test_none_counts_the_most_capable_type(run_python, extension, listed, counts
         print(*map(kb.get_device_count, [None, "gpu", "accelerator", "cpu"]))
     """)
     assert result.stdout.strip() == counts
+
+
+def test_a_backend_from_another_library(run_python, extension):
+    result = run_python(f"""
+        import ctypes, pickle, pytest, kybos as kb
+        with pytest.raises(ValueError, match="'npu' is not a valid Backend"):
+            kb.Backend("npu")
+        library = ctypes.CDLL({extension!r})
+        library.addBackend(b"npu")
+        library.listDevices(b"npu", 0, 2)
+        with kb.device_context("npu:1"):
+            backend = kb.get_current_backend()
+        assert backend is kb.Backend("npu") is pickle.loads(pickle.dumps(backend))
+        print(backend, *(each.filter_string for each in kb.devices("npu,native:0")))
+    """)
+    assert result.stdout == "npu npu:accelerator:0 npu:accelerator:1 native:cpu:0\n"

@@ -166,12 +166,12 @@ kybos.kernel @payoff(%item: i64, %rng: !kybos.rng, %spot: f32, %steps: i32) -> f
 
 
 def test_cpp_fragments(tmp_path):
-    """test/Examples/cpp.test runs the whole program of docs/cpp.md."""
+    """test/Examples/cpp.test runs the blocks that are whole programs."""
     scopes = [
         f'{{\n#line 1 "{page.name}"\n{block}{CPP_CHECKS.get(page.name, "")}\n}}\n'
         for page in PAGES
         for block in blocks(page, "cpp")
-        if page.name != "cpp.md"
+        if "int main()" not in block
     ]
     (tmp_path / "all.cpp").write_text(f"{CPP_PRELUDE}int main() {{{''.join(scopes)}}}")
     (tmp_path / "option.mlir").write_text(OPTION)

@@ -10,6 +10,8 @@
 namespace kybos {
 
 enum class LaunchMode : uint8_t { Launch, Map, Sum, Mean };
+/// "launch", "map", "sum" or "mean".
+std::string_view toString(LaunchMode mode);
 
 /// A checked call: each scalar has its parameter's type.
 struct LaunchRequest {
@@ -32,6 +34,11 @@ struct Launch : LaunchRequest {
 
   /// The slots of KernelAbi.h. In a sum or mean, the results' slots are zero.
   std::vector<uint64_t> slots() const;
+
+  /// Stores or adds up one result of some items, whichever the mode asks for.
+  /// `rows` is contiguous host memory of the result's type. Deliver each item
+  /// once, from one thread at a time.
+  void deliver(size_t result, Items part, const void *rows) const;
 };
 
 struct Decline {

@@ -2,8 +2,10 @@
 
 #include "Arrays/Buffer.h"
 #include "Launches/HostOperands.h"
+#include "Launches/Modes.h"
 #include "Launches/Request.h"
 #include "Queues/QueueState.h"
+#include "Reductions/Columns.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -35,12 +37,9 @@ public:
     return results;
   }
 
-  template <typename Accumulator>
-  std::vector<Accumulator> reduce(std::span<Accumulator> Launch::*field) && {
-    std::vector<Accumulator> columns;
-    for (const Result &result : launch.kernel.signature().results)
-      columns.insert(columns.end(), result.length.value_or(1),
-                     Accumulator(result.dtype));
+  template <typename Column>
+  std::vector<Column> reduce(std::span<Column> Launch::*field) && {
+    auto columns = Columns<Column>::zeros(launch.kernel.signature().results);
     launch.*field = columns;
     waits = true;
     std::move(*this).start();
@@ -49,7 +48,7 @@ public:
 
   Event start(const std::function<void(LaunchRequest &)> &commit = {}) && {
     auto task = std::make_shared<Task>();
-    task->isRepeatable = launch.mode == LaunchMode::Map;
+    task->isRepeatable = storesResults(launch.mode);
     const Signature &signature = launch.kernel.signature();
     std::vector<Use> uses;
     for (size_t i = 0; i < launch.arguments.size(); ++i)
@@ -149,7 +148,7 @@ std::vector<uint64_t> Launch::slots() const {
       slots.push_back(array.size() == 0 ? 0 : stride);
   }
   for (size_t i = 0; i < signature.results.size(); ++i) {
-    bool isStored = mode == LaunchMode::Map;
+    bool isStored = storesResults(mode);
     uint64_t length = signature.results[i].length.value_or(1);
     slots.push_back(isStored ? results[i].memory().handle() : 0);
     slots.push_back(isStored ? results[i].offset() - items.first * length : 0);

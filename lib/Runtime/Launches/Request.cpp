@@ -1,6 +1,7 @@
 #include "Launches/Request.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Launches/Modes.h"
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
@@ -11,10 +12,11 @@ using namespace kybos::detail;
 namespace {
 
 void checkMode(const Signature &signature, LaunchMode mode) {
-  if (mode == LaunchMode::Launch && !signature.results.empty())
+  bool takesResults = storesResults(mode) || reducesResults(mode);
+  if (!takesResults && !signature.results.empty())
     throw TypeError(concat("kernel `", signature.name,
                            "` returns values; use map, sum or mean"));
-  if (mode != LaunchMode::Launch && signature.results.empty())
+  if (takesResults && signature.results.empty())
     throw TypeError(
         concat("kernel `", signature.name, "` returns nothing; use launch"));
 }

@@ -4,6 +4,7 @@
 #include "Arrays/ArrayMemory.h"
 #include "Launches/Request.h"
 #include "Ranks/Group.h"
+#include "Reductions/Columns.h"
 #include "Support/Bytes.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Sha256.h"
@@ -157,29 +158,23 @@ Bytes writeFailure(const std::exception &error) {
   return writer.seal(outcomeFormat);
 }
 
-template <typename Accumulator>
-Bytes writeColumns(const std::vector<Accumulator> &columns) {
+Bytes writeTotals(const Accumulators &totals) {
   ByteWriter writer;
   writer.put(Outcome::Done);
-  for (const Accumulator &column : columns)
-    writer.putBytes(column.serialize());
+  for (const auto &total : totals)
+    total->store(writer);
   return writer.seal(outcomeFormat);
 }
 
-template <typename Accumulator>
-using Reduction = std::vector<Accumulator> (Kernel::*)(
-    Items, Arguments, const LaunchOptions &) const;
-
-template <typename Accumulator>
-std::vector<Accumulator>
-runShare(Group &group, const std::string &title,
-         const std::function<std::vector<Accumulator>()> &run) {
-  std::vector<Accumulator> columns;
+/// Runs this rank's share, and merges the others' into its accumulators.
+void runShare(Group &group, const std::string &title,
+              const std::function<Accumulators()> &run) {
+  Accumulators totals;
   std::exception_ptr ownError;
   Bytes outcome;
   try {
-    columns = run();
-    outcome = writeColumns(columns);
+    totals = run();
+    outcome = writeTotals(totals);
   } catch (const LaunchError &error) {
     outcome = writeFailure(error);
   } catch (const std::exception &error) {
@@ -200,45 +195,61 @@ runShare(Group &group, const std::string &title,
       throw CollectiveError(concat("rank ", rank, " failed in ", title, ": ",
                                    reader.getString()));
     if (rank != group.rank)
-      for (Accumulator &column : columns)
-        column.merge(Accumulator::parse(reader.getBytes()));
+      for (const auto &total : totals)
+        total->mergeStored(reader);
   }
-  return columns;
 }
 
-template <typename Accumulator>
-std::vector<Accumulator>
-reduceAcross(Group &group, Reduction<Accumulator> reduce, Items share,
-             const Kernel &kernel, Items items, Arguments arguments,
-             const LaunchOptions &options) {
-  if (group.size == 1)
-    return (kernel.*reduce)(items, std::move(arguments), options);
+/// A call that every rank makes.
+struct SharedCall {
+  LaunchMode mode;
+  const Kernel &kernel;
+  Items items;
+  Arguments arguments;
+  const LaunchOptions &options;
 
-  bool isSum = std::is_same_v<Accumulator, ExactSum>;
-  std::string title = isSum ? "a kernel's sum" : "a kernel's mean";
-  std::vector<Bytes> terms = group.round([&] {
+  std::string title() const { return concat("a kernel's ", toString(mode)); }
+};
+
+/// Checks that the ranks agree, and gives the options that all of them use.
+LaunchOptions settle(Group &group, const SharedCall &call, Items share) {
+  checkAgreement(group.round([&] {
     // Whatever one rank would refuse must advance no rank's generator.
-    Launch launch{makeRequest(kernel,
-                              isSum ? LaunchMode::Sum : LaunchMode::Mean, items,
-                              arguments, options.on)};
-    Bytes own = writeTerms(launch, options);
+    Launch launch{makeRequest(call.kernel, call.mode, call.items,
+                              call.arguments, call.options.on)};
+    Bytes own = writeTerms(launch, call.options);
     launch.items = share;
     findExecutable(launch)->check(launch);
-    return Offering{title, {std::move(own)}};
-  });
-  checkAgreement(terms);
+    return Offering{call.title(), {std::move(own)}};
+  }));
 
-  LaunchOptions settled{.on = options.on};
-  if (kernel.signature().takesRng)
-    settled.generator = GeneratorState::parse(
-        group
-            .round([&] {
-              return Offering{title, {takeState(options).serialize()}};
-            })
-            .front());
-  return runShare<Accumulator>(group, title, [&] {
-    return (kernel.*reduce)(share, std::move(arguments), settled);
+  LaunchOptions settled{.on = call.options.on};
+  if (call.kernel.signature().takesRng) {
+    std::vector<Bytes> states = group.round([&] {
+      return Offering{call.title(), {takeState(call.options).serialize()}};
+    });
+    settled.generator = GeneratorState::parse(states.front());
+  }
+  return settled;
+}
+
+template <typename Column>
+using Reduce = std::vector<Column> (Kernel::*)(Items, Arguments,
+                                               const LaunchOptions &) const;
+
+template <typename Column>
+std::vector<Column> reduceAcross(Group &group, Reduce<Column> reduce,
+                                 SharedCall call, Items share) {
+  if (group.size == 1)
+    return (call.kernel.*reduce)(call.items, std::move(call.arguments),
+                                 call.options);
+  LaunchOptions settled = settle(group, call, share);
+  std::vector<Column> columns;
+  runShare(group, call.title(), [&] {
+    columns = (call.kernel.*reduce)(share, std::move(call.arguments), settled);
+    return Columns<Column>::over(call.kernel.signature().results, columns);
   });
+  return columns;
 }
 
 } // namespace
@@ -256,13 +267,17 @@ Items World::share(Items items) const {
 std::vector<ExactSum> World::sum(const Kernel &kernel, Items items,
                                  Arguments arguments,
                                  const LaunchOptions &options) const {
-  return reduceAcross(*group, &Kernel::sum, share(items), kernel, items,
-                      std::move(arguments), options);
+  return reduceAcross(
+      *group, &Kernel::sum,
+      {LaunchMode::Sum, kernel, items, std::move(arguments), options},
+      share(items));
 }
 
 std::vector<Estimate> World::mean(const Kernel &kernel, Items items,
                                   Arguments arguments,
                                   const LaunchOptions &options) const {
-  return reduceAcross(*group, &Kernel::mean, share(items), kernel, items,
-                      std::move(arguments), options);
+  return reduceAcross(
+      *group, &Kernel::mean,
+      {LaunchMode::Mean, kernel, items, std::move(arguments), options},
+      share(items));
 }

@@ -17,7 +17,7 @@ from typing import Any
 
 from kybos import _native
 from kybos._native import Device
-from kybos._workers import outcomes
+from kybos._workers import linux, outcomes
 from kybos._workers.collectives import dumps
 from kybos._workers.outcomes import Outcome
 from kybos._workers.output import Relay
@@ -42,7 +42,7 @@ def _environments(count: int, devices: list[Device]) -> list[dict[str, str]]:
     """Gives each rank a device and its share of the cores."""
     native = _native.devices("native")
     cores = sum(device.properties["compute_units"] for device in native)
-    cores = cores or len(os.sched_getaffinity(0))
+    cores = cores or linux.count_usable_cores()
     environments = []
     for rank in range(count):
         share = max(cores // count + (rank < cores % count), 1)
@@ -57,7 +57,7 @@ def _environments(count: int, devices: list[Device]) -> list[dict[str, str]]:
 
 def _allow_descriptors(count: int) -> None:
     """Half the ranks' sockets to the other half are open here at once."""
-    wanted = len(os.listdir("/proc/self/fd")) + count * count // 4 + 6 * count + 64
+    wanted = linux.count_open_descriptors() + count * count // 4 + 6 * count + 64
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard), hard))
@@ -219,7 +219,7 @@ def run(
     environments = _environments(count, devices)
     _allow_descriptors(count)
     with contextlib.closing(_Team(count)) as team:
-        with open(os.memfd_create("kybos-job"), "wb") as job:
+        with linux.open_unnamed_file("kybos-job") as job:
             pickle.dump(Job(sys.argv, _native.spawn_rank_states(count), call), job)
             job.flush()
             team.start(job.fileno(), environments)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kybos import _native
 from kybos._generator import Generator
-from kybos._workers import outcomes, start
+from kybos._workers import linux, outcomes, start
 
 LENGTH_BYTES = 8
 
@@ -25,7 +25,7 @@ class Job(NamedTuple):
 
 def _read_job(descriptor: int) -> Job:
     # Opened anew, as the ranks would otherwise share one position.
-    with open(f"/proc/self/fd/{descriptor}", "rb") as file:
+    with linux.reopen(descriptor) as file:
         job: Job = pickle.load(file)
     os.close(descriptor)
     return job

@@ -33,6 +33,12 @@ struct FakeGpu : DeviceDriver {
   DeviceProperties facts{"card", DeviceType::Gpu, {"fake"}};
 };
 
+Discovery findCard() {
+  Discovery found;
+  found.devices.push_back(std::make_unique<FakeGpu>());
+  return found;
+}
+
 int openedBackends = 0;
 
 void registerTwoCardsSeenTwice() {
@@ -83,6 +89,69 @@ TEST(Device, RanksCountsAndOpensLazily) {
     EXPECT_THROW(getDeviceCount("gup"), ValueError);
     EXPECT_ERROR(Device("opencl").name(), DeviceError,
                  "'opencl': no library was found\navailable: cuda:gpu:0");
+  });
+}
+
+TEST(Backend, OneFromOutsideTakesItsPlaceAmongTheOthers) {
+  inFreshProcess({}, [] {
+    registerTwoCardsSeenTwice();
+    Device native("native");
+    EXPECT_ERROR(Device("hip").name(), DeviceError, "does not support 'hip'");
+    Backend hip = registerBackend(
+        {.name = "hip", .types = {DeviceType::Gpu}, .priority = 250}, findCard);
+    Backend last = registerBackend({"last_1", {DeviceType::Gpu}}, findCard);
+    EXPECT_THAT(names({}), ElementsAre("cuda:gpu:0", "cuda:gpu:1", "hip:gpu:0",
+                                       "vulkan:gpu:0", "vulkan:gpu:1",
+                                       "last_1:gpu:0", "native:cpu:0"));
+    EXPECT_EQ(Device("gpu:2").backend(), hip);
+    EXPECT_EQ(Device("native"), native);
+    EXPECT_EQ(backends().back(), last);
+
+    Array counts = Array::from<int64_t>({1, 2}, "last_1");
+    increment().launch(2, {counts});
+    EXPECT_THAT(counts.toVector<int64_t>(), ElementsAre(2, 3));
+    EXPECT_ERROR(Selector::parse("hop"), ValueError, "cuda, hip, last_1;");
+  });
+}
+
+TEST(Backend, IsOpenedOnlyForItsTypesAndSaysWhatItCannotUse) {
+  inFreshProcess({}, [] {
+    registerBackend({"npu", {DeviceType::Accelerator}}, [] {
+      ++openedBackends;
+      return findCard();
+    });
+    EXPECT_EQ(Device("cpu").backend(), Backend::Native);
+    EXPECT_EQ(openedBackends, 0);
+    EXPECT_ERROR(Device("npu").name(), DeviceError,
+                 "card: its type is gpu, which its backend's descriptor");
+  });
+}
+
+TEST(Backend, ABadRegistrationChangesNothing) {
+  inFreshProcess({}, [] {
+    EXPECT_ERROR(registerDriver(Backend{4}, findCard), ValueError,
+                 "there is no backend number 4; `registerBackend` adds one");
+    for (const char *name : {"", "7up", "Mine", "a:b", "a,b", "cpu", "cuda"})
+      EXPECT_ERROR(registerBackend({name, {DeviceType::Gpu}}, findCard),
+                   ValueError, "cannot register the backend");
+    EXPECT_ERROR(registerBackend({"mine"}, findCard), ValueError, "no type");
+    EXPECT_ERROR(registerBackend({"mine", {DeviceType::Gpu}}, nullptr),
+                 ValueError, "discovers");
+    EXPECT_EQ(backends().size(), 4U);
+    EXPECT_THAT(names("native"), ElementsAre("native:cpu:0"));
+  });
+}
+
+TEST(Backend, RefusesMoreThanItsValuesCanTellApart) {
+  inFreshProcess({}, [] {
+    auto add = [](size_t i) {
+      registerBackend({"b" + std::to_string(i), {DeviceType::Gpu}}, findCard);
+    };
+    for (size_t i = backends().size(); i < 256; ++i)
+      add(i);
+    EXPECT_ERROR(add(256), ValueError, "at most 256");
+    EXPECT_THAT(names("b255,native"),
+                ElementsAre("b255:gpu:0", "native:cpu:0"));
   });
 }
 

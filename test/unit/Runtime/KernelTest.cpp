@@ -121,3 +121,34 @@ TEST(Kernel, RunsItsOwnCodeOrSaysWhyNot) {
   EXPECT_ERROR(kernelOf({}).launch(1), NoCodeError, "jit: it has no target");
   EXPECT_TRUE(removeStandingOffloader("jit"));
 }
+
+namespace {
+/// Gives item i the row {i, 10 i}, from the last item to the first.
+struct Deliverer : Executable {
+  void run(const Launch &launch) override {
+    int64_t end = launch.items.first + launch.items.count;
+    for (int64_t item = end; item-- > launch.items.first;) {
+      std::array row{item, 10 * item};
+      launch.deliver(0, Items::range(item, item + 1), row.data());
+    }
+    EXPECT_ERROR(launch.deliver(1, launch.items, nullptr), IndexError,
+                 "has no result 1");
+    EXPECT_ERROR(launch.deliver(0, Items::range(end, end + 1), nullptr),
+                 IndexError, "not all in this launch");
+  }
+};
+} // namespace
+
+TEST(Kernel, AnExecutableDeliversAlikeInEveryMode) {
+  Kernel kernel = kernelOf({.results = {{DType::I64, 2}}});
+  addStandingOffloader("rows", [](const Queue &) {
+    return std::make_shared<FakeProvider>(
+        [](const LaunchRequest &) { return std::make_shared<Deliverer>(); });
+  });
+  Items items = Items::range(2, 5);
+  EXPECT_THAT(kernel.map(items)[0].toVector<int64_t>(),
+              testing::ElementsAre(2, 20, 3, 30, 4, 40));
+  EXPECT_EQ(kernel.sum(items)[1].toInteger(), 90);
+  EXPECT_EQ(kernel.mean(items)[0].value(), 3);
+  removeStandingOffloader("rows");
+}

@@ -148,3 +148,12 @@ TEST(Matmul, TheTilesTakeOnlyAWholeProduct) {
 }
 
 } // namespace
+
+TEST(Matmul, TheTilesAreAStandingOffloader) {
+  inFreshProcess({}, [] {
+    Array a = fractions<float>({2, 2}, 1);
+    EXPECT_EQ(multiply(a, a).toVector<float>(), plainProduct<float>(a, a));
+    EXPECT_TRUE(removeStandingOffloader("matrix products"));
+    EXPECT_ERROR(multiply(a, a), NoCodeError, "has no compiled code");
+  });
+}

@@ -1,15 +1,11 @@
 #include "Drivers/Common/GpuExecutable.h"
 
-#include "Drivers/Common/GpuLaunch.h"
+#include "Launches/Modes.h"
 #include "Launches/Request.h"
 #include "Support/Text.h"
 
 using namespace kybos;
 using namespace kybos::detail;
-
-static bool reduces(const LaunchRequest &request) {
-  return request.mode == LaunchMode::Sum || request.mode == LaunchMode::Mean;
-}
 
 /// What the cost of an item is most likely to depend on.
 static std::vector<uint64_t> paceKeyOf(const Launch &launch) {
@@ -73,27 +69,26 @@ GpuEntry &GpuExecutable::entry(const Signature &signature,
   return *loaded->entries.emplace(name, std::move(made)).first->second;
 }
 
-void GpuExecutable::check(const LaunchRequest &request) {
+GpuEntries GpuExecutable::entriesFor(const LaunchRequest &request) {
   const Signature &signature = request.kernel.signature();
-  entry(signature, abi::kernelEntry);
-  if (!reduces(request))
-    return;
-  for (const Result &result : signature.results) {
-    if (result.length > abi::maxDispatchItems)
+  GpuEntries entries{entry(signature, abi::kernelEntry)};
+  for (const Result &result : signature.results)
+    if (reducesResults(request.mode) && result.length > abi::maxDispatchItems)
       throw DeviceError(concat("kernel `", signature.name,
                                "` returns a row of ", *result.length,
                                " values, but the limit for a ",
                                "sum on a GPU is ", abi::maxDispatchItems));
-    entry(signature, abi::sumEntry(result.dtype));
-  }
+  for (const auto &accumulator : makeAccumulators(request))
+    entries.accumulators.push_back(
+        &entry(signature, accumulator->layout().entry));
+  return entries;
 }
+
+void GpuExecutable::check(const LaunchRequest &request) { entriesFor(request); }
 
 void GpuExecutable::run(const Launch &launch) {
   const Signature &signature = launch.kernel.signature();
-  GpuEntries entries{entry(signature, abi::kernelEntry)};
-  if (reduces(launch))
-    for (const Result &result : signature.results)
-      entries.sums.push_back(&entry(signature, abi::sumEntry(result.dtype)));
+  GpuEntries entries = entriesFor(launch);
   entries.tables = loaded->tables.get();
   entries.mayBeCutShort = device.description().quirks.loopLimit && needs.loops;
   entries.mayFail = !code.sites.empty() || needs.loops;

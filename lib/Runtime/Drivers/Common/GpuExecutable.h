@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUEXECUTABLE_H
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUEXECUTABLE_H
 
-#include "Drivers/Common/GpuDevice.h"
+#include "Drivers/Common/GpuLaunch.h"
 #include "kybos/Runtime/Offloader.h"
 
 namespace kybos::detail {
@@ -35,6 +35,7 @@ private:
   void refuseMissingFeatures(const Signature &signature) const;
   void loadModule(Precision precision);
   GpuEntry &entry(const Signature &signature, std::string_view name);
+  GpuEntries entriesFor(const LaunchRequest &request);
   [[noreturn]] void raise(const Launch &launch,
                           const abi::Failure &failure) const;
 

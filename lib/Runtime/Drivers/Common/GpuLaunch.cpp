@@ -1,7 +1,7 @@
 #include "Drivers/Common/GpuLaunch.h"
 
 #include "Arrays/ArrayMemory.h"
-#include "kybos/Runtime/Offloader.h"
+#include "Drivers/Common/GpuReduction.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -9,115 +9,6 @@ using namespace kybos::detail;
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// The results of a sum or mean, from the kernel's scratch to the host.
-class DeviceSums {
-public:
-  DeviceSums(GpuDevice &device, const GpuEntries &entries, const Launch &launch)
-      : launch(launch), sums(launch.sums.begin(), launch.sums.end()),
-        means(launch.means.begin(), launch.means.end()) {
-    const std::vector<Result> &results = launch.kernel.signature().results;
-    int64_t itemBytes = 0;
-    for (const Result &result : results)
-      itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
-    // A CPU should find the values in its cache again.
-    int64_t scratchBytes =
-        device.properties().type == DeviceType::Cpu ? 4 << 20 : 64 << 20;
-    capacity = scratchBytes / std::max<int64_t>(itemBytes, 1);
-    if (capacity > abi::workgroupSize)
-      capacity -= capacity % abi::workgroupSize;
-    capacity = std::clamp<int64_t>(capacity, 1, launch.items.count);
-
-    for (const Result &result : results) {
-      int64_t length = result.length.value_or(1);
-      Part &part = parts.emplace_back(
-          Part{length, *entries.sums[parts.size()],
-               device.allocate(capacity * length * sizeOf(result.dtype))});
-      if (length == 0)
-        continue;
-      part.reduction.emplace(result, launch.mode == LaunchMode::Mean);
-      part.totals = device.allocate(part.reduction->totalsBytes());
-      part.onHost.resize(part.reduction->totalsBytes() / sizeof(int64_t));
-    }
-  }
-
-  /// The most items in a dispatch.
-  int64_t maxItems() const { return capacity; }
-
-  /// Points the kernel's results at the scratch.
-  void fillSlots(std::span<uint64_t> arguments, int64_t first) const {
-    auto slot = arguments.last(2 * parts.size()).begin();
-    for (const Part &part : parts) {
-      *slot++ = part.scratch->handle();
-      *slot++ = -static_cast<uint64_t>(first) * part.length;
-    }
-  }
-
-  /// Adds what the last dispatch stored.
-  void add(GpuStream &stream, int64_t count) {
-    for (Part &part : parts) {
-      if (!part.reduction)
-        continue;
-      GpuBuffer &totals = part.totals->buffer();
-      if (rows == 0)
-        stream.zero(totals, part.reduction->totalsBytes());
-      auto arguments = part.reduction->arguments(totals.handle(),
-                                                 part.scratch->handle(), count);
-      stream.dispatch(part.entry, arguments, arguments[abi::WorkItemsArgument]);
-    }
-    rows += count;
-  }
-
-  /// Fetches the totals, unless they are sure to hold another chunk.
-  void endChunk(GpuStream &stream, bool isLast) {
-    isFetched = isLast || rows + ChunkPacer::maxItems > abi::Reduction::maxRows;
-    for (Part &part : parts)
-      if (isFetched && part.reduction)
-        stream.read(part.totals->buffer(), 0,
-                    std::as_writable_bytes(std::span(part.onHost)));
-  }
-
-  /// Call this once the chunk is done.
-  void mergeFetched() {
-    if (!isFetched)
-      return;
-    size_t column = 0;
-    for (const Part &part : parts) {
-      if (part.reduction && launch.mode == LaunchMode::Mean)
-        part.reduction->merge(part.onHost, rows,
-                              std::span(means).subspan(column, part.length));
-      else if (part.reduction)
-        part.reduction->merge(part.onHost,
-                              std::span(sums).subspan(column, part.length));
-      column += part.length;
-    }
-    rows = 0;
-  }
-
-  void publish() const {
-    std::ranges::copy(sums, launch.sums.begin());
-    std::ranges::copy(means, launch.means.begin());
-  }
-
-private:
-  struct Part {
-    int64_t length;
-    GpuEntry &entry;
-    std::unique_ptr<GpuMemory> scratch;
-    /// None for an empty row.
-    std::optional<abi::Reduction> reduction;
-    std::unique_ptr<GpuMemory> totals;
-    std::vector<int64_t> onHost;
-  };
-
-  const Launch &launch;
-  std::vector<ExactSum> sums;
-  std::vector<Estimate> means;
-  std::vector<Part> parts;
-  int64_t capacity;
-  int64_t rows = 0;
-  bool isFetched = false;
-};
 
 /// The arrays that a launch writes, as they were before it.
 class Snapshot {
@@ -200,13 +91,14 @@ private:
   }
 
   int64_t dispatchItems() const {
-    return std::min(abi::maxDispatchItems, sums ? sums->maxItems() : INT64_MAX);
+    return std::min(abi::maxDispatchItems,
+                    reduction ? reduction->maxItems() : INT64_MAX);
   }
 
   /// Chunks run in order, so the first failure is the lowest.
   abi::Failure attempt() {
-    if (!entries.sums.empty())
-      sums.emplace(device, entries, launch);
+    if (!entries.accumulators.empty())
+      reduction.emplace(device, entries.accumulators, launch);
     for (int64_t first = launch.items.first; first < end;) {
       if (launch.control->stopAt <= first)
         return {};
@@ -216,25 +108,25 @@ private:
           failure.item != abi::noFailure)
         return failure;
       pacer.record(count, Clock::now() - started);
-      if (sums)
-        sums->mergeFetched();
+      if (reduction)
+        reduction->mergeFetched();
       first += count;
       launch.control->itemsDone = std::max<int64_t>(launch.control->itemsDone,
                                                     first - launch.items.first);
     }
-    if (sums)
-      sums->publish();
+    if (reduction)
+      reduction->publish();
     return {};
   }
 
   void dispatch(GpuStream &stream, int64_t first, int64_t count) {
     arguments[abi::FirstArgument] = first;
     arguments[abi::CountArgument] = count;
-    if (sums)
-      sums->fillSlots(arguments, first);
+    if (reduction)
+      reduction->fillSlots(arguments, first);
     stream.dispatch(entries.kernel, arguments, count);
-    if (sums)
-      sums->add(stream, count);
+    if (reduction)
+      reduction->add(stream, count);
   }
 
   abi::Failure runChunk(int64_t first, int64_t count) {
@@ -250,8 +142,8 @@ private:
           stream.copy(buffer, i * reportBytes, buffer, 0, reportBytes);
         dispatch(stream, first + i * step, std::min(step, count - i * step));
       }
-      if (sums)
-        sums->endChunk(stream, first + count == end);
+      if (reduction)
+        reduction->endChunk(stream, first + count == end);
       if (entries.mayFail)
         stream.read(
             buffer, 0,
@@ -272,7 +164,7 @@ private:
   const int64_t end;
   std::unique_ptr<GpuMemory> report;
   std::vector<uint64_t> arguments;
-  std::optional<DeviceSums> sums;
+  std::optional<GpuReduction> reduction;
   /// Ranges of items that get a dispatch each.
   std::vector<std::pair<int64_t, int64_t>> alone;
 };

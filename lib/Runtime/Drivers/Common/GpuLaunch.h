@@ -10,8 +10,8 @@ namespace kybos::detail {
 
 struct GpuEntries {
   GpuEntry &kernel;
-  /// One for each result, in a sum or a mean.
-  std::vector<GpuEntry *> sums;
+  /// One for each result, if the launch reduces them.
+  std::vector<GpuEntry *> accumulators;
   /// Null if the code has none.
   GpuMemory *tables = nullptr;
   /// Whether the kernel can report abi::loopLimitSite.

@@ -1,6 +1,7 @@
 // Runs a launch in chunks on several threads.
 
 #include "Arrays/ArrayMemory.h"
+#include "Launches/Modes.h"
 #include "Launches/Request.h"
 #include "Threads/Locks.h"
 #include "Threads/ThreadPool.h"
@@ -50,10 +51,8 @@ private:
   void participate() noexcept {
     DefaultFloatModes modes;
     try {
-      if (launch.mode == LaunchMode::Sum)
-        reduce(launch.sums);
-      else if (launch.mode == LaunchMode::Mean)
-        reduce(launch.means);
+      if (reducesResults(launch.mode))
+        reduce();
       else
         forEachChunk([&](int64_t first, int64_t count) {
           call(slots.data(), first, count);
@@ -110,8 +109,7 @@ private:
   }
 
   /// The kernel stores a piece of its results in scratch, to be added up.
-  template <typename Accumulator>
-  void reduce(std::span<Accumulator> totals) {
+  void reduce() {
     const std::vector<Result> &results = launch.kernel.signature().results;
     int64_t itemBytes = 0;
     for (const Result &result : results)
@@ -125,15 +123,14 @@ private:
     std::span<uint64_t> resultSlots =
         std::span(ownSlots).last(2 * results.size());
     std::vector<const std::byte *> rows;
-    std::vector<Accumulator> columns;
     std::byte *free = scratch->hostData();
     for (const Result &result : results) {
       int64_t length = result.length.value_or(1);
       resultSlots[2 * rows.size()] = reinterpret_cast<uintptr_t>(free);
       rows.push_back(free);
       free += piece * length * sizeOf(result.dtype);
-      columns.insert(columns.end(), length, Accumulator(result.dtype));
     }
+    Accumulators own = makeAccumulators(launch);
 
     auto addPiece = [&](int64_t first, int64_t count) {
       for (size_t i = 0; i < results.size(); ++i)
@@ -141,12 +138,8 @@ private:
             -static_cast<uint64_t>(first) * results[i].length.value_or(1);
       if (!call(ownSlots.data(), first, count))
         return false;
-      auto column = columns.begin();
       for (size_t i = 0; i < results.size(); ++i)
-        for (size_t j = 0, length = results[i].length.value_or(1); j < length;
-             ++j)
-          (column++)->add(rows[i] + j * sizeOf(results[i].dtype), count,
-                          length);
+        own[i]->add(rows[i], first, count);
       return true;
     };
     forEachChunk([&](int64_t first, int64_t count) {
@@ -156,9 +149,9 @@ private:
       }
     });
 
+    Accumulators totals = totalsOf(launch);
     std::lock_guard lock(mutexFor(this));
-    for (size_t i = 0; i < totals.size(); ++i)
-      totals[i].merge(columns[i]);
+    mergeAll(totals, own);
   }
 
   const Entry &entry;

@@ -1,0 +1,89 @@
+#include "Launches/Modes.h"
+
+#include "Reductions/Columns.h"
+#include "Support/Text.h"
+#include "kybos/Runtime/Error.h"
+
+#include <algorithm>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+namespace {
+
+struct Mode {
+  std::string_view name;
+  bool stores = false;
+  /// Both are null unless the mode reduces.
+  std::unique_ptr<Accumulator> (*makeEmpty)(const Result &) = nullptr;
+  Accumulators (*totalsOf)(const Launch &) = nullptr;
+};
+
+template <typename Column, std::span<Column> Launch::*Totals>
+constexpr Mode inColumns(std::string_view name) {
+  return {name, false,
+          [](const Result &result) -> std::unique_ptr<Accumulator> {
+            return std::make_unique<Columns<Column>>(result);
+          },
+          [](const Launch &launch) {
+            return Columns<Column>::over(launch.kernel.signature().results,
+                                         launch.*Totals);
+          }};
+}
+
+const Mode &describe(LaunchMode mode) {
+  // In the order of the enum.
+  static constexpr std::array modes{
+      Mode{"launch"},
+      Mode{"map", true},
+      inColumns<ExactSum, &Launch::sums>("sum"),
+      inColumns<Estimate, &Launch::means>("mean"),
+  };
+  return modes.at(static_cast<size_t>(mode));
+}
+
+} // namespace
+
+std::string_view kybos::toString(LaunchMode mode) {
+  return describe(mode).name;
+}
+
+bool detail::storesResults(LaunchMode mode) { return describe(mode).stores; }
+
+bool detail::reducesResults(LaunchMode mode) {
+  return describe(mode).makeEmpty != nullptr;
+}
+
+Accumulators detail::makeAccumulators(const LaunchRequest &request) {
+  Accumulators empty;
+  if (reducesResults(request.mode))
+    for (const Result &result : request.kernel.signature().results)
+      empty.push_back(describe(request.mode).makeEmpty(result));
+  return empty;
+}
+
+Accumulators detail::totalsOf(const Launch &launch) {
+  return reducesResults(launch.mode) ? describe(launch.mode).totalsOf(launch)
+                                     : Accumulators();
+}
+
+void Launch::deliver(size_t result, Items part, const void *rows) const {
+  const std::vector<Result> &all = kernel.signature().results;
+  if (result >= all.size())
+    throw IndexError(
+        concat("kernel `", kernel.name(), "` has no result ", result));
+  if (part.count < 0 || part.first < items.first ||
+      part.count > items.count - (part.first - items.first))
+    throw IndexError(concat("the ", part.count, " items from ", part.first,
+                            " are not all in this launch"));
+  const auto *bytes = static_cast<const std::byte *>(rows);
+  if (reducesResults(mode))
+    return totalsOf(*this)[result]->add(bytes, part.first, part.count);
+  const Array &array = results[result];
+  size_t size = sizeOf(array.dtype());
+  size_t rowBytes = all[result].length.value_or(1) * size;
+  if (part.count != 0 && rowBytes != 0)
+    array.memory().write(array.offset() * size +
+                             (part.first - items.first) * rowBytes,
+                         {bytes, part.count * rowBytes});
+}
