@@ -1,6 +1,6 @@
 kybos_add_compiler_part(KybosPipelines
-  SOURCES Compiler.cpp Optimizer.cpp Pipelines.cpp Signatures.cpp Targets.cpp
-          Unit.cpp Version.cpp
+  SOURCES Compiler.cpp Optimizer.cpp Pipelines.cpp Registration.cpp
+          Signatures.cpp Targets.cpp Unit.cpp Version.cpp
   LIBRARIES MLIROptLib MLIRParser)
 set_source_files_properties(Version.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

@@ -3,11 +3,10 @@
 #ifndef KYBOS_LIB_COMPILER_PIPELINES_H
 #define KYBOS_LIB_COMPILER_PIPELINES_H
 
+#include "kybos/MLIR/Registration.h"
 #include "kybos/Target/Target.h"
 
 namespace kybos::ir {
-
-void registerDialects(mlir::DialectRegistry &registry);
 
 /// Finds every fault in a source. Leaves its kernels and `@main`, with no
 /// calls.

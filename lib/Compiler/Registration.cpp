@@ -1,0 +1,40 @@
+// What every tool registers, `mlir-opt` included. MLIR's own passes are each
+// tool's affair.
+
+#include "kybos/MLIR/Registration.h"
+
+#include "Pipelines.h"
+#include "Targets.h"
+#include "kybos/Target/Device/Passes.h"
+#include "kybos/Target/NVVM/Passes.h"
+#include "kybos/Target/Passes.h"
+#include "kybos/Transforms/Passes.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace kybos::ir;
+
+static void registerPipelines() {
+  PassPipelineRegistration<>("kybos-prepare",
+                             "Inline, check, outline kernels and bind queues",
+                             addPreparePasses);
+  PassPipelineRegistration<>(
+      "kybos-portable", "Lower a prepared module to what every target takes",
+      [](OpPassManager &passes) { addPortablePasses(passes, false); });
+  for (const Target *target : allTargets())
+    PassPipelineRegistration<>(
+        "kybos-to-" + target->name(), "Lower a portable module for the target",
+        [target](OpPassManager &passes) { target->addPasses(passes); });
+}
+
+void kybos::ir::registerPasses() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    registerPortablePasses();
+    registerTargetPasses();
+    registerNvvmPasses();
+    registerDevicePasses();
+    registerPipelines();
+  });
+}
