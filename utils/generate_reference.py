@@ -20,9 +20,10 @@ DRAWS = """\
 ## Draws
 
 A draw takes a stream and the distribution's parameters, and returns a value and
-the stream that follows it. It is pure: drawing twice from one stream value gives
-the same number twice. A parameter has the value's type unless another is named.
-The launch fails if a parameter is not what it must be."""
+the stream that follows it. Drawing twice from one stream value gives the same
+number twice. A parameter has the value's type unless another is named. The launch
+fails if a parameter is not what it must be, even if the value is never used, so
+only a draw without parameters is pure."""
 
 
 def prose(record: Record) -> str:

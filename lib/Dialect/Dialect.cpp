@@ -4,6 +4,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -35,7 +36,23 @@ static void printDrawType(OpAsmPrinter &printer, Operation *, OperandRange,
 #define GET_OP_CLASSES
 #include "kybos/Dialect/Ops.cpp.inc"
 
+namespace {
+struct KybosInliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  /// A kernel or a context has one block.
+  bool isLegalToInline(Region *, Region *source, bool,
+                       IRMapping &) const final {
+    return source->hasOneBlock();
+  }
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+};
+} // namespace
+
 void KybosDialect::initialize() {
+  addInterfaces<KybosInliner>();
   addTypes<
 #define GET_TYPEDEF_LIST
 #include "kybos/Dialect/Types.cpp.inc"

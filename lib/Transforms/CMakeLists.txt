@@ -16,6 +16,8 @@ kybos_add_compiler_part(KybosTransforms
     NormalizeLoops.cpp
     OutlineFills.cpp
     OutlineMatmuls.cpp
+    Pin.cpp
+    Unpin.cpp
     WidenIndex.cpp
   LIBRARIES
     MLIRFuncDialect MLIRLinalgDialect MLIRMemRefDialect MLIRParser MLIRPass

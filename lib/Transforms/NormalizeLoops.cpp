@@ -1,5 +1,7 @@
 #include "kybos/Library/Guards.h"
+#include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -31,7 +33,8 @@ static int64_t estimateSize(Block &body) {
 /// live in registers.
 static LogicalResult unroll(scf::ForOp loop) {
   APInt lower, upper;
-  if (loop.getUnsignedCmp() || !matchPattern(loop.getStep(), m_One()) ||
+  if (loop.getUnsignedCmp() || loop.getStep().getType().isIndex() ||
+      !matchPattern(loop.getStep(), m_One()) ||
       !matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
       !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)))
     return failure();
@@ -60,9 +63,14 @@ static LogicalResult unroll(scf::ForOp loop) {
   return success();
 }
 
-static void convertToWhile(scf::ForOp loop) {
+void kybos::ir::convertToWhile(scf::ForOp loop) {
   ImplicitLocOpBuilder builder(loop.getLoc(), loop);
-  Expr upper(builder, loop.getUpperBound()), step(builder, loop.getStep());
+  bool countsIndex = loop.getStep().getType().isIndex();
+  auto integer = [&](Value bound) {
+    return countsIndex ? fromIndex(builder, bound) : Expr(builder, bound);
+  };
+  Expr lower = integer(loop.getLowerBound());
+  Expr upper = integer(loop.getUpperBound()), step = integer(loop.getStep());
   bool isUnsigned = loop.getUnsignedCmp();
   bool isUnitStep = matchPattern(step.value(), m_One());
   if (!isUnitStep)
@@ -71,7 +79,7 @@ static void convertToWhile(scf::ForOp loop) {
             {resizeSigned(step, 64)});
 
   Exprs initial = wrap(builder, loop.getInitArgs());
-  initial.insert(initial.begin(), {builder, loop.getLowerBound()});
+  initial.insert(initial.begin(), lower);
   Block &body = *loop.getBody();
   Exprs results = repeatWhile(
       initial,
@@ -79,6 +87,8 @@ static void convertToWhile(scf::ForOp loop) {
         return isUnsigned ? unsignedLess(state[0], upper) : state[0] < upper;
       },
       [&](ArrayRef<Expr> state) {
+        if (countsIndex)
+          loop.getInductionVar().replaceAllUsesWith(toIndex(state[0]));
         for (auto [argument, value] : llvm::zip(body.getArguments(), state))
           argument.replaceAllUsesWith(value);
         Exprs next = wrap(builder, loop.getYieldedValues());

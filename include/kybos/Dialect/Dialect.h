@@ -40,6 +40,29 @@ public:
   }
 };
 
+/// The trait of ops that are pure unless `hasEffects()`. A failure counts as an
+/// effect on all memory, since it decides which later stores happen and which
+/// other failure is reported.
+template <typename ConcreteOp>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR's trait idiom.
+class ConditionallyPure
+    : public mlir::OpTrait::TraitBase<ConcreteOp, ConditionallyPure> {
+public:
+  void getEffects(
+      llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance> &effects) {
+    if (!static_cast<ConcreteOp *>(this)->hasEffects())
+      return;
+    effects.emplace_back(mlir::MemoryEffects::Read::get());
+    effects.emplace_back(mlir::MemoryEffects::Write::get());
+  }
+
+  mlir::Speculation::Speculatability getSpeculatability() {
+    return static_cast<ConcreteOp *>(this)->hasEffects()
+               ? mlir::Speculation::NotSpeculatable
+               : mlir::Speculation::Speculatable;
+  }
+};
+
 } // namespace kybos::ir
 
 #include "kybos/Dialect/Dialect.h.inc"

@@ -104,7 +104,7 @@ class StandardMethod<string name, string sample> {
 }
 
 class Kybos_DrawOp<string name, int id, Samples types, Families variates>
-    : Kybos_Op<"rng." # name, [Pure, Kybos_DrawOpInterface]> {
+    : Kybos_Op<"rng." # name, [Kybos_ConditionallyPure, Kybos_DrawOpInterface]> {
   string distribution = name;
   // Keys the distribution's fills, so it can never change.
   int number = id;
@@ -150,6 +150,8 @@ class Kybos_DrawOp<string name, int id, Samples types, Families variates>
     const Distribution &getDistribution() {
       return ::mlir::cast<DrawOpInterface>(getOperation()).getDistribution();
     }
+    /// A parameter that is out of its range fails the launch.
+    bool hasEffects() { return !getParameters().empty(); }
   }];
 
   defvar operandList = !foreach(i, !range(parameters),

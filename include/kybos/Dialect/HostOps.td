@@ -8,6 +8,8 @@ include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
+// A host op can fail, wait or run a hook. So it declares no effects, which MLIR
+// takes to mean that it may have any.
 class Kybos_HostOp<string mnemonic, list<Trait> traits = []>
     : Kybos_Op<mnemonic, traits # [Kybos_HostOnly]>;
 

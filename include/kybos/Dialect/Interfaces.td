@@ -2,10 +2,21 @@
 #define KYBOS_DIALECT_INTERFACES_TD
 
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Kybos_HostOnly : NativeOpTrait<"HostOnly"> {
   let cppNamespace = "::kybos::ir";
 }
+
+def Kybos_ConditionallyPureImpl : NativeOpTrait<"ConditionallyPure"> {
+  let cppNamespace = "::kybos::ir";
+}
+
+// For an op whose method `bool hasEffects()` says whether it is more than a
+// function of its operands.
+def Kybos_ConditionallyPure : TraitList<[
+    ConditionallySpeculatable, MemoryEffectsOpInterface,
+    Kybos_ConditionallyPureImpl]>;
 
 def Kybos_DrawOpInterface : OpInterface<"DrawOpInterface"> {
   let cppNamespace = "::kybos::ir";

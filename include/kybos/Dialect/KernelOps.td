@@ -54,6 +54,8 @@ def Kybos_KernelOp : Kybos_Op<"kernel", [
       return getFunctionType().getResults();
     }
     ::mlir::Region *getCallableRegion() { return &getBody(); }
+    /// Fills, products and callers outside the module find a kernel by its name.
+    bool canDiscardOnUseEmpty() { return false; }
 
     bool isFast() { return getPrecision() == "fast"; }
     bool takesRng();
@@ -113,7 +115,8 @@ def Kybos_CheckOp : Kybos_Op<"check"> {
   let hasCanonicalizeMethod = 1;
 }
 
-def Kybos_PermuteOp : Kybos_Op<"permute", [Pure]> {
+// Not `Pure`, since it can fail.
+def Kybos_PermuteOp : Kybos_Op<"permute"> {
   let summary = "Read one element of a keyed permutation";
   let description = [{
     For each key, this maps the indices below `size` onto themselves in a random

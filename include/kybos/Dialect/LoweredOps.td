@@ -4,8 +4,35 @@
 #define KYBOS_DIALECT_LOWEREDOPS_TD
 
 include "kybos/Dialect/Dialect.td"
+include "kybos/Dialect/Interfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Kybos_PinnedOp : Kybos_Op<"pinned", [Kybos_ConditionallyPure]> {
+  let summary = "An op of another dialect, with the meaning that Kybos gives it";
+  let description = [{
+    Stands for the named op with the same operands, attributes and results. That
+    op's own folder and traits assume MLIR's meaning, in which a division by
+    zero never happens and `math.exp` is whatever the host computes. This op has
+    no folder. Unless it is `pure` it may fail or use memory, so no pass removes,
+    merges or hoists it. `--kybos-pin` creates it.
+
+    ```mlir
+    %growth = kybos.pinned pure "math.exp"(%rate) : (f32) -> f32
+    %share = kybos.pinned "arith.divsi"(%total, %n) : (i64, i64) -> i64
+    ```
+  }];
+  let arguments = (ins StrAttr:$original, Variadic<AnyType>:$inputs,
+                       UnitAttr:$pure);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let assemblyFormat = [{
+    (`pure` $pure^)? $original `(` $inputs `)` attr-dict `:`
+    functional-type($inputs, $outputs)
+  }];
+  let extraClassDeclaration = [{
+    bool hasEffects() { return !getPure(); }
+  }];
+}
 
 def Kybos_PhiloxOp : Kybos_Op<"philox", [Pure]> {
   let summary = "Compute one block of a stream";

@@ -63,6 +63,20 @@ def OutlineMatmuls : Kybos_Pass<"outline-matmuls"> {
   }];
 }
 
+def Pin : Kybos_Pass<"pin"> {
+  let summary = "Put what Kybos defines out of the reach of MLIR's own passes";
+  let description = [{
+    Each op that means more in Kybos than in MLIR becomes a `kybos.pinned`:
+    math functions, divisions, shifts, casts and the accesses of arrays. Flags
+    that deny wrapping are dropped, and an `scf.for` whose step is not 1 becomes
+    an `scf.while` whose step is checked.
+  }];
+}
+
+def Unpin : Kybos_Pass<"unpin"> {
+  let summary = "Turn each kybos.pinned back into the op that it stands for";
+}
+
 def WidenIndex : Kybos_Pass<"widen-index"> {
   let summary = "Compute with i64 in place of index";
   let description = [{
