@@ -137,6 +137,15 @@ void kybos::ir::pin(Operation *root) {
 
 namespace {
 struct PinPass : kybos::ir::impl::PinBase<PinPass> {
-  void runOnOperation() override { pin(getOperation()); }
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (!onlyHostLoads)
+      return pin(getOperation());
+    auto main = getOperation().lookupSymbol<func::FuncOp>(mainName);
+    if (!main || main->hasAttr(entryAttrName))
+      return markAllAnalysesPreserved();
+    main.walk([](memref::LoadOp load) { pinOp(load, /*isPure=*/false); });
+  }
 };
 } // namespace

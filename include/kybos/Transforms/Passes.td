@@ -71,6 +71,9 @@ def Pin : Kybos_Pass<"pin"> {
     that deny wrapping are dropped, and an `scf.for` whose step is not 1 becomes
     an `scf.while` whose step is checked.
   }];
+  let options = [
+    Option<"onlyHostLoads", "only-host-loads", "bool", "false",
+           "Pin only the loads of a host program, which the runtime checks">];
 }
 
 def Unpin : Kybos_Pass<"unpin"> {
