@@ -40,7 +40,7 @@ namespace {
 struct KybosInliner : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
 
-  /// A kernel or a context has one block.
+  /// A context has one block, and so has a kernel once it is prepared.
   bool isLegalToInline(Region *, Region *source, bool,
                        IRMapping &) const final {
     return source->hasOneBlock();

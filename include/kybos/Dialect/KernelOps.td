@@ -11,7 +11,7 @@ include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Kybos_KernelOp : Kybos_Op<"kernel", [
-    AutomaticAllocationScope, FunctionOpInterface, IsolatedFromAbove,
+    AffineScope, AutomaticAllocationScope, FunctionOpInterface, IsolatedFromAbove,
     HasParent<"::mlir::ModuleOp">]> {
   let summary = "A function of an item";
   let description = [{
@@ -42,7 +42,7 @@ def Kybos_KernelOp : Kybos_Op<"kernel", [
     OptionalAttr<DictArrayAttr>:$res_attrs,
     OptionalAttr<StrAttr>:$precision,
     OptionalAttr<StrArrayAttr>:$backends);
-  let regions = (region SizedRegion<1>:$body);
+  let regions = (region MinSizedRegion<1>:$body);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name,
                                  "::mlir::FunctionType":$type)>];

@@ -20,11 +20,11 @@ def InlineHelpers : Kybos_Pass<"inline-helpers"> {
 }
 
 def ConvertLinalg : Kybos_Pass<"convert-linalg"> {
-  let summary = "Turn linalg's matrix products into kybos.matmul";
+  let summary = "Turn linalg ops on memrefs into loops or kybos.matmul";
   let description = [{
-    Takes `linalg.matmul` and `linalg.batch_matmul` on a host program's buffers.
-    Their `indexing_maps` may transpose a factor or leave out its batch axis, and
-    `kybos.precision` may be "exact" or "fast".
+    A host program's plain matrix products become `kybos.matmul`. Any other op
+    becomes loops in the order of its iterators, inside an `scf.parallel` in a
+    host program. `kybos.precision` may be "exact" or "fast".
   }];
 }
 
