@@ -48,6 +48,7 @@ def sections(reader: Reader) -> Iterator[str]:
     for heading, file in [
         ("## Kernel ops", "KernelOps.td"),
         (DRAWS, "Distributions.td"),
+        ("## Math ops", "MathOps.td"),
         ("## Host ops", "HostOps.td"),
         ("## Ops that the compiler creates", "LoweredOps.td"),
     ]:

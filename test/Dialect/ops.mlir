@@ -27,6 +27,8 @@ kybos.kernel @draws(%item: i64, %rng: !kybos.rng, %x: f32, %y: f64) -> f32 {
   %n, %r9 = kybos.rng.binomial %rng, %item, %y : i64, f64 -> i64
   // CHECK-NEXT: = kybos.permute %arg0 of %arg0 key %arg0, %arg0
   %j = kybos.permute %item of %item key %item, %item
+  // CHECK-NEXT: = kybos.hypot %arg2, %arg2 : f32
+  %length = kybos.hypot %x, %x : f32
   // CHECK-NEXT: = kybos.rng.create %arg0, %arg0
   %own = kybos.rng.create %item, %item
   // CHECK-NEXT: = kybos.rng.fold_in %arg1, %arg0

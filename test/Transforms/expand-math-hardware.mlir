@@ -9,6 +9,16 @@ func.func @fast(%x: f32, %y: f64) -> (f32, f64) attributes {kybos.fast} {
   return %0, %1 : f32, f64
 }
 
+// The logarithm of a large argument is the hardware's.
+// CHECK-LABEL: @inverse_hyperbolic
+// CHECK: math.sqrt
+// CHECK: scf.if
+// CHECK: math.log2
+func.func @inverse_hyperbolic(%x: f32) -> f32 attributes {kybos.fast} {
+  %0 = math.asinh %x : f32
+  return %0 : f32
+}
+
 // CHECK-LABEL: @exact
 func.func @exact(%x: f32) -> f32 {
   %0 = math.exp %x : f32

@@ -4,6 +4,7 @@ target_sources(KybosLibrary PRIVATE
   Exponential.cpp
   Floats.cpp
   Hardware.cpp
+  InverseHyperbolic.cpp
   InverseTrigonometry.cpp
   Logarithm.cpp
   Math.cpp

@@ -66,6 +66,7 @@ Expr negatedLog(Expr x, int scale);
 // Power.cpp
 Expr pow(Expr x, Expr y);
 Expr cbrt(Expr x);
+Expr hypot(Expr x, Expr y);
 
 // Trigonometry.cpp
 Expr sin(Expr x);
@@ -77,6 +78,13 @@ Expr asin(Expr x);
 Expr acos(Expr x);
 Expr atan(Expr x);
 Expr atan2(Expr y, Expr x);
+
+// InverseHyperbolic.cpp
+/// `log`, or a GPU's approximation to it. It serves for large arguments.
+using Logarithm = Expr (*)(Expr);
+Expr asinh(Expr x, Logarithm logarithm);
+Expr acosh(Expr x, Logarithm logarithm);
+Expr atanh(Expr x);
 
 // ErrorFunction.cpp
 Expr erf(Expr x);

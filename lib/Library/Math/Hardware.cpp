@@ -25,6 +25,11 @@ static Expr logarithm(llvm::ArrayRef<Expr> operands) {
   return approximate<mlir::math::Log2Op>(operands) * std::numbers::ln2;
 }
 
+template <Expr (*Function)(Expr, math::Logarithm)>
+static Expr withLogarithm(llvm::ArrayRef<Expr> operands) {
+  return Function(operands[0], [](Expr x) { return logarithm(x); });
+}
+
 MathFunction findHardwareFunction(llvm::StringRef opName) {
   return llvm::StringSwitch<MathFunction>(opName)
       .Case("math.exp", exponential)
@@ -33,6 +38,8 @@ MathFunction findHardwareFunction(llvm::StringRef opName) {
       .Case("math.log2", approximate<mlir::math::Log2Op>)
       .Case("math.sin", approximate<mlir::math::SinOp>)
       .Case("math.cos", approximate<mlir::math::CosOp>)
+      .Case("math.asinh", withLogarithm<math::asinh>)
+      .Case("math.acosh", withLogarithm<math::acosh>)
       .Default(nullptr);
 }
 

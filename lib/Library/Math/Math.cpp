@@ -16,6 +16,11 @@ static Expr binary(llvm::ArrayRef<Expr> operands) {
   return Function(operands[0], operands[1]);
 }
 
+template <Expr (*Function)(Expr, math::Logarithm)>
+static Expr withLogarithm(llvm::ArrayRef<Expr> operands) {
+  return Function(operands[0], math::log);
+}
+
 MathFunction findMathFunction(llvm::StringRef opName) {
   return llvm::StringSwitch<MathFunction>(opName)
       .Case("math.absf", unary<math::abs>)
@@ -44,11 +49,15 @@ MathFunction findMathFunction(llvm::StringRef opName) {
       .Case("math.asin", unary<math::asin>)
       .Case("math.acos", unary<math::acos>)
       .Case("math.atan", unary<math::atan>)
+      .Case("math.asinh", withLogarithm<math::asinh>)
+      .Case("math.acosh", withLogarithm<math::acosh>)
+      .Case("math.atanh", unary<math::atanh>)
       .Case("math.erf", unary<math::erf>)
       .Case("math.erfc", unary<math::erfc>)
       .Case("math.copysign", binary<math::copySign>)
       .Case("math.powf", binary<math::pow>)
       .Case("math.atan2", binary<math::atan2>)
+      .Case("kybos.hypot", binary<math::hypot>)
       .Case("arith.maximumf", binary<math::maximum>)
       .Case("arith.minimumf", binary<math::minimum>)
       .Case("arith.maxnumf", binary<math::maximumNumber>)

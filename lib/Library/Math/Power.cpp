@@ -94,4 +94,37 @@ Expr cbrt(Expr x) {
   return select(isOrdinary, copySign(addToExponent(root, third), x), x);
 }
 
+/// hypot of two magnitudes in order. No square can overflow, and a term that is
+/// subnormal is too small to change the sum unless `large` is tiny.
+static Expr orderedHypot(Expr large, Expr small) {
+  Expr ratio = small / large;
+  Expr excess = small * ratio;
+  return large + excess / (1 + squareRoot(1 + ratio * ratio));
+}
+
+static Expr tinyHypot(Expr large, Expr small) {
+  constexpr int scale = 100;
+  auto orZero = [](Expr value, Expr magnitude) {
+    return select(equal(toBits(magnitude), 0), magnitude, value);
+  };
+  auto scaleUp = [&](Expr magnitude) {
+    auto [significand, exponent] = normalize(magnitude);
+    return addToExponent(significand, exponent + scale);
+  };
+  Expr scaledLarge = scaleUp(large);
+  Expr scaled = orderedHypot(scaledLarge, orZero(scaleUp(small), small));
+  return orZero(compose({scaled, toBits(scaled).like(-scale)}), large);
+}
+
+Expr hypot(Expr x, Expr y) {
+  Expr a = abs(x), b = abs(y);
+  Expr large = maximum(a, b), small = minimum(a, b);
+  Expr usual = orderedHypot(large, small);
+  Expr length = unlessRare(usual, large < 0x1p-60,
+                           [&] { return tinyHypot(large, small); });
+  Expr isInfinite = isInf(x);
+  isInfinite = isInfinite | isInf(y);
+  return select(isInfinite, x.like(infinity), length);
+}
+
 } // namespace kybos::ir::math

@@ -143,6 +143,8 @@ static Operands<T> edgeCases(const Function &function) {
     for (T value : around(boundaryMagnitudes<T>(), 0)) {
       operands.add(value, T(0.75));
       operands.add(2, value);
+      if (function.name() == "hypot")
+        operands.add(value, value * T(0.75));
     }
     return operands;
   }
