@@ -10,6 +10,7 @@ option(KYBOS_WERROR "Treat warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
+include(KybosEmbed)
 include(KybosFlags)
 if(KYBOS_CPU_USE_ACL)
   include(KybosComputeLibrary)

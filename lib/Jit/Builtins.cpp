@@ -1,6 +1,7 @@
 #include "Builtins.h"
 
 #include "kybos/Jit/Jit.h"
+#include "kybos/Runtime/Distribution.h"
 
 #include <atomic>
 
@@ -26,6 +27,20 @@ Program getBuiltin(const std::string &name,
   while (!newest.compare_exchange_weak(added->next, added))
     continue;
   return added->program;
+}
+
+static std::string withElement(std::string text, DType element) {
+  constexpr std::string_view alias = "\n!element = ";
+  size_t type = text.find(alias) + alias.size();
+  return text.replace(type, text.find('\n', type) - type, mlirType(element));
+}
+
+Program getBuiltin(const std::string &name, std::string_view text,
+                   std::optional<DType> element) {
+  return getBuiltin(name, [&] {
+    std::string source(text);
+    return element ? withElement(std::move(source), *element) : source;
+  });
 }
 
 } // namespace kybos

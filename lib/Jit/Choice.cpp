@@ -9,34 +9,9 @@
 namespace kybos {
 namespace {
 
-/// The first element whose tickets end above the item's.
-constexpr const char *holderSource = R"(
-kybos.kernel @holder(%item: i64, %tickets: memref<?xi64>,
-                     %ends: memref<?xi64>) -> i64 {
-  %zero = arith.constant 0 : index
-  %one = arith.constant 1 : index
-  %i = arith.index_cast %item : i64 to index
-  %ticket = memref.load %tickets[%i] : memref<?xi64>
-  %all = memref.dim %ends, %zero : memref<?xi64>
-  %found:2 = scf.while (%first = %zero, %count = %all)
-      : (index, index) -> (index, index) {
-    %isOpen = arith.cmpi sgt, %count, %one : index
-    scf.condition(%isOpen) %first, %count : index, index
-  } do {
-  ^bb0(%first: index, %count: index):
-    %half = arith.shrui %count, %one : index
-    %middle = arith.addi %first, %half : index
-    %before = arith.subi %middle, %one : index
-    %end = memref.load %ends[%before] : memref<?xi64>
-    %isLater = arith.cmpi sle, %end, %ticket : i64
-    %next = arith.select %isLater, %middle, %first : index
-    %left = arith.subi %count, %half : index
-    scf.yield %next, %left : index, index
-  }
-  %element = arith.index_cast %found#0 : index to i64
-  kybos.return %element : i64
-}
-)";
+constexpr std::string_view holderText =
+#include "Holder.mlir.inc"
+    ;
 
 /// Refuses what no array's shape can be, and allocates nothing.
 int64_t sizeOfShape(const Shape &shape) {
@@ -99,7 +74,7 @@ private:
       return Array::from(weights->race(times.toVector<double>(), count), queue);
     }
     std::vector<int64_t> ends = weights->ticketEnds();
-    return getBuiltin("holder", [] { return holderSource; })
+    return getBuiltin("holder", holderText)
         .kernel("holder")
         .map(count, {below(ends.back()), Array::from(ends, queue)},
              {.on = queue})

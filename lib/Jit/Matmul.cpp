@@ -1,15 +1,19 @@
 #include "kybos/Jit/Matmul.h"
 
 #include "Builtins.h"
-#include "kybos/Runtime/Distribution.h"
 
 namespace kybos {
 
+static constexpr std::string_view exactText =
+#include "ExactMatmul.mlir.inc"
+    ;
+static constexpr std::string_view fastText =
+#include "FastMatmul.mlir.inc"
+    ;
+
 static Program compileMatmul(DType dtype, Precision precision) {
-  return getBuiltin(matmulKernelName(dtype, precision), [&] {
-    return std::string("kybos.declare_matmul ") +
-           (precision == Precision::Fast ? "fast : " : ": ") + mlirType(dtype);
-  });
+  return getBuiltin(matmulKernelName(dtype, precision),
+                    precision == Precision::Fast ? fastText : exactText, dtype);
 }
 
 Array matmul(const Array &a, const Array &b, const MatmulOptions &options) {

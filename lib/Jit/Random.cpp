@@ -5,6 +5,7 @@
 
 namespace kybos {
 
+/// kybos-outline-fills builds the kernel, from a declaration of its signature.
 static Program compileFill(const FillSignature &signature) {
   return getBuiltin(signature.kernelName(), [&] {
     std::string operands;
@@ -39,15 +40,9 @@ Scalar sampleOne(Generator &generator, std::string_view distribution,
                    dtype, endpoint);
 }
 
-static constexpr const char *sliceSource = R"(
-kybos.kernel @permutation(%item: i64, %first: i64, %step: i64, %size: i64,
-                          %seed: i64, %stream: i64) -> i64 {
-  %offset = arith.muli %item, %step : i64
-  %index = arith.addi %first, %offset : i64
-  %element = kybos.permute %index of %size key %seed, %stream
-  kybos.return %element : i64
-}
-)";
+static constexpr std::string_view permutationText =
+#include "Permutation.mlir.inc"
+    ;
 
 Array slice(const Permutation &permutation, int64_t first, int64_t count,
             int64_t step, const Placement &on) {
@@ -56,7 +51,7 @@ Array slice(const Permutation &permutation, int64_t first, int64_t count,
       throw IndexError("the slice is out of range for a permutation of " +
                        std::to_string(permutation.size()));
   Stream key = permutation.key();
-  return getBuiltin("permutation", [] { return sliceSource; })
+  return getBuiltin("permutation", permutationText)
       .kernel("permutation")
       .map(count,
            {first, step, permutation.size(), static_cast<int64_t>(key.seed),
@@ -65,28 +60,9 @@ Array slice(const Permutation &permutation, int64_t first, int64_t count,
       .front();
 }
 
-static std::string takeSource(DType dtype) {
-  std::string type = mlirType(dtype), rows = "memref<?x?x" + type + ">";
-  return "kybos.kernel @take(%item: i64, %array: " + rows +
-         ", %indices: memref<?xi64>) -> " + type + R"( {
-  %one = arith.constant 1 : index
-  %width = memref.dim %array, %one : )" +
-         rows + R"(
-  %element = arith.index_cast %item : i64 to index
-  %isScalar = arith.cmpi eq, %width, %one : index
-  %i = scf.if %isScalar -> index {
-    scf.yield %element : index
-  } else {
-    %quotient = arith.divui %element, %width : index
-    scf.yield %quotient : index
-  }
-  %start = arith.muli %i, %width : index
-  %column = arith.subi %element, %start : index
-  %chosen = memref.load %indices[%i] : memref<?xi64>
-  %row = arith.index_cast %chosen : i64 to index
-  %value = memref.load %array[%row, %column] : )" +
-         rows + "\n  kybos.return %value : " + type + "\n}\n";
-}
+static constexpr std::string_view takeText =
+#include "Take.mlir.inc"
+    ;
 
 static Array packed(const Array &array, const Queue &queue) {
   return array.isContiguous() ? array : array.copy(queue);
@@ -108,7 +84,7 @@ static Array takeRows(const Array &array, const Array &indices,
   int64_t items = 0;
   if (__builtin_mul_overflow(shape[0], width, &items))
     throw OutOfMemoryError("the elements to take are larger than any memory");
-  return getBuiltin("take." + mlirType(bits), [&] { return takeSource(bits); })
+  return getBuiltin("take." + mlirType(bits), takeText, bits)
       .kernel("take")
       .map(items, {rows.reinterpret(bits), indices}, {.on = queue})
       .front()

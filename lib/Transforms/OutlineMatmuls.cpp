@@ -1,11 +1,9 @@
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Runtime/MatmulKernels.h"
+#include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
 
-#include "mlir/Parser/Parser.h"
-#include "llvm/Support/FormatVariadic.h"
-
-#include <set>
+#include <map>
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_OUTLINEMATMULS
@@ -15,62 +13,79 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-/// The definition of a product, which the runtime's tiles follow on the CPU.
-/// Neighbouring items read neighbouring columns of `b`. The fields are the
-/// name, the element type and the precision.
-static constexpr const char *kernelSource = R"(
-kybos.kernel @"{0}"(%item: i64, %a: memref<?x?x?x{1}> loc("a"),
-                    %b: memref<?x?x?x{1}> loc("b"),
-                    %out: memref<?x?x?x{1}> loc("out"),
-                    %accumulate: i1 loc("accumulate"))
-    attributes {{precision = "{2}"} {{
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %rows = memref.dim %out, %c1 : memref<?x?x?x{1}>
-  %columns = memref.dim %out, %c2 : memref<?x?x?x{1}>
-  %depth = memref.dim %a, %c2 : memref<?x?x?x{1}>
-  %element = arith.index_cast %item : i64 to index
-  %line = arith.divui %element, %columns : index
-  %column = arith.remui %element, %columns : index
-  %batch = arith.divui %line, %rows : index
-  %row = arith.remui %line, %rows : index
-
-  %zero = arith.constant 0.0 : {1}
-  %old = memref.load %out[%batch, %row, %column] : memref<?x?x?x{1}>
-  %start = arith.select %accumulate, %old, %zero : {1}
-  %total = scf.for %k = %c0 to %depth step %c1 iter_args(%sum = %start) -> {1} {{
-    %x = memref.load %a[%batch, %row, %k] : memref<?x?x?x{1}>
-    %y = memref.load %b[%batch, %k, %column] : memref<?x?x?x{1}>
-    %term = arith.mulf %x, %y : {1}
-    %next = arith.addf %sum, %term : {1}
-    scf.yield %next : {1}
-  }
-  memref.store %total, %out[%batch, %row, %column] : memref<?x?x?x{1}>
-  kybos.return
-}
-)";
-
 namespace {
-
 struct Variant {
-  Variant(Type type, bool isFast) : dtype(toDType(type)), isFast(isFast) {}
+  Variant(Type type, bool isFast)
+      : element(getElementTypeOrSelf(type)), isFast(isFast) {}
   explicit Variant(MatmulOp product)
       : Variant(product.getOut().getType(), product.getFast()) {}
+  explicit Variant(DeclareMatmulOp declaration)
+      : Variant(declaration.getElementType(), declaration.getFast()) {}
 
   std::string name() const {
-    return kybos::matmulKernelName(dtype, isFast ? kybos::Precision::Fast
-                                                 : kybos::Precision::Exact);
-  }
-  std::string source() const {
-    return llvm::formatv(kernelSource, name(), StringRef(toString(dtype)),
-                         isFast ? "fast" : "exact");
+    return kybos::matmulKernelName(toDType(element),
+                                   isFast ? kybos::Precision::Fast
+                                          : kybos::Precision::Exact);
   }
 
-  kybos::DType dtype;
+  Type element;
   bool isFast;
 };
+} // namespace
 
+static KernelOp declareKernel(ImplicitLocOpBuilder &builder, Variant variant) {
+  constexpr int64_t any = ShapedType::kDynamic;
+  Type stack = MemRefType::get({any, any, any}, variant.element);
+  std::array names{"item", "a", "b", "out", "accumulate"};
+  SmallVector<Type> types{builder.getI64Type(), stack, stack, stack,
+                          builder.getI1Type()};
+  auto kernel = KernelOp::create(builder, variant.name(),
+                                 builder.getFunctionType(types, {}));
+  kernel.setPrecision(variant.isFast ? "fast" : "exact");
+  Block &body = kernel.getBody().emplaceBlock();
+  for (auto [name, type] : llvm::zip(names, types))
+    body.addArgument(type, NameLoc::get(builder.getStringAttr(name)));
+  return kernel;
+}
+
+/// The definition of a product, which the runtime's tiles follow on the CPU.
+/// Neighbouring items read neighbouring columns of `b`.
+static void buildBody(ImplicitLocOpBuilder &builder, KernelOp kernel) {
+  builder.setInsertionPointToStart(&kernel.getBody().front());
+  Exprs in = wrap(builder, kernel.getArguments());
+  Expr item = in[0], a = in[1], b = in[2], out = in[3], accumulate = in[4];
+  auto extent = [&](Value stack, int64_t axis) -> Value {
+    return memref::DimOp::create(builder, stack, axis);
+  };
+  auto divide = [&](Value dividend, Value divisor) {
+    return std::array<Value, 2>{
+        arith::DivUIOp::create(builder, dividend, divisor),
+        arith::RemUIOp::create(builder, dividend, divisor)};
+  };
+  auto load = [&](Value stack, ValueRange indices) {
+    return Expr(builder, memref::LoadOp::create(builder, stack, indices));
+  };
+
+  Value rows = extent(out, 1), columns = extent(out, 2), depth = extent(a, 2);
+  auto [line, column] = divide(toIndex(item), columns);
+  auto [batch, row] = divide(line, rows);
+  Expr old = load(out, {batch, row, column});
+  Value start = select(accumulate, old, old.like(0));
+  Value zero = arith::ConstantIndexOp::create(builder, 0);
+  Value one = arith::ConstantIndexOp::create(builder, 1);
+  auto terms = scf::ForOp::create(builder, zero, depth, one, start);
+  memref::StoreOp::create(builder, terms.getResult(0), out,
+                          ValueRange{batch, row, column});
+  ReturnOp::create(builder, ValueRange());
+
+  builder.setInsertionPointToStart(terms.getBody());
+  Value k = terms.getInductionVar();
+  Expr sum(builder, terms.getRegionIterArg(0));
+  Expr x = load(a, {batch, row, k}), y = load(b, {batch, k, column});
+  scf::YieldOp::create(builder, (sum + x * y).value());
+}
+
+namespace {
 struct OutlineMatmulsPass
     : kybos::ir::impl::OutlineMatmulsBase<OutlineMatmulsPass> {
   void runOnOperation() override {
@@ -83,30 +98,28 @@ struct OutlineMatmulsPass
         return signalPassFailure();
       }
 
-    std::set<std::string> sources;
+    std::map<std::string, Variant> variants;
+    auto need = [&](Variant variant) {
+      variants.emplace(variant.name(), variant);
+    };
     module.walk([&](Operation *op) {
       if (auto product = dyn_cast<MatmulOp>(op))
-        sources.insert(Variant(product).source());
+        need(Variant(product));
       if (auto declaration = dyn_cast<DeclareMatmulOp>(op)) {
-        sources.insert(
-            Variant(declaration.getElementType(), declaration.getFast())
-                .source());
+        need(Variant(declaration));
         op->erase();
       }
     });
-    if (sources.empty())
+    if (variants.empty())
       return markAllAnalysesPreserved();
-    for (const std::string &source : sources) {
-      auto parsed =
-          parseSourceString<ModuleOp>(source, &getContext(), "<matmul>");
-      if (!parsed)
-        return signalPassFailure();
-      parsed->getBody()->front().moveBefore(module.getBody(),
-                                            module.getBody()->end());
+    for (Variant variant : llvm::make_second_range(variants)) {
+      auto builder = ImplicitLocOpBuilder::atBlockEnd(
+          FileLineColLoc::get(&getContext(), "<matmul>", 0, 0),
+          module.getBody());
+      buildBody(builder, declareKernel(builder, variant));
     }
   }
 };
-
 } // namespace
 
 std::string kybos::ir::getMatmulKernelName(MatmulOp product) {
