@@ -6,6 +6,7 @@ kybos_add_compiler_part(KybosTargetDevice
     AddSumEntries.cpp
     BuildDeviceEntry.cpp
     CorrectRounding.cpp
+    ExactSum.cpp
     Failures.cpp
     PackTables.cpp
     Pipeline.cpp)
