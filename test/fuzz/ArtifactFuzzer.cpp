@@ -7,8 +7,13 @@ using namespace kybos::test;
 static std::optional<Artifact> parse(const Bytes &bytes) {
   std::optional<Artifact> artifact =
       unlessRefused<ArtifactError>([&] { return parseArtifact(bytes, "a"); });
-  // An artifact has only one stored form.
-  REQUIRE(!artifact || serialize(*artifact) == bytes);
+  if (!artifact)
+    return artifact;
+  // An artifact has only one stored form in the current version, and that form
+  // loses nothing of an older one.
+  Bytes current = serialize(*artifact);
+  REQUIRE(current == bytes || (bytes[versionAt] < current[versionAt] &&
+                               parseArtifact(current, "a") == *artifact));
   return artifact;
 }
 

@@ -36,7 +36,8 @@ auto unlessRefused(Read read) -> std::optional<decltype(read())> {
 }
 
 /// The header of docs/artifacts.md.
-inline constexpr size_t checksumAt = 12, sizeAt = 44, bodyAt = 52;
+inline constexpr size_t versionAt = 8, checksumAt = 12, sizeAt = 44,
+                        bodyAt = 52;
 
 /// Makes the header fit the body, as no mutation would.
 inline void reseal(std::span<std::byte> stored) {

@@ -66,19 +66,19 @@ def test_the_sampler_state():
     assert list(sampler) == [model.permuted(epoch, 0, 20, i) for i in range(6, 20)]
 
 
-def with_version_2(stored, magic):
+def with_version(version, stored, magic):
     place = stored.index(magic) + len(magic)
-    return stored[:place] + b"\2" + stored[place + 1 :]
+    return stored[:place] + bytes([version]) + stored[place + 1 :]
 
 
 def test_a_newer_format_is_refused_by_its_version(tmp_path):
     artifact = (STORED / "program.kyb").read_bytes()
-    (tmp_path / "new.kyb").write_bytes(with_version_2(artifact, b"KYBOS\r\n"))
-    assert "version 2" in run(tmp_path / "new.kyb").stderr
+    (tmp_path / "new.kyb").write_bytes(with_version(3, artifact, b"KYBOS\r\n"))
+    assert "version 3" in run(tmp_path / "new.kyb").stderr
 
     values = (STORED / "values.pickle").read_bytes()
     with pytest.raises(ValueError, match="version 2"):
-        pickle.loads(with_version_2(values, b"KYRNG\r\n"))
+        pickle.loads(with_version(2, values, b"KYRNG\r\n"))
 
     state = json.loads((STORED / "sampler.json").read_text()) | {"version": 2}
     with pytest.raises(ValueError, match="version 2"):

@@ -40,6 +40,9 @@ struct Code {
   std::vector<FailureSite> sites;
   /// If not, an item is over in a moment, whatever the arguments.
   bool hasLoops = true;
+  /// Constants that the image reads from memory: see abi::TablesArgument.
+  // The braces spare a warning where a list of initializers ends before this.
+  std::vector<uint32_t> tables{}; // NOLINT(readability-redundant-member-init)
 
   bool operator==(const Code &) const = default;
 };
@@ -65,7 +68,7 @@ bool looksLikeArtifact(std::span<const std::byte> bytes);
 std::vector<std::byte> serialize(const Artifact &artifact);
 
 /// Throws ArtifactError, naming `origin`, if the bytes are cut short, altered
-/// or of a newer format.
+/// or of a newer format. An older format is brought up to date.
 Artifact parseArtifact(std::span<const std::byte> bytes,
                        std::string_view origin);
 

@@ -77,12 +77,11 @@ struct Report {
 /// What a dispatch that started at item `first` reported.
 Failure readReport(const Report &report, int64_t first);
 
-/// Lavapipe cuts all loops short once the work items that share a vector have
-/// made this many iterations in all. So Vulkan code with a loop ends with one
-/// more, of known length; an item that sees it cut short reports
-/// `loopLimitSite`, whatever else it found. The item may still fit if it is
-/// dispatched alone, which is safe unless the kernel writes a parameter.
-inline constexpr int64_t lavapipeLoopLimit = 65535;
+/// A device may cut all loops short once the work items that share a vector
+/// have made too many iterations in all. So Vulkan code with a loop ends with
+/// one more, of known length; an item that sees it cut short reports this site,
+/// whatever else it found. The item may still fit if it is dispatched alone,
+/// which is safe unless the kernel writes a parameter.
 inline constexpr int64_t loopLimitSite = -1;
 
 // Sums and means.
@@ -173,19 +172,20 @@ struct SpirvNeeds {
   bool loops = false;
 };
 
-/// Lavapipe ignores branches that nest more than 80 deep. This leaves room for
-/// those that it adds itself.
-inline constexpr unsigned lavapipeNestingLimit = 72;
-
 /// The id of a VkBool32 specialization constant that starts as true. False
-/// removes the detours in loops and float arithmetic that only lavapipe needs.
-inline constexpr uint32_t isLavapipeConstant = 0;
+/// removes the detours round faults in a device's handling of loops and float
+/// arithmetic, which docs/gpu-code.md lists.
+inline constexpr uint32_t detoursConstant = 0;
 
 SpirvNeeds spirvNeeds(const Code &code);
 
+/// An OpString by which a module says that it reads `Code::tables`.
+inline constexpr std::string_view spirvTablesMark = "kybos.tables";
+
 /// The kernel's constant tables, often none. A SPIR-V constant is too small for
-/// some, and a driver may copy it for each work item. So the module carries
-/// them in its OpString instructions, as eight hexadecimal digits a word.
+/// some, and a driver may copy it for each work item, so they are in
+/// `code.tables`. An image from an artifact of version 1 holds them itself, in
+/// its OpString instructions as eight hexadecimal digits a word.
 std::vector<uint32_t> spirvTables(const Code &code);
 
 /// What VkPhysicalDeviceFloatControlsProperties offers for one width.
@@ -200,6 +200,16 @@ struct FloatControls {
 /// offers for an exact kernel, and none for a fast one.
 std::vector<uint32_t> withFloatControls(const Code &code, FloatControls f32,
                                         FloatControls f64);
+
+// For drivers outside Kybos, the figures of the one device that is known to
+// need all this care. docs/gpu-drivers.md describes it.
+
+/// The iterations after which it cuts loops short.
+inline constexpr int64_t lavapipeLoopLimit = 65535;
+/// It ignores branches that nest more than 80 deep. This leaves room for those
+/// that it adds itself.
+inline constexpr unsigned lavapipeNestingLimit = 72;
+inline constexpr uint32_t isLavapipeConstant = detoursConstant;
 
 } // namespace kybos::abi
 

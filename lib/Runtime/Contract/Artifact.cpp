@@ -2,22 +2,46 @@
 
 #include "Support/Bytes.h"
 #include "Support/Text.h"
+#include "kybos/Runtime/DeviceAbi.h"
+
+#include <algorithm>
+#include <tuple>
 
 using namespace kybos;
 using namespace kybos::detail;
 
 namespace {
 
-constexpr Format artifactFormat{"\x89KYBOS\r\n", 1, "artifact"};
+constexpr Format artifactFormat{"\x89KYBOS\r\n", 2, "artifact"};
+
+/// A field that is stored under its name, and only if it is not empty. So a new
+/// one needs no new version: only an artifact that uses it is refused by
+/// earlier releases.
+template <typename T>
+struct Section {
+  std::string_view name;
+  T &value;
+
+  bool isEmpty() const { return value == T(); }
+};
+
+template <typename T>
+Section(std::string_view, T &) -> Section<T>;
+
+template <typename Sections, typename Visit>
+void forEach(const Sections &sections, Visit visit) {
+  std::apply([&](auto... section) { (visit(section), ...); }, sections);
+}
 
 /// The layout, stated once for both directions. `Self` is const for writing.
+/// A tuple holds the sections that a record may have.
 template <typename Self, typename Visitor>
 void visitFields(Self &self, Visitor &visit) {
   using T = std::remove_const_t<Self>;
   if constexpr (std::is_same_v<T, Artifact>)
     visit(self.kernels, self.main);
   else if constexpr (std::is_same_v<T, CompiledFunction>)
-    visit(self.signature, self.codes);
+    visit(self.signature, self.codes, std::tuple());
   else if constexpr (std::is_same_v<T, Signature>)
     visit(self.name, self.precision, self.takesRng, self.parameters,
           self.results);
@@ -27,7 +51,8 @@ void visitFields(Self &self, Visitor &visit) {
   else if constexpr (std::is_same_v<T, Result>)
     visit(self.dtype, self.length);
   else if constexpr (std::is_same_v<T, Code>)
-    visit(self.target, self.image, self.entryOffset, self.sites, self.hasLoops);
+    visit(self.target, self.image, self.entryOffset, self.sites, self.hasLoops,
+          std::tuple(Section{"tables", self.tables}));
   else
     visit(self.location.file, self.location.line, self.location.column,
           self.kind, self.message);
@@ -53,6 +78,16 @@ struct Encoder {
     if (optional)
       encode(*optional);
   }
+  template <typename... T>
+  void encode(const std::tuple<Section<T>...> &sections) {
+    uint64_t count = 0;
+    forEach(sections, [&](auto section) { count += !section.isEmpty(); });
+    writer.put(count);
+    forEach(sections, [&](auto section) {
+      if (!section.isEmpty())
+        (*this)(std::string(section.name), section.value);
+    });
+  }
   template <typename T>
   void encode(const T &value) {
     if constexpr (std::is_class_v<T>)
@@ -66,7 +101,7 @@ struct Encoder {
 
 struct Decoder {
   template <typename... Fields>
-  void operator()(Fields &...fields) {
+  void operator()(Fields &&...fields) {
     (decode(fields), ...);
   }
 
@@ -90,6 +125,32 @@ struct Decoder {
     if (reader.getFlag())
       decode(optional.emplace());
   }
+  template <typename... T>
+  void decode(std::tuple<Section<T>...> &sections) {
+    if (reader.version() == 1)
+      return;
+    for (auto count = reader.get<uint64_t>(); count > 0; --count) {
+      std::string name = reader.getString();
+      bool isKnown = false;
+      forEach(sections, [&](auto section) {
+        if (section.name != name)
+          return;
+        isKnown = true;
+        reader.require(section.isEmpty(), "a section is there twice");
+        decode(section.value);
+        reader.require(!section.isEmpty(), "a section is empty");
+      });
+      if (!isKnown)
+        refuseSection(name);
+    }
+  }
+  [[noreturn]] void refuseSection(const std::string &name) const {
+    reader.require(
+        std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; }),
+        "a section's name is not text");
+    throw ValueError(concat("the artifact has a section `", name,
+                            "`, which this release of Kybos does not know"));
+  }
   template <typename T>
   void decode(T &value) {
     if constexpr (std::is_class_v<T>)
@@ -100,6 +161,21 @@ struct Decoder {
 
   ByteReader reader;
 };
+
+/// In version 1, a SPIR-V image held its own tables.
+void migrateFromVersion1(Artifact &artifact) {
+  for (CompiledFunction &kernel : artifact.kernels)
+    for (Code &code : kernel.codes) {
+      if (code.target != abi::vulkanTarget && code.target != abi::openClTarget)
+        continue;
+      try {
+        code.tables = abi::spirvTables(code);
+      } catch (const ArtifactError &) {
+        // A driver will refuse this image. The other targets can still run.
+        continue;
+      }
+    }
+}
 
 } // namespace
 
@@ -120,6 +196,8 @@ Artifact kybos::parseArtifact(std::span<const std::byte> bytes,
     Artifact artifact;
     decoder(artifact);
     decoder.reader.finish();
+    if (decoder.reader.version() == 1)
+      migrateFromVersion1(artifact);
     return artifact;
   } catch (const ValueError &error) {
     throw ArtifactError(concat(origin, ": ", error.what()));

@@ -67,11 +67,20 @@ SpirvNeeds spirvNeeds(const Code &code) {
   return needs;
 }
 
+static std::string_view textOf(Words words) {
+  return {reinterpret_cast<const char *>(words.data()), words.size_bytes()};
+}
+
 std::vector<uint32_t> spirvTables(const Code &code) {
+  if (!code.tables.empty())
+    return code.tables;
   std::vector<uint32_t> tables;
   forEachInstruction(code, readWords(code), [&](spv::Op op, Words operands) {
     if (op != spv::Op::OpString)
       return;
+    if (textOf(operands.subspan(1)).starts_with(spirvTablesMark))
+      throw ArtifactError("the code for " + code.target +
+                          " reads tables, but its `tables` is empty");
     // The string's id comes first, and a word of zeros last.
     for (size_t i = 1; i + 2 < operands.size(); i += 2) {
       const char *digits = reinterpret_cast<const char *>(&operands[i]);

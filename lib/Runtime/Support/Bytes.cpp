@@ -35,12 +35,12 @@ ByteReader::ByteReader(const Format &format, std::span<const std::byte> bytes)
   if (!format.startsLike(bytes))
     throw ValueError(concat("this is not a Kybos ", noun));
   take(format.magic.size());
-  auto version = get<uint32_t>();
-  if (version > format.version)
-    throw ValueError(concat("the ", noun, " has version ", version,
+  storedVersion = get<uint32_t>();
+  if (storedVersion > format.version)
+    throw ValueError(concat("the ", noun, " has version ", storedVersion,
                             ", newer than the version ", format.version,
                             " that this release of Kybos reads"));
-  require(version == format.version, "it has no version");
+  require(storedVersion != 0, "it has no version");
   std::span<const std::byte> checksum = take(sizeof(Digest));
   std::span<const std::byte> body = getBytes();
   finish();

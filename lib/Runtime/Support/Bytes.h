@@ -14,6 +14,7 @@ namespace kybos::detail {
 struct Format {
   /// Eight bytes.
   std::string_view magic;
+  /// The one that is written. Every earlier one is read too.
   uint32_t version;
   /// What a message calls it.
   std::string_view noun;
@@ -46,6 +47,8 @@ public:
   /// Checks the header.
   ByteReader(const Format &format, std::span<const std::byte> bytes);
 
+  uint32_t version() const { return storedVersion; }
+
   template <typename Integer>
   Integer get() {
     uint64_t value = 0;
@@ -72,6 +75,7 @@ private:
 
   std::string_view noun;
   std::span<const std::byte> rest;
+  uint32_t storedVersion;
 };
 
 } // namespace kybos::detail

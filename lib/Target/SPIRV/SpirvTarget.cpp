@@ -36,6 +36,12 @@ public:
     std::unique_ptr<Environment> environment =
         isVulkan ? makeVulkanEnvironment(writer)
                  : makeOpenClEnvironment(writer);
+    if (auto tables =
+            module->getAttrOfType<DenseI32ArrayAttr>(tablesAttrName)) {
+      llvm::append_range(code.tables, tables.asArrayRef());
+      writer.write(Section::Strings, spv::Op::OpString,
+                   withText({writer.newId()}, kybos::abi::spirvTablesMark));
+    }
     if (failed(translate(module, writer, *environment)))
       return failure();
     std::vector<uint32_t> words = writer.finish(environment->version());

@@ -21,7 +21,7 @@ public:
         library(writer.newId()),
         workItemType(writer.declareType(OpTypeVector, {writer.type(i32), 3})),
         workItem(writer.global(StorageClass::Input, workItemType)),
-        pushed(declarePushConstants()), isLavapipe(declareIsLavapipe()) {
+        pushed(declarePushConstants()), takesDetours(declareTakesDetours()) {
     writer.require(spv::Capability::Shader);
     writer.require(spv::Capability::PhysicalStorageBufferAddresses);
     writer.write(Section::Preamble, OpExtInstImport,
@@ -52,7 +52,7 @@ public:
   void openBody() override {
     Id address = writer.compute(OpUConvert, i32, {readPushed(0)});
     evenWord = writer.compute(OpSelect, i32,
-                              {isLavapipe, address, writer.constant(32, 0)});
+                              {takesDetours, address, writer.constant(32, 0)});
     for (unsigned bit : {0, 1})
       zeros[bit] = writer.compute(OpBitwiseAnd, i32,
                                   {evenWord, writer.constant(32, 1 << bit)});
@@ -100,7 +100,7 @@ public:
     writer.decorate({result, spv::Decoration::NoContraction});
   }
 
-  /// Lavapipe 22 goes on computing a loop's values in lanes that have left it.
+  /// A device may go on computing a loop's values in lanes that have left it.
   /// Only a phi holds a lane's own, and only a second exit keeps a phi there.
   /// Each loop needs a test of its own: within a loop, that loop's is known.
   std::optional<Id> spareExit() override {
@@ -108,9 +108,9 @@ public:
                           {evenWord, writer.constant(32, 2 * loops++ + 1)});
   }
 
-  /// Lavapipe takes x * 0 for 0 and x + 0 for x, whatever a module asks.
-  /// Version 22 also misjudges a sign-extended i32 against any constant, and
-  /// picks the zero's sign itself in a choice between a zero and 1 or -1.
+  /// A device may take x * 0 for 0 and x + 0 for x, whatever a module asks. It
+  /// may also misjudge a sign-extended i32 against any constant, and pick the
+  /// zero's sign itself in a choice between a zero and 1 or -1.
   Id disguise(Type type, Id number, unsigned operand) override {
     Type bits = type.isF32() || type == i32 ? i32 : i64;
     Id zero = bits == i32 ? zeros[operand]
@@ -123,12 +123,11 @@ public:
   }
 
 private:
-  Id declareIsLavapipe() {
+  Id declareTakesDetours() {
     Id id = writer.newId();
     writer.write(Section::Globals, OpSpecConstantTrue,
                  {writer.type(writer.getI1Type()), id});
-    writer.decorate(
-        {id, spv::Decoration::SpecId, kybos::abi::isLavapipeConstant});
+    writer.decorate({id, spv::Decoration::SpecId, kybos::abi::detoursConstant});
     return id;
   }
 
@@ -152,10 +151,10 @@ private:
 
   Writer &writer;
   Type i32, i64;
-  Id library, workItemType, workItem, pushed, isLavapipe;
-  /// Lavapipe cannot tell that these are zero; any other device can.
+  Id library, workItemType, workItem, pushed, takesDetours;
+  /// With the detours, a device cannot tell that these are zero.
   std::array<Id, 2> zeros{};
-  /// An address on lavapipe, and 0 on any other device.
+  /// An address with the detours, and 0 without.
   Id evenWord = 0;
   uint32_t loops = 0;
 };

@@ -128,6 +128,26 @@ TEST(SpirvModules, DoNotNestTheirChecks) {
             spirvNeeds(forVulkan(checkedStores(1))).nesting);
 }
 
+TEST(SpirvModules, LeaveTheirTablesToTheArtifact) {
+  Source source{"k", R"(
+    memref.global constant @table : memref<2xf32> = dense<[1.0, -2.0]>
+    kybos.kernel @k(%item: i64) -> f32 {
+      %table = memref.get_global @table : memref<2xf32>
+      %i = arith.index_cast %item : i64 to index
+      %element = memref.load %table[%i] : memref<2xf32>
+      kybos.return %element : f32
+    })"};
+  std::vector<uint32_t> words{0x3F800000, 0xC0000000};
+  for (std::string_view target : {vulkanTarget, openClTarget}) {
+    Code code = compileFunction(source, "k", target);
+    EXPECT_EQ(code.tables, words);
+    EXPECT_EQ(spirvTables(code), words);
+    EXPECT_THAT(listStages(source, "k", target)["spirv"],
+                Not(HasSubstr("3f800000")));
+    EXPECT_THROW(spirvTables({code.target, code.image}), ArtifactError);
+  }
+}
+
 TEST(SpirvModules, AreRefusedWhenDamaged) {
   Code code = forVulkan(polynomialOf("f32").text);
   code.image.resize(24);
