@@ -1,6 +1,6 @@
 kybos_tablegen(Target/Passes.td Target/Passes.h.inc -gen-pass-decls -name=Target)
 
-kybos_add_compiler_part(KybosTarget SOURCES FailureSites.cpp)
+kybos_add_compiler_part(KybosTarget SOURCES Atomics.cpp FailureSites.cpp)
 
 add_subdirectory(CPU)
 add_subdirectory(Device)

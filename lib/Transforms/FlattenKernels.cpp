@@ -65,9 +65,9 @@ static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
     else if (auto write = dyn_cast<memref::StoreOp>(user))
       store({builder, write.getValue()}, memory, element);
     else
-      memref::AtomicRMWOp::create(builder, arith::AtomicRMWKind::addi,
-                                  user->getOperand(0), memory,
-                                  toIndex(element));
+      memref::AtomicRMWOp::create(
+          builder, cast<memref::AtomicRMWOp>(user).getKind(),
+          user->getOperand(0), memory, toIndex(element));
     user->erase();
   }
   eraseCasts(array);

@@ -1,5 +1,6 @@
 #include "Accesses.h"
 
+#include "../Atomics.h"
 #include "kybos/Target/LLVM/Memory.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -138,16 +139,17 @@ void Accesses::lower(memref::StoreOp store) {
   either(likely(hasStride(*linear, 1)), masked, scatter);
 }
 
-void Accesses::lower(memref::AtomicRMWOp add) {
-  Value memory = values.get(add.getMemref());
-  lanes.forEach(group.liveLanes(),
-                {values.get(add.getValue()), values.get(add.getIndices()[0])},
-                [&](ArrayRef<Expr> lane) {
-                  LLVM::AtomicRMWOp::create(
-                      lanes.builder, LLVM::AtomicBinOp::add,
-                      elementAddress(memory, add.getType(), lane[1]), lane[0],
-                      LLVM::AtomicOrdering::monotonic);
-                });
+void Accesses::lower(memref::AtomicRMWOp atomic) {
+  Value memory = values.get(atomic.getMemref());
+  lanes.forEach(
+      group.liveLanes(),
+      {values.get(atomic.getValue()), values.get(atomic.getIndices()[0])},
+      [&](ArrayRef<Expr> lane) {
+        LLVM::AtomicRMWOp::create(
+            lanes.builder, getAtomicKind(atomic).llvmOp,
+            elementAddress(memory, atomic.getType(), lane[1]), lane[0],
+            LLVM::AtomicOrdering::monotonic);
+      });
 }
 
 void Accesses::lower(StoreRunOp run) {

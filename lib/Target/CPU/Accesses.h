@@ -20,7 +20,7 @@ public:
   void allocate(mlir::memref::AllocaOp local);
   void lower(mlir::memref::LoadOp load);
   void lower(mlir::memref::StoreOp store);
-  void lower(mlir::memref::AtomicRMWOp add);
+  void lower(mlir::memref::AtomicRMWOp atomic);
   void lower(StoreRunOp run);
 
 private:

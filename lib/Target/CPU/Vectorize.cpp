@@ -1,3 +1,4 @@
+#include "../Atomics.h"
 #include "Accesses.h"
 #include "SharedDigits.h"
 #include "Uniformity.h"
@@ -346,7 +347,8 @@ void VectorizePass::runOnOperation() {
   for (auto kernel : llvm::to_vector(module.getOps<func::FuncOp>())) {
     if (!kernel->hasAttr(entryAttrName) || kernel.isExternal())
       continue;
-    if (failed(checkPortable(kernel)))
+    if (failed(checkPortable(kernel)) ||
+        failed(checkAtomics(kernel, cpuAtomics)))
       return signalPassFailure();
     ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
     auto function =

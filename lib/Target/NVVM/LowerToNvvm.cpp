@@ -1,3 +1,4 @@
+#include "../Atomics.h"
 #include "kybos/Library/Streams.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Target/LLVM/Memory.h"
@@ -68,13 +69,10 @@ static void lowerAccesses(Value memory, Value pointer) {
           storeTo({builder, store.getValue()}, address());
         })
         .Case([&](memref::AtomicRMWOp atomic) {
-          bool adds = atomic.getKind() == arith::AtomicRMWKind::addi;
           atomic.replaceAllUsesWith(
               LLVM::AtomicRMWOp::create(
-                  builder,
-                  adds ? LLVM::AtomicBinOp::add : LLVM::AtomicBinOp::umax,
-                  address(), atomic.getValue(), LLVM::AtomicOrdering::monotonic,
-                  "device")
+                  builder, getAtomicKind(atomic).llvmOp, address(),
+                  atomic.getValue(), LLVM::AtomicOrdering::monotonic, "device")
                   .getResult());
         })
         .Case([&](UnrealizedConversionCastOp cast) {
@@ -182,6 +180,8 @@ struct LowerToNvvmPass : kybos::ir::impl::LowerToNvvmBase<LowerToNvvmPass> {
         entry.emitOpError("must first go through the passes of GPU targets");
         return signalPassFailure();
       }
+      if (failed(checkAtomics(entry, ptxAtomics)))
+        return signalPassFailure();
       if (entry->hasAttr(fastAttrName)) {
         allowFusing(entry);
         entry.walk(useHardwareMath);

@@ -1,3 +1,4 @@
+#include "../Atomics.h"
 #include "kybos/Target/Device/Passes.h"
 #include "kybos/Transforms/Arrays.h"
 
@@ -137,6 +138,8 @@ struct LegalizeForSpirvPass
     : kybos::ir::impl::LegalizeForSpirvBase<LegalizeForSpirvPass> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (failed(checkAtomics(function, spirvAtomics)))
+        return signalPassFailure();
       bool isFast = function->hasAttr(fastAttrName);
       function.walk(widenBools);
       function.walk([&](Operation *op) {

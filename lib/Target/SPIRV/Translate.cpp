@@ -2,15 +2,16 @@
 
 #include "Translate.h"
 
+#include "../Atomics.h"
 #include "Instructions.h"
 #include "kybos/Target/Device/Passes.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <bit>
 
 using namespace mlir;
+using namespace kybos::ir;
 using namespace kybos::ir::spirv;
 using enum spv::Op;
 
@@ -32,8 +33,8 @@ private:
   void translate(scf::WhileOp loop);
   void translate(memref::AtomicRMWOp atomic);
   Words locate(Value memory, Value index, const Words &between);
-  Id atomically(spv::Op op, Value memory, Id word, Id operand);
-  void addAtomicallyInHalves(memref::AtomicRMWOp add);
+  Id atomically(memref::AtomicRMWOp atomic, Id word, Id operand);
+  void translateInHalves(memref::AtomicRMWOp atomic);
 
   Writer &writer;
   Environment &environment;
@@ -248,56 +249,42 @@ Words EntryTranslator::locate(Value memory, Value index, const Words &between) {
 }
 
 /// `word` counts the memory's 32-bit words.
-Id EntryTranslator::atomically(spv::Op op, Value memory, Id word, Id operand) {
+Id EntryTranslator::atomically(memref::AtomicRMWOp atomic, Id word,
+                               Id operand) {
   Type i32 = writer.getI32Type();
-  return writer.compute(op, i32,
-                        {environment.locate(idOf(memory), i32, word),
-                         writer.constant(32, Word(spv::Scope::Device).bits),
-                         /*relaxed=*/writer.constant(32, 0), operand});
+  return writer.compute(
+      getAtomicKind(atomic).spirvOp, i32,
+      {environment.locate(idOf(atomic.getMemref()), i32, word),
+       writer.constant(32, Word(spv::Scope::Device).bits),
+       /*relaxed=*/writer.constant(32, 0), operand});
 }
 
-/// Many devices lack 64-bit atomics. Whoever wraps the low half carries into
-/// the high one, so the sum is right once all are done.
-void EntryTranslator::addAtomicallyInHalves(memref::AtomicRMWOp add) {
+/// Many devices lack 64-bit atomics. In a sum, whoever wraps the low half
+/// carries into the high one, so the memory is right once all are done.
+void EntryTranslator::translateInHalves(memref::AtomicRMWOp atomic) {
   Type i32 = writer.getI32Type(), i64 = writer.getI64Type();
-  Id index = idOf(add.getIndices()[0]), value = idOf(add.getValue());
+  Id index = idOf(atomic.getIndices()[0]), value = idOf(atomic.getValue());
   Id lowWord = writer.compute(OpIAdd, i64, {index, index});
   Id highWord = writer.compute(OpIAdd, i64, {lowWord, writer.constant(64, 1)});
-  Id lowBefore = atomically(OpAtomicIAdd, add.getMemref(), lowWord,
-                            writer.compute(OpUConvert, i32, {value}));
-  Id sum = writer.compute(
-      OpIAdd, i64, {value, writer.compute(OpUConvert, i64, {lowBefore})});
-  Id high =
-      writer.compute(OpShiftRightLogical, i64, {sum, writer.constant(64, 32)});
-  atomically(OpAtomicIAdd, add.getMemref(), highWord,
-             writer.compute(OpUConvert, i32, {high}));
+  Id lowBefore =
+      atomically(atomic, lowWord, writer.compute(OpUConvert, i32, {value}));
+  if (getAtomicKind(atomic).halves == InHalves::WithCarry)
+    value = writer.compute(
+        OpIAdd, i64, {value, writer.compute(OpUConvert, i64, {lowBefore})});
+  Id high = writer.compute(OpShiftRightLogical, i64,
+                           {value, writer.constant(64, 32)});
+  atomically(atomic, highWord, writer.compute(OpUConvert, i32, {high}));
 }
 
 void EntryTranslator::translate(memref::AtomicRMWOp atomic) {
   if (atomic.getType().isInteger(64))
-    return addAtomicallyInHalves(atomic);
-  bool isAdd = atomic.getKind() == arith::AtomicRMWKind::addi;
+    return translateInHalves(atomic);
   ids[atomic] =
-      atomically(isAdd ? OpAtomicIAdd : OpAtomicUMax, atomic.getMemref(),
-                 idOf(atomic.getIndices()[0]), idOf(atomic.getValue()));
-}
-
-/// As abi::spirvTables reads them.
-static void writeTables(ArrayRef<int32_t> words, Writer &writer) {
-  // A string may have 65,535 characters.
-  constexpr size_t wordsPerString = 4096;
-  for (size_t i = 0; i < words.size(); i += wordsPerString) {
-    std::string text;
-    for (uint32_t word : words.drop_front(i).take_front(wordsPerString))
-      text += llvm::utohexstr(word, /*LowerCase=*/true, /*Width=*/8);
-    writer.write(Section::Strings, OpString, withText({writer.newId()}, text));
-  }
+      atomically(atomic, idOf(atomic.getIndices()[0]), idOf(atomic.getValue()));
 }
 
 LogicalResult kybos::ir::spirv::translate(ModuleOp module, Writer &writer,
                                           Environment &environment) {
-  if (auto tables = module->getAttrOfType<DenseI32ArrayAttr>(tablesAttrName))
-    writeTables(tables, writer);
   for (auto entry : module.getOps<func::FuncOp>())
     if (failed(EntryTranslator(writer, environment).run(entry)))
       return failure();

@@ -6,7 +6,7 @@
 
 namespace kybos::ir::spirv {
 
-/// Writes the entries and tables that kybos-legalize-for-spirv has left.
+/// Writes the entries that kybos-legalize-for-spirv has left.
 llvm::LogicalResult translate(mlir::ModuleOp module, Writer &writer,
                               Environment &environment);
 

@@ -28,8 +28,8 @@ struct DeviceOptions {
 /// Each is a function marked `kybos.entry`. It takes its work item as an i32,
 /// then a flat memref for each memory argument and an i64 for each other. It
 /// holds scalar `arith` ops, `math.sqrt`, `scf.if`, `scf.while`,
-/// `kybos.lookup`, local arrays at its start, loads, stores, and relaxed atomic
-/// `addi` (its result unused) and `maxu` (on i32).
+/// `kybos.lookup`, local arrays at its start, loads, stores, and relaxed
+/// atomics.
 void addDevicePasses(mlir::OpPassManager &passes, DeviceOptions options);
 
 } // namespace kybos::ir
