@@ -6,6 +6,7 @@
 #include "kybos/Runtime/Array.h"
 #include "kybos/Runtime/Artifact.h"
 #include "kybos/Runtime/Backend.h"
+#include "kybos/Runtime/Cholesky.h"
 #include "kybos/Runtime/Device.h"
 #include "kybos/Runtime/DistributedSampler.h"
 #include "kybos/Runtime/Driver.h"

@@ -48,6 +48,7 @@ add_library(KybosRuntime SHARED
   Launches/Probe.cpp
   Launches/Program.cpp
   Launches/Request.cpp
+  Products/Cholesky.cpp
   Products/ComputeLibrary.cpp
   Products/ExactTiles.cpp
   Products/FastTiles.cpp

@@ -1,10 +1,11 @@
-// What `kybos.matmul` calls.
+// What `kybos.matmul` and `multivariate_normal` call.
 
 #include "kybos/Jit/Matmul.h"
 
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
+#include "kybos/Runtime/Cholesky.h"
 
 namespace kybos::python {
 
@@ -19,10 +20,16 @@ static Array multiply(const Array &a, const Array &b, bool fast, const Any &out,
   return callRuntime([&] { return matmul(a, b, options); });
 }
 
+static nb::object factorize(const Any &cov, double tol) {
+  Array matrix = toArray(cov);
+  return viewInNumpy(callRuntime([&] { return cholesky(matrix, tol); }));
+}
+
 void bindMatmul(nb::module_ &module) {
   module.def("matmul", multiply, "a"_a, "b"_a, nb::kw_only(), "fast"_a = false,
              "out"_a = nb::none(), "accumulate"_a = false,
              "device"_a = nb::none());
+  module.def("cholesky", factorize, "cov"_a, "tol"_a);
 }
 
 } // namespace kybos::python

@@ -13,41 +13,16 @@ from kybos import _native
 from kybos._choice import Size
 from kybos._native import Array, Device, GeneratorBase, Queue
 
-# A variance left below this share of its own, for each axis, is rounding error.
-_NEGLIGIBLE = 2.0**-48
-
 
 def _refusal(cause: str) -> ValueError:
     return ValueError(f"multivariate_normal: {cause}")
 
 
-def cholesky(cov: NDArray[np.float64], tol: float) -> NDArray[np.float64]:
-    """The lower factor of a semidefinite matrix, as docs/matmul.md defines it.
-
-    Each step is one correctly rounded operation on whole arrays. LAPACK, like any
-    reduction of NumPy's, would choose its order of summation by the machine.
-    """
-    variances = np.diagonal(cov)
-    if (variances < 0).any():
-        raise _refusal("`cov` has a negative variance")
-    deviations = np.sqrt(variances)
-    if (abs(cov - cov.T) > tol * np.outer(deviations, deviations)).any():
-        raise _refusal("`cov` is not symmetric")
-
-    negligible = _NEGLIGIBLE * len(cov)
-    rest, factor = cov.copy(), np.zeros_like(cov)
-    for j, variance in enumerate(variances):
-        pivot, below = rest[j, j], rest[j + 1 :, j]
-        if pivot > negligible * variance:
-            factor[j, j] = math.sqrt(pivot)
-            column = factor[j + 1 :, j] = below / factor[j, j]
-            rest[j + 1 :, j + 1 :] -= np.outer(column, column)
-            continue
-        # Earlier axes determine this one, so it can have no covariance left.
-        room = math.sqrt(tol + negligible) * deviations[j] * deviations[j + 1 :]
-        if not (pivot >= -(tol + negligible) * variance and all(abs(below) <= room)):
-            raise _refusal(f"`cov` is not positive semidefinite, from row {j} on")
-    return factor
+def _cholesky(cov: NDArray[np.float64], tol: float) -> NDArray[np.float64]:
+    try:
+        return np.asarray(_native.cholesky(cov, float(tol)))
+    except ValueError as error:
+        raise _refusal(str(error)) from None
 
 
 def _read(value: ArrayLike, name: str) -> NDArray[np.float64]:
@@ -81,7 +56,7 @@ def _mixing_and_shift(
     if not 0 <= tol < 1:
         raise _refusal(f"`tol` must lie in [0, 1), not {tol}")
     with np.errstate(all="ignore"):
-        mixing, shift = cholesky(matrix, tol).T.astype(dtype), center.astype(dtype)
+        mixing, shift = _cholesky(matrix, tol).T.astype(dtype), center.astype(dtype)
     for name, values in ("mean", shift), ("cov", mixing):
         if not np.isfinite(values).all():
             raise _refusal(f"`{name}` is too large for {dtype}")

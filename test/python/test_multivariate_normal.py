@@ -71,6 +71,19 @@ def test_a_singular_covariance_gives_dependent_axes():
 
 
 @pytest.mark.parametrize(
+    ("points", "length"), [(15, 0.5), (20, 1.0), (50, 0.1), (100, 0.07)]
+)
+def test_a_smooth_covariance_has_its_variances_raised(points, length):
+    grid = np.linspace(0, 1, points)
+    cov = np.exp(-0.5 * (np.subtract.outer(grid, grid) / length) ** 2)
+    factor = row_by_row_factor(cov + 2.0**-44 * points * np.eye(points))
+    normals = np.asarray(kb.Generator(7).normal(size=(9, points), dtype=kb.f64))
+    samples = kb.Generator(7).multivariate_normal(np.zeros(points), cov, 9)
+    terms = (normals[:, k, None] * factor[:, k] for k in range(points))
+    np.testing.assert_array_equal(samples, sum(terms))
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ({"cov": [[1, 2], [2, 1]]}, "`cov` is not positive semidefinite"),

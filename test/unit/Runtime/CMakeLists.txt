@@ -5,8 +5,8 @@ find_path(CURAND_INCLUDE_DIR curand_philox4x32_x.h
   HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 
 kybos_add_unit_test(RuntimeTests
-  SOURCES ArrayTest.cpp ArtifactTest.cpp CacheEntryTest.cpp ComputeLibraryTest.cpp
-          DeviceTest.cpp ExactSumTest.cpp
+  SOURCES ArrayTest.cpp ArtifactTest.cpp CacheEntryTest.cpp CholeskyTest.cpp
+          ComputeLibraryTest.cpp DeviceTest.cpp ExactSumTest.cpp
           GeneratorTest.cpp KernelTest.cpp MatmulTest.cpp QueueTest.cpp ScopeTest.cpp
   LIBRARIES KybosRuntime ${MPFR_LIBRARY} ${GMP_LIBRARY})
 target_precompile_headers(RuntimeTests PRIVATE <gmock/gmock.h>)
