@@ -209,10 +209,11 @@ static Check subnormalCheck() {
 
 void addArithmeticChecks(Checks &checks) {
   checks.insert(checks.end(),
-                {integerCheck<int8_t>(), integerCheck<int32_t>(),
-                 integerCheck<int64_t>(), floatCheck<float>(),
-                 floatCheck<double>(), castCheck<float>(), castCheck<double>(),
-                 subnormalCheck<float>(), subnormalCheck<double>()});
+                {integerCheck<int8_t>(), integerCheck<int16_t>(),
+                 integerCheck<int32_t>(), integerCheck<int64_t>(),
+                 floatCheck<float>(), floatCheck<double>(), castCheck<float>(),
+                 castCheck<double>(), subnormalCheck<float>(),
+                 subnormalCheck<double>()});
 }
 
 } // namespace kybos::conformance

@@ -85,12 +85,47 @@ static void checkIntegerSums(Trial &trial) {
              "the error of the items' mean");
 }
 
+static constexpr const char *shortsSource = R"(
+memref.global "private" constant @signs : memref<2xi16> = dense<[-1, 1]>
+kybos.kernel @shorts(%item: i64, %values: memref<?xi16>, %step: i16)
+    -> (i16, i16 {kybos.unsigned}) {
+  %one = arith.constant 1 : index
+  %i = arith.index_cast %item : i64 to index
+  %odd = arith.andi %i, %one : index
+  %signs = memref.get_global @signs : memref<2xi16>
+  %sign = memref.load %signs[%odd] : memref<2xi16>
+  %value = memref.load %values[%i] : memref<?xi16>
+  %signed = arith.muli %value, %sign : i16
+  %next = arith.addi %value, %step : i16
+  memref.store %next, %values[%i] : memref<?xi16>
+  kybos.return %signed, %signed : i16, i16
+}
+)";
+
+static void checkShortSums(Trial &trial) {
+  constexpr int16_t step = -12345;
+  std::vector<int16_t> values, after;
+  int64_t asSigned = 0, asUnsigned = 0;
+  for (int64_t i = 0; i < 10007; ++i) {
+    values.push_back(static_cast<int16_t>(i * i));
+    after.push_back(static_cast<int16_t>(i * i + step));
+    asSigned += static_cast<int16_t>(i % 2 ? i * i : -i * i);
+    asUnsigned += static_cast<uint16_t>(i % 2 ? i * i : -i * i);
+  }
+  Array array = Array::from(values);
+  std::vector<ExactSum> sums = trial["shorts"].sum(array.size(), {array, step});
+  expect(sums[0].toInteger() == asSigned, "the sum of i16 is right");
+  expect(sums[1].toInteger() == asUnsigned, "the sum of u16 is right");
+  expect(array.toVector<int16_t>() == after, "each item stores its own i16");
+}
+
 void addSumChecks(Checks &checks) {
   checks.push_back(
       {"sums.f32", forType<float>(readSource), checkFloatSums<float>});
   checks.push_back(
       {"sums.f64", forType<double>(readSource), checkFloatSums<double>});
   checks.push_back({"sums.integers", integersSource, checkIntegerSums});
+  checks.push_back({"sums.i16", shortsSource, checkShortSums});
 }
 
 } // namespace kybos::conformance

@@ -76,7 +76,7 @@ static LogicalResult verifySignatureAttribute(Operation *op, Type type,
   Type element = getElementTypeOrSelf(type);
   if (!element.isSignlessInteger() || element.isInteger(1))
     return op->emitOpError("marks ")
-           << type << " as unsigned, but only i8, i32 and i64 can be";
+           << type << " as unsigned, but only i8, i16, i32 and i64 can be";
   return success();
 }
 

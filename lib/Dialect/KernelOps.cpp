@@ -52,14 +52,16 @@ LogicalResult KernelOp::verify() {
       return emitOpError("may take a stream only as its second parameter");
     if (!isScalarType(type) && !isArrayType(type))
       return emitOpError("cannot take ")
-             << type << ": a parameter is an i1, i8, i32, i64, f32 or f64, or "
+             << type
+             << ": a parameter is an i1, i8, i16, i32, i64, f32 or f64, or "
              << "a memref of one with the default layout and a rank up to "
              << maxArrayRank;
   }
   for (Type type : getResultTypes())
     if (!isScalarType(type) && !isRowType(type))
       return emitOpError("cannot return ")
-             << type << ": a result is an i1, i8, i32, i64, f32 or f64, or a "
+             << type
+             << ": a result is an i1, i8, i16, i32, i64, f32 or f64, or a "
              << "memref of one with a single, static extent";
   if (getPrecision() && !isFast() && getPrecision() != "exact")
     return emitOpError("has the precision '")

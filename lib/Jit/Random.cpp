@@ -79,7 +79,10 @@ static Array takeRows(const Array &array, const Array &indices,
                    : packed(array, queue).reshape({shape[0], width});
   // Integers move a float's bits unchanged, and on a device without f64 too.
   size_t bytes = sizeOf(array.dtype());
-  DType bits = bytes == 1 ? DType::I8 : bytes == 4 ? DType::I32 : DType::I64;
+  DType bits = bytes == 1   ? DType::I8
+               : bytes == 2 ? DType::I16
+               : bytes == 4 ? DType::I32
+                            : DType::I64;
   shape[0] = indices.size();
   int64_t items = 0;
   if (__builtin_mul_overflow(shape[0], width, &items))

@@ -153,8 +153,9 @@ static LogicalResult checkMain(func::FuncOp main) {
     return main.emitError("@main returns nothing; print its results");
   for (BlockArgument parameter : main.getArguments())
     if (!isScalarType(parameter.getType()))
-      return emitError(parameter.getLoc(), "@main takes only i1, i8, i32, i64, "
-                                           "f32 and f64, not ")
+      return emitError(parameter.getLoc(),
+                       "@main takes only i1, i8, i16, i32, i64, "
+                       "f32 and f64, not ")
              << parameter.getType();
   return success();
 }

@@ -8,9 +8,9 @@
 namespace kybos::python {
 
 /// In the order of DType.
-static constexpr std::array numpyNames{"bool",   "int8",    "uint8",
-                                       "int32",  "uint32",  "int64",
-                                       "uint64", "float32", "float64"};
+static constexpr std::array numpyNames{"bool",    "int8",  "uint8",  "int32",
+                                       "uint32",  "int64", "uint64", "float32",
+                                       "float64", "int16", "uint16"};
 
 Any reduceByState(nb::handle self) {
   return nb::make_tuple(import("copyreg", "__newobj__"),

@@ -14,9 +14,9 @@ namespace {
 using Code = nb::dlpack::dtype_code;
 
 /// In the order of DType.
-constexpr std::array dlpackCodes{Code::Bool, Code::Int,   Code::UInt,
-                                 Code::Int,  Code::UInt,  Code::Int,
-                                 Code::UInt, Code::Float, Code::Float};
+constexpr std::array dlpackCodes{
+    Code::Bool, Code::Int,   Code::UInt,  Code::Int, Code::UInt, Code::Int,
+    Code::UInt, Code::Float, Code::Float, Code::Int, Code::UInt};
 
 std::optional<DType> findDType(Code code, size_t bits) {
   for (size_t i = 0; i < dlpackCodes.size(); ++i)
@@ -30,8 +30,8 @@ std::optional<DType> findDType(std::string_view format, size_t size) {
   if (format.find_first_of("@=<") == 0)
     format.remove_prefix(1);
   for (auto [letters, code] : {std::pair{"fd", Code::Float},
-                               {"bilqn", Code::Int},
-                               {"BILQN", Code::UInt},
+                               {"bhilqn", Code::Int},
+                               {"BHILQN", Code::UInt},
                                {"?", Code::Bool}})
     if (format.size() == 1 && format.find_first_of(letters) == 0)
       return findDType(code, 8 * size);

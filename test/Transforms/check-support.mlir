@@ -9,8 +9,8 @@ kybos.kernel @k(%item: i64, %x: f32) {
 // -----
 
 kybos.kernel @k(%item: i64) {
-  // expected-error @+1 {{the type 'i16' is not supported}}
-  %x = arith.trunci %item : i64 to i16
+  // expected-error @+1 {{the type 'i24' is not supported}}
+  %x = arith.trunci %item : i64 to i24
   kybos.return
 }
 
@@ -140,7 +140,7 @@ func.func @main(%n: i64) -> i64 {
 
 // -----
 
-// expected-error @+1 {{@main takes only i1, i8, i32, i64, f32 and f64}}
+// expected-error @+1 {{@main takes only i1, i8, i16, i32, i64, f32 and f64}}
 func.func @main(%a: memref<2xf32>) {
   return
 }

@@ -30,6 +30,10 @@ static std::optional<Scalar> parseScalar(std::string_view text, DType dtype) {
     return parseAs<int8_t>(text);
   case DType::U8:
     return parseAs<uint8_t>(text);
+  case DType::I16:
+    return parseAs<int16_t>(text);
+  case DType::U16:
+    return parseAs<uint16_t>(text);
   case DType::I32:
     return parseAs<int32_t>(text);
   case DType::U32:

@@ -16,6 +16,8 @@ inline DType toDType(mlir::Type type, bool isUnsigned = false) {
     return DType::Bool;
   case 8:
     return isUnsigned ? DType::U8 : DType::I8;
+  case 16:
+    return isUnsigned ? DType::U16 : DType::I16;
   case 32:
     return isUnsigned ? DType::U32 : DType::I32;
   default:

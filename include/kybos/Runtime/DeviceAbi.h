@@ -170,6 +170,9 @@ struct SpirvNeeds {
   unsigned nesting = 0;
   /// Whether `kernelEntry` has a loop.
   bool loops = false;
+  /// Vulkan's shaderInt16 and storageBuffer16BitAccess.
+  bool int16 = false;
+  bool storage16 = false;
 };
 
 /// The id of a VkBool32 specialization constant that starts as true. False

@@ -14,6 +14,8 @@ constexpr DType toSigned(DType dtype) {
   switch (dtype) {
   case DType::U8:
     return DType::I8;
+  case DType::U16:
+    return DType::I16;
   case DType::U32:
     return DType::I32;
   case DType::U64:

@@ -12,8 +12,7 @@ namespace kybos {
 
 template <typename T>
 concept Element = std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                  (std::is_integral_v<T> &&
-                   (sizeof(T) == 1 || sizeof(T) == 4 || sizeof(T) == 8));
+                  (std::is_integral_v<T> && sizeof(T) <= 8);
 
 template <Element T>
 inline constexpr DType dtypeOf = [] {
@@ -24,6 +23,8 @@ inline constexpr DType dtypeOf = [] {
     return sizeof(T) == 4 ? DType::F32 : DType::F64;
   if (sizeof(T) == 1)
     return isSigned ? DType::I8 : DType::U8;
+  if (sizeof(T) == 2)
+    return isSigned ? DType::I16 : DType::U16;
   if (sizeof(T) == 4)
     return isSigned ? DType::I32 : DType::U32;
   return isSigned ? DType::I64 : DType::U64;
@@ -37,7 +38,9 @@ class Scalar {
   template <typename T>
   using Bits = std::conditional_t<
       sizeof(T) == 1, uint8_t,
-      std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+      std::conditional_t<
+          sizeof(T) == 2, uint16_t,
+          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
 public:
   template <Element T>

@@ -13,10 +13,22 @@
 namespace kybos {
 
 /// Artifacts store these numbers. A Bool occupies one byte.
-enum class DType : uint8_t { Bool, I8, U8, I32, U32, I64, U64, F32, F64 };
+enum class DType : uint8_t {
+  Bool,
+  I8,
+  U8,
+  I32,
+  U32,
+  I64,
+  U64,
+  F32,
+  F64,
+  I16,
+  U16
+};
 
 size_t sizeOf(DType dtype);
-/// "bool", "i8", ..., "f64".
+/// "bool", "i8", "f64" and so on.
 std::string_view toString(DType dtype);
 
 enum class Precision : uint8_t { Exact, Fast };

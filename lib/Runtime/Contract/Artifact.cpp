@@ -106,7 +106,9 @@ struct Decoder {
   }
 
   void decode(bool &flag) { flag = reader.getFlag(); }
-  void decode(DType &dtype) { dtype = reader.getEnum(DType::F64); }
+  void decode(DType &dtype) {
+    dtype = reader.getEnum(reader.version() == 1 ? DType::F64 : DType::U16);
+  }
   void decode(Precision &mode) { mode = reader.getEnum(Precision::Fast); }
   void decode(FailureKind &kind) { kind = reader.getEnum(FailureKind::Value); }
   void decode(std::string &text) { text = reader.getString(); }

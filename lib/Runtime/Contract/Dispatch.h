@@ -17,6 +17,10 @@ template <typename Function>
     return function(int8_t{});
   case DType::U8:
     return function(uint8_t{});
+  case DType::I16:
+    return function(int16_t{});
+  case DType::U16:
+    return function(uint16_t{});
   case DType::I32:
     return function(int32_t{});
   case DType::U32:

@@ -53,6 +53,9 @@ SpirvNeeds spirvNeeds(const Code &code) {
       needs.f64 |= capability == spv::Capability::Float64;
       needs.int8 |= capability == spv::Capability::Int8;
       needs.storage8 |= capability == spv::Capability::StorageBuffer8BitAccess;
+      needs.int16 |= capability == spv::Capability::Int16;
+      needs.storage16 |=
+          capability == spv::Capability::StorageBuffer16BitAccess;
     } else if (op == spv::Op::OpFunction) {
       ++functions;
     } else if (op == spv::Op::OpSelectionMerge || op == spv::Op::OpLoopMerge) {

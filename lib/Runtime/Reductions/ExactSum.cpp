@@ -15,8 +15,15 @@ using namespace kybos::detail;
 
 namespace {
 
-constexpr Format sumFormat{"\x89KYSUM\r\n", 1, "sum"};
+constexpr Format sumFormat{"\x89KYSUM\r\n", 2, "sum"};
 constexpr Format estimateFormat{"\x89KYEST\r\n", 1, "estimate"};
+
+/// Version 2 adds the 16-bit types. Any other sum keeps the bytes that it had.
+Format formatOf(DType dtype) {
+  Format format = sumFormat;
+  format.version = dtype <= DType::F64 ? 1 : 2;
+  return format;
+}
 
 /// The digit of weight 1.
 constexpr size_t units = -SumDigits::lowestExponent / digitBits;
@@ -129,12 +136,14 @@ std::vector<std::byte> ExactSum::serialize() const {
   writer.put(type);
   writer.put(nonFinite);
   putDigits(writer, finite);
-  return writer.seal(sumFormat);
+  return writer.seal(formatOf(type));
 }
 
 ExactSum ExactSum::parse(std::span<const std::byte> bytes) {
   ByteReader reader(sumFormat, bytes);
-  ExactSum sum(reader.getEnum(DType::F64));
+  ExactSum sum(reader.getEnum(DType::U16));
+  reader.require(reader.version() == formatOf(sum.type).version,
+                 "its type does not belong to its version");
   sum.nonFinite =
       reader.getEnum<uint8_t>(PlusInfinity | MinusInfinity | NotANumber);
   getDigits(reader, sum.finite);

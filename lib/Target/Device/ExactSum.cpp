@@ -3,6 +3,7 @@
 #include "Accumulator.h"
 #include "kybos/Library/Effects.h"
 #include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Runtime/Distribution.h"
 
 namespace kybos::ir {
 
@@ -43,8 +44,7 @@ public:
   void add(Expr bits) const {
     if (isFloat(dtype))
       return addFloat(bits);
-    bool isSigned =
-        dtype == DType::I8 || dtype == DType::I32 || dtype == DType::I64;
+    bool isSigned = dtype != DType::Bool && toSigned(dtype) == dtype;
     Expr value = isSigned ? resizeSigned(bits, 64) : resizeUnsigned(bits, 64);
     Expr isNegative = isSigned ? value < 0 : intConstant(bits.builder(), 1, 0);
     addFinite(select(isNegative, -value, value), isNegative, std::nullopt);

@@ -79,6 +79,8 @@ public:
     unsigned size = element.getIntOrFloatBitWidth() / 8;
     if (size == 1)
       writer.require(spv::Capability::StorageBuffer8BitAccess);
+    if (size == 2)
+      writer.require(spv::Capability::StorageBuffer16BitAccess);
     Id offset = writer.compute(OpIMul, i64, {index, writer.constant(64, size)});
     return writer.compute(
         OpConvertUToPtr,

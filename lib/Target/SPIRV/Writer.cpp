@@ -52,7 +52,9 @@ Id Writer::type(Type scalar) {
   if (width == 1)
     return declareType(OpTypeBool);
   if (width != 32)
-    require(width == 8 ? spv::Capability::Int8 : spv::Capability::Int64);
+    require(width == 8    ? spv::Capability::Int8
+            : width == 16 ? spv::Capability::Int16
+                          : spv::Capability::Int64);
   return declareType(OpTypeInt, {width, /*signedness=*/0});
 }
 

@@ -59,6 +59,7 @@ void getFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures2 *all) {
     all->features.shaderInt64 = false;
   if (hasFault("few-types")) {
     all->features.shaderFloat64 = false;
+    all->features.shaderInt16 = false;
     static_cast<VkPhysicalDeviceVulkan12Features *>(all->pNext)
         ->storageBuffer8BitAccess = false;
   }

@@ -118,6 +118,7 @@ TEST_F(Vulkan, RefusesMissingFeaturesByName) {
     EXPECT_ERROR(kernel("half").sum(1), DeviceError, "lacks shaderFloat64");
     EXPECT_ERROR(kernel("low_byte").map(1), DeviceError,
                  "lacks storageBuffer8BitAccess");
+    EXPECT_ERROR(kernel("low_short").map(1), DeviceError, "lacks shaderInt16");
     LaunchOptions native{Generator(3), "native"};
     EXPECT_EQ(kernel("normal").mean(1000, {}, {Generator(3)}),
               kernel("normal").mean(1000, {}, native));

@@ -12,6 +12,8 @@ kybos_add_unit_test(RuntimeTests
 target_precompile_headers(RuntimeTests PRIVATE <gmock/gmock.h>)
 # Optimising the tests would cost far more than it saves.
 target_compile_options(RuntimeTests PRIVATE -O0)
+set_source_files_properties(ExactSumTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS KYBOS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 foreach(oracle RANDOM123 CURAND)
   if(${oracle}_INCLUDE_DIR)
     target_include_directories(RuntimeTests SYSTEM PRIVATE ${${oracle}_INCLUDE_DIR})

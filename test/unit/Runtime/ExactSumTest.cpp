@@ -149,3 +149,15 @@ TEST(ExactSum, IsStoredUpToTheLargestSumAndRefusedFarPastIt) {
     EXPECT_ERROR(ExactSum::parse(sum.serialize()), ValueError, "larger");
   }
 }
+
+TEST(ExactSum, OnlyA16BitTypeNeedsVersion2) {
+  constexpr size_t versionByte = 8;
+  EXPECT_EQ(ExactSum(DType::F64).serialize()[versionByte], std::byte{1});
+  ExactSum sum(DType::I16);
+  for (int16_t value : {-32768, -32768, 7})
+    sum.add(value);
+  std::vector<std::byte> bytes = sum.serialize();
+  EXPECT_EQ(bytes[versionByte], std::byte{2});
+  EXPECT_EQ(ExactSum::parse(bytes).toInteger(), -65529);
+  EXPECT_EQ(bytes, readFile(KYBOS_SOURCE_DIR "/test/compatibility/2/i16.sum"));
+}

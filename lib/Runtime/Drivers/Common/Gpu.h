@@ -73,6 +73,8 @@ struct MissingSpirvFeatures {
   std::string_view f64;
   std::string_view int8;
   std::string_view storage8;
+  std::string_view int16;
+  std::string_view storage16;
 };
 
 /// The faults of a vendor's driver that Kybos works round. Most have none.

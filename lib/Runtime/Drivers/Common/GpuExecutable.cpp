@@ -37,6 +37,8 @@ void GpuExecutable::refuseMissingFeatures(const Signature &signature) const {
   require(needs.f64, "f64", missing.f64);
   require(needs.int8, "8-bit integers", missing.int8);
   require(needs.storage8, "arrays of bool, i8 or u8", missing.storage8);
+  require(needs.int16, "16-bit integers", missing.int16);
+  require(needs.storage16, "arrays of i16 or u16", missing.storage16);
   if (auto limit = facts.quirks.nestingLimit; limit && needs.nesting > *limit)
     throw DeviceError(concat("kernel `", signature.name,
                              "` nests its branches and loops ", needs.nesting,

@@ -16,9 +16,14 @@ static VkDevice createDevice(const FoundDevice &found, uint32_t queueCount) {
                                 .queueCount = queueCount,
                                 .pQueuePriorities = priorities.data()};
   VkPhysicalDeviceFeatures features{.shaderFloat64 = found.hasF64,
-                                    .shaderInt64 = true};
+                                    .shaderInt64 = true,
+                                    .shaderInt16 = found.hasInt16};
+  VkPhysicalDeviceVulkan11Features features11{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+      .storageBuffer16BitAccess = found.hasStorage16};
   VkPhysicalDeviceVulkan12Features features12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .pNext = &features11,
       .storageBuffer8BitAccess = found.hasStorage8,
       .shaderInt8 = found.hasInt8,
       .bufferDeviceAddress = true};

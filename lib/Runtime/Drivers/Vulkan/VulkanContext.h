@@ -22,6 +22,8 @@ struct FoundDevice {
   bool hasF64;
   bool hasInt8;
   bool hasStorage8;
+  bool hasInt16;
+  bool hasStorage16;
   abi::FloatControls f32Controls;
   abi::FloatControls f64Controls;
 };

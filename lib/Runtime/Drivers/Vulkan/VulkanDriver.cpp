@@ -26,8 +26,11 @@ void require(bool holds, const std::string &reason) {
 }
 
 void readFeatures(FoundDevice &device) {
+  VkPhysicalDeviceVulkan11Features features11{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
   VkPhysicalDeviceVulkan12Features features12{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .pNext = &features11};
   VkPhysicalDeviceFeatures2 all{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
       .pNext = &features12};
@@ -41,6 +44,8 @@ void readFeatures(FoundDevice &device) {
   device.hasF64 = all.features.shaderFloat64;
   device.hasInt8 = features12.shaderInt8;
   device.hasStorage8 = features12.storageBuffer8BitAccess;
+  device.hasInt16 = all.features.shaderInt16;
+  device.hasStorage16 = features11.storageBuffer16BitAccess;
 }
 
 /// A family without graphics leaves the display's own queue free.
@@ -152,7 +157,9 @@ GpuDescription describe(FoundDevice device) {
   }
   description.spirv = {device.hasF64 ? "" : "shaderFloat64",
                        device.hasInt8 ? "" : "shaderInt8",
-                       device.hasStorage8 ? "" : "storageBuffer8BitAccess"};
+                       device.hasStorage8 ? "" : "storageBuffer8BitAccess",
+                       device.hasInt16 ? "" : "shaderInt16",
+                       device.hasStorage16 ? "" : "storageBuffer16BitAccess"};
   description.quirks = device.quirks;
   return description;
 }

@@ -113,3 +113,8 @@ kybos.kernel @write_both(%item: i64, %a: memref<?xi32>, %b: memref<?xi32>, %c: m
   memref.store %sum, %b[%later] : memref<?xi32>
   kybos.return
 }
+
+kybos.kernel @low_short(%item: i64) -> i16 {
+  %short = arith.trunci %item : i64 to i16
+  kybos.return %short : i16
+}
