@@ -53,8 +53,8 @@ function(kybos_use_mlir_headers target)
   target_compile_options(${target} PRIVATE
     $<$<CONFIG:Release>:-O1> -ffunction-sections -fdata-sections
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-  set_target_properties(${target} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # A version script says what each library that is made of these exports.
+  set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")

@@ -28,7 +28,7 @@ LAYERS = {
     "Runtime/Queues": "Queue Scope",
     "Runtime/Arrays": "Array Loan",
     "Runtime/Launches": "Kernel Offloader",
-    "Runtime/Products": "Matmul",
+    "Runtime/Products": "Cholesky Matmul",
     "Runtime/Drivers": "Native",
     "Runtime/Random": "Fill Weights",
     "Runtime/Ranks": "World",

@@ -12,7 +12,13 @@ uint64_t processEpoch();
 
 /// The parts of Kybos that act on a fork. They do so in this order after it,
 /// and in reverse before it, so the others find the locks free.
-enum class ForkStep : uint8_t { Locks, DefaultGenerator, Interpreter, Count };
+enum class ForkStep : uint8_t {
+  Locks,
+  PerfMap,
+  DefaultGenerator,
+  Interpreter,
+  Count
+};
 
 struct ForkHandlers {
   void (*before)() = nullptr;

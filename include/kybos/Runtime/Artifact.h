@@ -42,9 +42,21 @@ struct Code {
   bool hasLoops = true;
   /// Constants that the image reads from memory: see abi::TablesArgument.
   // The braces spare a warning where a list of initializers ends before this.
-  std::vector<uint32_t> tables{}; // NOLINT(readability-redundant-member-init)
+  // NOLINTBEGIN(readability-redundant-member-init)
+  std::vector<uint32_t> tables{};
+  /// Where a native image holds its `.eh_frame` section, for debuggers.
+  std::optional<uint64_t> unwindOffset{};
+  /// What the code was compiled for, if that is known. An artifact stores it
+  /// once for each function, so it is left out of comparisons.
+  std::optional<Signature> signature{};
+  // NOLINTEND(readability-redundant-member-init)
 
-  bool operator==(const Code &) const = default;
+  bool operator==(const Code &other) const {
+    return target == other.target && image == other.image &&
+           entryOffset == other.entryOffset && sites == other.sites &&
+           hasLoops == other.hasLoops && tables == other.tables &&
+           unwindOffset == other.unwindOffset;
+  }
 };
 
 struct CompiledFunction {

@@ -4,8 +4,8 @@
 #include "kybos/Runtime/Cholesky.h"
 
 #include "Queues/Scheduler.h"
-#include "Support/FloatModes.h"
 #include "Support/Text.h"
+#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Error.h"
 
 #include <algorithm>

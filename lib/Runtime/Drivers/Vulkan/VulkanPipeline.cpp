@@ -80,7 +80,7 @@ public:
   std::unique_ptr<GpuEntry> makeEntry(const std::string &name) override {
     PipelineCache cache(context, words, name);
     VkBool32 takesDetours = context.found.quirks.needsDetours;
-    VkSpecializationMapEntry constant{abi::isLavapipeConstant, 0,
+    VkSpecializationMapEntry constant{abi::detoursConstant, 0,
                                       sizeof(takesDetours)};
     VkSpecializationInfo constants{1, &constant, sizeof(takesDetours),
                                    &takesDetours};
