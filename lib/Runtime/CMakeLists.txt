@@ -97,6 +97,7 @@ target_include_directories(KybosRuntime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(KybosRuntime PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+kybos_embed_mlir(KybosRuntime Contract/Probe.mlir)
 # Only the headers: the vendors' libraries are opened at run time.
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
