@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
-from kybos._types import remember_source
+from kybos._definitions import remember
 
 Precision: TypeAlias = Literal["exact", "fast"]
 
@@ -21,7 +21,7 @@ class Decorated:
     __call__: Callable[..., Any]
 
     def __init__(self, function: Callable[..., Any], precision: Precision) -> None:
-        remember_source(function)
+        remember(function)
         if precision not in ("exact", "fast"):
             raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
         functools.update_wrapper(self, function, updated=())

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
-import linecache
 from collections.abc import Callable
-from types import CodeType, GenericAlias, ModuleType
 from typing import (
     Any,
     Literal,
@@ -20,6 +17,9 @@ from typing import (
 
 import numpy as np
 from numpy.typing import DTypeLike
+
+from kybos._annotations import without_alias
+from kybos._definitions import remember
 
 # Being NumPy's own scalar types, these are dtypes and casts outside kernels too.
 f32: TypeAlias = np.float32
@@ -55,7 +55,8 @@ class ArrayAnnotation:
     @classmethod
     def from_subscript(cls, subscript: Any) -> ArrayAnnotation:
         """Reads what `Array.__class_getitem__` is given."""
-        parts = subscript if isinstance(subscript, tuple) else (subscript, 1)
+        given = subscript if isinstance(subscript, tuple) else (subscript, 1)
+        parts = tuple(map(without_alias, given))
         # A type checker takes a number only as `Literal[2]`.
         if len(parts) == 2 and _is_literal(parts[1]):
             parts = (parts[0], *get_args(parts[1]))
@@ -84,44 +85,8 @@ def atomic_add(a: Any, j: Any, x: Any) -> None:
     only_in_kernels("kb.atomic_add")
 
 
-def may_be_in_annotation(value: object) -> bool:
-    """Whether it is of a kind that a kernel's annotations are made of."""
-    kinds = (type, np.dtype, ArrayAnnotation, GenericAlias, ModuleType, NewType, int)
-    return isinstance(value, kinds) or value is Literal or _is_literal(value)
-
-
-def _types_in_scope(code: CodeType) -> dict[str, Any]:
-    """The locals around a nested `def` that its postponed annotations may name."""
-    frame = inspect.currentframe()
-    while frame and not any(code is constant for constant in frame.f_code.co_consts):
-        frame = frame.f_back
-    if frame is None or frame.f_locals is frame.f_globals:
-        return {}
-    return {
-        name: value
-        for name, value in frame.f_locals.items()
-        if may_be_in_annotation(value)
-    }
-
-
-def remember_source(function: Callable[..., Any]) -> None:
-    """Keeps the text of a function's file, which may be edited before it compiles.
-
-    Every decorator that leads to the front end calls this.
-    """
-    code = getattr(function, "__code__", None)
-    if code is None or not hasattr(function, "__globals__"):
-        raise TypeError(f"expected a function written with `def`, not {function!r}")
-    if function.__dict__.get("_kybos_source", [None])[0] is code:
-        return
-    linecache.checkcache(code.co_filename)
-    lines = linecache.getlines(code.co_filename, function.__globals__)
-    function.__dict__["_kybos_source"] = (code, lines)
-    function.__dict__["_kybos_scope"] = _types_in_scope(code)
-
-
 def func(function: _Function) -> _Function:
     """Lets kernels call a function. Python can still call it too."""
-    remember_source(function)
+    remember(function)
     function.__dict__["_kybos_helper"] = True
     return function

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
@@ -11,13 +10,19 @@ import numpy as np
 
 from kybos import _native
 from kybos._decorated import Decorated, Precision
+from kybos._definitions import signature_of
 from kybos._kernel import Launchable
 from kybos._native import Array, Device, Queue
 
 if TYPE_CHECKING:
     from kybos._frontend import Translation
 
-_Operands: TypeAlias = tuple[np.dtype[Any] | type, ...]
+_Operand: TypeAlias = np.dtype[Any] | type | int
+
+_I64_END = 2**63
+_LARGEST_F32 = (2 - 2**-23) * 2.0**127
+# Each integer beyond an i64 has a kernel of its own.
+_MAX_KERNELS = 256
 
 
 class Vectorized(Decorated):
@@ -27,7 +32,8 @@ class Vectorized(Decorated):
         self, function: Callable[..., Any], precision: Precision = "exact"
     ) -> None:
         super().__init__(function, precision)
-        self._signature = inspect.signature(function)
+        self._signature = signature_of(function)
+        self._defaults = function.__defaults__
         if "device" in self._signature.parameters:
             raise TypeError(
                 f"a call of {self.__name__} has its own `device=`; "
@@ -39,6 +45,9 @@ class Vectorized(Decorated):
         self, /, *args: Any, device: str | Device | Queue | None = None, **kwargs: Any
     ) -> Any:
         """An `Array` of the broadcast shape, or a tuple of them for a tuple."""
+        function = self.__wrapped__
+        if function.__defaults__ is not self._defaults or function.__kwdefaults__:
+            self._refresh_defaults()
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
         values = {name: _operand(name, x) for name, x in bound.arguments.items()}
@@ -47,28 +56,52 @@ class Vectorized(Decorated):
         views = _with_fewest_axes(list(arrays.values()), shape)
         values.update(zip(arrays, views, strict=True))
 
-        operands = tuple(
-            x.dtype if isinstance(x, Array) else type(x) for x in values.values()
-        )
-        kernel = self._kernel_for(operands, views[0].ndim if views else 1)
-        results = kernel.map(math.prod(shape), *values.values(), device=device)
+        operands: list[_Operand] = []
+        passed, has_large_float = [], False
+        for value in values.values():
+            if isinstance(value, int) and not -_I64_END <= value < _I64_END:
+                # No launch can pass it, so it is compiled in.
+                operands.append(value)
+                continue
+            operands.append(value.dtype if isinstance(value, Array) else type(value))
+            passed.append(value)
+            if isinstance(value, float) and abs(value) > _LARGEST_F32:
+                has_large_float = True
+        rank = views[0].ndim if views else 1
+        kernel = self._kernel_for(operands, rank, has_large_float)
+        results = kernel.map(math.prod(shape), *passed, device=device)
         if isinstance(results, tuple):
             return tuple(result.reshape(shape) for result in results)
         return results.reshape(shape)
 
-    def _kernel_for(self, operands: _Operands, rank: int) -> Launchable:
+    def _refresh_defaults(self) -> None:
+        function, parameters = self.__wrapped__, self._signature.parameters
+        by_keyword = (function.__kwdefaults__ or {}).items()
+        if function.__defaults__ is not self._defaults or any(
+            parameters[name].default is not value for name, value in by_keyword
+        ):
+            self._signature = signature_of(function)
+            self._defaults = function.__defaults__
+
+    def _kernel_for(
+        self, operands: list[_Operand], rank: int, has_large_float: bool
+    ) -> Launchable:
         def translate() -> Translation:
             from kybos._frontend import translate_elementwise
 
             return translate_elementwise(
-                self.__wrapped__, operands, rank, self._precision
+                self.__wrapped__, operands, rank, self._precision, has_large_float
             )
 
         # NumPy's float64 equals `float`, but an array is not a Python number.
-        key = (rank, *(x if isinstance(x, type) else x.char for x in operands))
-        if key not in self._kernels:
-            self._kernels[key] = Launchable(self.__name__, translate)
-        return self._kernels[key]
+        kinds = [x if isinstance(x, (type, int)) else x.char for x in operands]
+        key = (rank, has_large_float, *kinds)
+        kernel = self._kernels.get(key)
+        if kernel is None:
+            if len(self._kernels) >= _MAX_KERNELS:
+                self._kernels.clear()
+            kernel = self._kernels[key] = Launchable(self.__name__, translate)
+        return kernel
 
 
 def _operand(name: str, value: Any) -> Array | bool | int | float:

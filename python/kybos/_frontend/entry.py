@@ -1,42 +1,43 @@
-"""Wraps a function's body in a kernel."""
+"""Takes a function through the three stages, and wraps it in a kernel."""
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from kybos._frontend import arrays, hints
-from kybos._frontend.conversions import cast
+from kybos._frontend.emit import functions as emission
+from kybos._frontend.emit.conversions import cast
+from kybos._frontend.emit.ir import Builder, Module, quote, symbol_for, typed_list
+from kybos._frontend.emit.values import Cursor, Memory, Moving, Scalar, Span
 from kybos._frontend.errors import Refusal
-from kybos._frontend.functions import Body, Fatal, Program
-from kybos._frontend.ir import quote, symbol_for, typed_list
-from kybos._frontend.source import Source
-from kybos._frontend.values import (
-    BOOL,
-    I64,
-    WEAK_FLOAT,
-    WEAK_INT,
+from kybos._frontend.library import arrays, operators
+from kybos._frontend.limits import MAX_RANK
+from kybos._frontend.recorder import Recorder
+from kybos._frontend.resolve import functions as resolution
+from kybos._frontend.resolve import hints, statements
+from kybos._frontend.resolve.calls import call_helper
+from kybos._frontend.resolve.frame import Frame
+from kybos._frontend.routine import (
     Array,
-    Number,
-    Scalar,
-    Span,
-    Static,
+    Literal,
     Stream,
-    Value,
-    describe,
-    type_of_dtype,
+    Term,
 )
+from kybos._frontend.solve import Solver
+from kybos._frontend.types import BOOL, I64, WEAK_FLOAT, WEAK_INT, Type, type_of_dtype
+from kybos._frontend.values import Value, as_number, describe, is_none
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, CompileError, Index
 
 RESERVED_NAMES = ("generator", "device", "across", "progress", "options")
 
 _ITEM = Scalar(I64, "%item", Span(1, 0, 0))
-_STREAM = Stream("%rng")
+_STREAM = Cursor("%rng")
 _PYTHON_NUMBERS = {bool: BOOL, int: WEAK_INT, float: WEAK_FLOAT}
 
 
@@ -54,180 +55,225 @@ class Translation:
     """Whether a captured constant or helper has changed. Cheap enough per call."""
 
 
+class _Kernel:
+    """A kernel's parameters, and what becomes of its body."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        program = resolution.Program()
+        self.source = program.source_of(function)
+        self.frame = Frame(program, self.source)
+        self._values: list[Moving | Memory] = []
+        """Of the routine's parameters."""
+        self._passed: list[tuple[inspect.Parameter, Scalar | Memory]] = []
+
+    def add(self, value: Moving | Memory) -> Value:
+        """Gives the routine a parameter."""
+        handle: Term | Stream | Array
+        if isinstance(value, Scalar):
+            handle = Term()
+        else:
+            handle = value.array if isinstance(value, Memory) else Stream()
+        self.frame.code.routine.parameters.append(handle)
+        self._values.append(value)
+        return handle
+
+    def add_passed(self, parameter: inspect.Parameter, kind: Type | Array) -> Value:
+        """Gives the routine a parameter that a launch passes."""
+        ssa = f"%arg{len(self._passed)}"
+        value = Scalar(kind, ssa) if isinstance(kind, Type) else Memory(kind, ssa)
+        self._passed.append((parameter, value))
+        return self.add(value)
+
+    def add_annotated(self, name: str) -> Value:
+        captures = self.frame.program.captures
+        annotation = hints.annotation_of(captures, self.source, name)
+        if name in RESERVED_NAMES:
+            raise Refusal(f"a launch has its own `{name}=`; rename this parameter")
+        if annotation is Index or annotation is Rng:
+            value = _ITEM if annotation is Index else _STREAM
+            if value in self._values:
+                raise Refusal(f"a kernel has one kb.{annotation.__name__} at most")
+            return self.add(value)
+        parameter = self.source.signature.parameters[name]
+        if type_ := hints.scalar_type(annotation):
+            return self.add_passed(parameter, type_)
+        if not isinstance(annotation, ArrayAnnotation):
+            raise Refusal(
+                f"`{name}` needs a kernel type; annotate it with one such as `float`, "
+                "`kb.f32`, `kb.Array[kb.f32]`, `kb.Index` or `kb.Rng`"
+            )
+        if not 0 <= annotation.rank <= MAX_RANK:
+            raise Refusal(f"an array has 0 to {MAX_RANK} axes")
+        type_, shape = type_of_dtype(annotation.dtype), (None,) * annotation.rank
+        return self.add_passed(parameter, Array(type_, shape, name, "argument"))
+
+    def translate(
+        self, resolved: resolution.Resolved, precision: str, module: Module
+    ) -> Translation:
+        routine, result = resolved
+        types = tuple(x.type for x in self._values if isinstance(x, Scalar))
+        solution = Solver().solve(routine, types)
+        if error := solution.error():
+            raise error
+
+        program = emission.Program(module)
+        function = emission.Function(program, solution, self._values)
+        with function.placing_faults():
+            results = _results(function, result)
+            function.builder.emit(f"kybos.return{typed_list(results)}")
+        symbol = symbol_for(self.source.name)
+        while module.has_table(symbol):
+            symbol += "_"
+        header = (
+            f"kybos.kernel @{symbol}({self._declare(function.builder)}) "
+            f"-> ({', '.join(map(_declared_type, results))})"
+        )
+        if precision == "fast":
+            header += ' attributes {precision = "fast"}'
+        texts = [helper.text for helper in program.helpers.values()]
+        return Translation(
+            module.text([*texts, function.builder.function(header)]),
+            symbol,
+            inspect.Signature([parameter for parameter, _ in self._passed]),
+            isinstance(result, tuple),
+            self.frame.program.captures.staleness_check(),
+        )
+
+    def _declare(self, builder: Builder) -> str:
+        parameters = [f"{_ITEM.ssa}: i64"]
+        if _STREAM in self._values:
+            parameters.append(f"{_STREAM.ssa}: {_STREAM.mlir}")
+        for parameter, value in self._passed:
+            location = f"loc({quote(parameter.name)}({builder.locate()}))"
+            parameters.append(f"{value.ssa}: {_declared_type(value)} {location}")
+        return ", ".join(parameters)
+
+
 def translate_kernel(
     function: Callable[..., Any], precision: str = "exact"
 ) -> Translation:
     """Translates a function whose parameters are all annotated."""
-    program = Program()
-    source = program.source_of(function)
-    arguments: dict[str, Value] = {}
-    passed: list[inspect.Parameter] = []
-    parameters = source.signature.parameters
-    for node in source.parameters:
-        try:
-            annotation = hints.annotation_of(function, node.arg)
-            value = _kernel_parameter(node.arg, annotation, f"%arg{len(passed)}")
-            if value in arguments.values():
-                raise Refusal(f"a kernel has one kb.{annotation.__name__} at most")
-        except Refusal as refusal:
-            raise source.error(node, str(refusal)) from None
-        arguments[node.arg] = value
-        if value not in (_ITEM, _STREAM):
-            passed.append(parameters[node.arg].replace(annotation=annotation))
-    signature = inspect.Signature(passed)
-    return _translate(
-        program, source, precision, signature, arguments, lambda x: x.run(arguments, [])
-    )
+    with _as_users_fault():
+        kernel = _Kernel(function)
+        frame, arguments = kernel.frame, {}
+        with resolution.placing_faults(frame):
+            frame.program.captures.defaults(function)
+            for node in kernel.source.parameters:
+                frame.code.place = node
+                arguments[node.arg] = kernel.add_annotated(node.arg)
+            resolved = resolution.resolve_body(frame, arguments, [])
+        return kernel.translate(resolved, precision, Module())
 
 
 def translate_elementwise(
     function: Callable[..., Any],
-    operands: Sequence[np.dtype[Any] | type],
+    operands: Sequence[np.dtype[Any] | type | int],
     rank: int,
     precision: str = "exact",
+    checks_python_floats: bool = False,
 ) -> Translation:
     """Translates a scalar function to a kernel over broadcast arrays.
 
     There is one operand for each of the function's parameters. A dtype stands
     for an array of `rank` axes, and all arrays must already be broadcast to one
     shape. `bool`, `int` or `float` stands for a Python number, which is passed
-    as a scalar. Item i returns element i of the result, in row-major order.
-    Each axis after the first costs a division, so merge axes where possible.
+    as a scalar. An integer is a constant, which is not passed. Item i returns
+    element i of the result, in row-major order. Each axis after the first costs a
+    division, so merge axes where possible.
+
+    With `checks_python_floats`, one that is too large for an f32 that it meets
+    fails the launch.
     """
-    program = Program()
-    source = program.source_of(function)
-    arguments: dict[str, Value] = {}
-    for node, operand in zip(source.parameters, operands, strict=True):
-        ssa = f"%arg{len(arguments)}"
-        if isinstance(operand, type) and operand in _PYTHON_NUMBERS:
-            arguments[node.arg] = Scalar(_PYTHON_NUMBERS[operand], ssa)
-            continue
-        try:
-            type_ = type_of_dtype(operand)
-        except Refusal as refusal:
-            raise source.error(node, str(refusal)) from None
-        arguments[node.arg] = Array(ssa, type_, (None,) * rank, node.arg, "argument")
+    with _as_users_fault():
+        kernel = _Kernel(function)
+        frame, code = kernel.frame, kernel.frame.code
+        arguments: dict[str, Value] = {}
+        with resolution.placing_faults(frame):
+            for node, operand in zip(kernel.source.parameters, operands, strict=True):
+                code.place, name = node, node.arg
+                parameter = inspect.Parameter(
+                    name, inspect.Parameter.POSITIONAL_OR_KEYWORD
+                )
+                if isinstance(operand, int):
+                    arguments[name] = operators.literal(operand)
+                elif isinstance(operand, type) and operand in _PYTHON_NUMBERS:
+                    arguments[name] = kernel.add_passed(
+                        parameter, _PYTHON_NUMBERS[operand]
+                    )
+                else:
+                    array = Array(
+                        type_of_dtype(operand), (None,) * rank, name, "argument"
+                    )
+                    arguments[name] = kernel.add_passed(parameter, array)
+            code.place = kernel.source.tree
+            elements = _load_elements(code, as_number(kernel.add(_ITEM)), arguments)
+            result = call_helper(frame, function, elements)
+            parts = result if isinstance(result, tuple) else (result,)
+            if not parts or not all(isinstance(part, Term) for part in parts):
+                raise Refusal(
+                    "a vectorized function must return a number, or a tuple of them"
+                )
+            statements.hand_back(frame, result)
+            resolved = resolution.finish(frame)
+        return kernel.translate(resolved, precision, Module(checks_python_floats))
 
-    def run(body: Body) -> None:
-        body.result = body.call_helper(function, _load_elements(body, arguments))
-        parts = body.result if isinstance(body.result, tuple) else (body.result,)
-        if not parts or not all(isinstance(part, Number) for part in parts):
-            raise Refusal(
-                "a vectorized function must return a number, or a tuple of them"
-            )
 
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    signature = inspect.Signature([inspect.Parameter(name, kind) for name in arguments])
-    return _translate(program, source, precision, signature, arguments, run)
+@contextlib.contextmanager
+def _as_users_fault() -> Iterator[None]:
+    """The translator's own frames would be noise in the traceback."""
+    try:
+        yield
+    except CompileError as error:
+        raise CompileError(str(error)) from None
 
 
-def _kernel_parameter(name: str, annotation: Any, ssa: str) -> Value:
-    if name in RESERVED_NAMES:
-        raise Refusal(f"a launch has its own `{name}=`; rename this parameter")
-    if annotation is Index:
-        return _ITEM
-    if annotation is Rng:
-        return _STREAM
-    if type_ := hints.scalar_type(annotation):
-        return Scalar(type_, ssa)
-    if not isinstance(annotation, ArrayAnnotation):
-        raise Refusal(
-            f"`{name}` needs a kernel type; annotate it with one such as `float`, "
-            "`kb.f32`, `kb.Array[kb.f32]`, `kb.Index` or `kb.Rng`"
+def _load_elements(
+    code: Recorder, item: Term, arguments: dict[str, Value]
+) -> dict[str, Value]:
+    def apply(op: str, *operands: Term) -> Term:
+        return code.compute(
+            I64, lambda builder, _, *x: builder.apply(op, *x), *operands
         )
-    if not 0 <= annotation.rank <= arrays.MAX_RANK:
-        raise Refusal(f"an array has 0 to {arrays.MAX_RANK} axes")
-    shape = (None,) * annotation.rank
-    return Array(ssa, type_of_dtype(annotation.dtype), shape, name, "argument")
 
-
-def _load_elements(body: Body, arguments: dict[str, Value]) -> dict[str, Value]:
-    builder = body.builder
     operands = {name: x for name, x in arguments.items() if isinstance(x, Array)}
     index: tuple[Value, ...] = ()
     first = next(iter(operands.values()), None)
     if first and first.shape:
-        rest = _ITEM
         for axis in range(len(first.shape) - 1, 0, -1):
-            extent = arrays.extent(builder, first, axis)
-            outer = builder.apply("arith.divui", rest, extent)
-            start = builder.apply("arith.muli", outer, extent)
-            index, rest = (builder.apply("arith.subi", rest, start), *index), outer
-        index = (rest, *index)
+            extent = arrays.extent(code, first, axis)
+            outer = apply("arith.divui", item, extent)
+            start = apply("arith.muli", outer, extent)
+            index, item = (apply("arith.subi", item, start), *index), outer
+        index = (item, *index)
     return arguments | {
-        name: arrays.Element(builder, array, index).load()
+        name: arrays.Element(code, array, index).load()
         for name, array in operands.items()
     }
 
 
-def _results(body: Body) -> list[Scalar | Array]:
-    result = body.result
-    if isinstance(result, Static) and result.value is None:
-        return []
-    body.node = body.last_return or body.node
-    results: list[Scalar | Array] = []
-    for part in result if isinstance(result, tuple) and result else (result,):
-        if isinstance(part, Number):
-            results.append(cast(body.builder, part, part.type.settled))
+def _results(function: emission.Function, result: Value) -> list[Scalar | Memory]:
+    routine, returned = function.solution.routine, iter(function.write_body())
+    function.place = routine.last_return
+    results: list[Scalar | Memory] = []
+    parts = result if isinstance(result, tuple) and result else (result,)
+    for part in () if is_none(result) else parts:
+        if isinstance(part, Term):
+            number = part if isinstance(part, Literal) else next(returned)
+            assert not isinstance(number, Cursor)
+            results.append(cast(function.builder, number, number.type.settled))
         elif (
             isinstance(part, Array) and part.storage == "local" and len(part.shape) == 1
         ):
-            results.append(part)
+            results.append(function.value_of(part))
         else:
             raise Refusal(
                 f"a kernel cannot return {describe(part)}; return a number, a local "
                 "array with one axis, or a flat tuple of those"
             )
-    body.node = body.source.tree
+    function.place = routine.source.tree
     return results
 
 
-def _declared_type(value: Scalar | Array) -> str:
-    return value.mlir + (" {kybos.unsigned}" if value.type.kind == "u" else "")
-
-
-def _translate(
-    program: Program,
-    source: Source,
-    precision: str,
-    signature: inspect.Signature,
-    arguments: dict[str, Value],
-    run: Callable[[Body], None],
-) -> Translation:
-    try:
-        body = program.settle(source, run)
-    except (Fatal, CompileError) as error:
-        # The user's code is at fault, so the translator's own frames are noise.
-        raise CompileError(str(error)) from None
-    builder = body.builder
-    try:
-        results = _results(body)
-        builder.emit(f"kybos.return{typed_list(results)}")
-    except Refusal as refusal:
-        raise body.error(refusal) from None
-
-    parameters = [f"{_ITEM.ssa}: i64"]
-    if _STREAM in arguments.values():
-        parameters.append(f"{_STREAM.ssa}: {_STREAM.mlir}")
-    for name in signature.parameters:
-        value = arguments[name]
-        assert isinstance(value, Scalar | Array)
-        location = f"loc({quote(name)}({builder.locate()}))"
-        parameters.append(f"{value.ssa}: {_declared_type(value)} {location}")
-    symbol = symbol_for(source.name)
-    while program.module.has_table(symbol):
-        symbol += "_"
-    header = (
-        f"kybos.kernel @{symbol}({', '.join(parameters)}) "
-        f"-> ({', '.join(map(_declared_type, results))})"
-    )
-    if precision == "fast":
-        header += ' attributes {precision = "fast"}'
-    functions = [helper.text for helper in body.helpers()] + [builder.function(header)]
-    return Translation(
-        program.module.text(functions),
-        symbol,
-        signature,
-        isinstance(body.result, tuple),
-        program.captures.are_stale,
-    )
+def _declared_type(value: Scalar | Memory) -> str:
+    type_ = value.type if isinstance(value, Scalar) else value.array.type
+    return value.mlir + (" {kybos.unsigned}" if type_.kind == "u" else "")

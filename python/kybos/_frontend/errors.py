@@ -9,5 +9,4 @@ class Mismatch(Refusal):
     """Two types meet that need a cast."""
 
 
-class Excess(Refusal):
-    """The kernel is too large or too deep, so translation stops at once."""
+TOO_DEEP = "this nests too deeply; give its parts names of their own"

@@ -10,53 +10,16 @@ import os
 import time
 import unicodedata
 import warnings
-from collections.abc import Iterator
 from types import CodeType
 from typing import Any, TypeAlias
 
-from kybos._frontend.lifetimes import find_deaths
-from kybos._types import CompileError, remember_source
+from kybos._definitions import Definition, find, nested_code, remember, signature_of
+from kybos._types import CompileError
 
-Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Node: TypeAlias = ast.stmt | ast.expr | ast.arg
 
 _IMPORT_TIME = time.time()
 _MAX_SHOWN_WIDTH = 160
-
-
-@functools.lru_cache(maxsize=16)
-def _definitions(text: str) -> dict[tuple[str, int], list[Definition]]:
-    """A file's functions, by the name and first line that their code reports."""
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(text)
-    found: dict[tuple[str, int], list[Definition]] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Lambda):
-            found.setdefault(("<lambda>", node.lineno), []).append(node)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            first = [*node.decorator_list, node][0]
-            found.setdefault((node.name, first.lineno), []).append(node)
-    return found
-
-
-def _encloses(node: Definition, code: CodeType) -> bool:
-    """Tells apart the lambdas of one line."""
-    if not isinstance(node, ast.Lambda):
-        return True
-    body = node.body
-    return all(
-        (body.lineno, body.col_offset) <= (line, column)
-        and (end_line, end_column) <= (body.end_lineno, body.end_col_offset)
-        for line, end_line, column, end_column in code.co_positions()
-        if line and end_column and column is not None
-    )
-
-
-def _nested_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested_code(constant)
 
 
 def _gist(code: CodeType) -> list[str]:
@@ -71,7 +34,7 @@ def _gist(code: CodeType) -> list[str]:
 @functools.lru_cache(maxsize=4)
 def _recompile(text: str) -> list[CodeType]:
     with warnings.catch_warnings(action="ignore"):
-        return list(_nested_code(compile(text, "", "exec", dont_inherit=True)))
+        return list(nested_code(compile(text, "", "exec", dont_inherit=True)))
 
 
 def _was_edited(code: CodeType, text: str) -> bool:
@@ -103,13 +66,13 @@ class Source:
 
     def __init__(self, function: Any) -> None:
         # A notebook's autoreload may have swapped the function's code.
-        remember_source(function)
+        remember(function)
         code, self._lines = function._kybos_source
         self.function = function
         self.name: str = code.co_name
         self.file: str = code.co_filename
-        self.is_builtin = function.__module__ == "kybos._frontend.formulas"
-        self.tree = self._find(code)
+        self.definition = self._find(code)
+        self.tree = self.definition.tree
         if code.co_flags & (
             inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
         ):
@@ -128,15 +91,7 @@ class Source:
             self.body = [ast.copy_location(ast.Return(self.tree.body), self.tree.body)]
         else:
             self.body = self.tree.body
-        self.assigned = {
-            node.id
-            for statement in self.body
-            for node in ast.walk(statement)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        }
-        names = self.assigned - {parameter.arg for parameter in self.parameters}
-        self.deaths = find_deaths(self.body, names)
-        self.signature = inspect.signature(function, follow_wrapped=False)
+        self.signature = signature_of(function)
 
     def _find(self, code: CodeType) -> Definition:
         place = f"{self.file}:{code.co_firstlineno}"
@@ -147,12 +102,10 @@ class Source:
                 "not at the plain prompt or through `python -c`, standard input or "
                 "`exec`"
             )
-        text = "".join(self._lines)
         try:
-            candidates = _definitions(text).get((self.name, code.co_firstlineno), [])
-            candidates = [node for node in candidates if _encloses(node, code)]
-            if candidates and not _was_edited(code, text):
-                return candidates[-1]
+            definition = find(code, self._lines)
+            if definition and not _was_edited(code, "".join(self._lines)):
+                return definition
         except (SyntaxError, ValueError):
             pass
         except RecursionError:
@@ -182,3 +135,9 @@ class Source:
 
     def error(self, node: Node, message: str) -> CompileError:
         return CompileError(self.point_at(node, message))
+
+    def error_in_call(self, node: Node, error: CompileError) -> CompileError:
+        """Adds the place of a call to an error in the helper."""
+        if node is self.tree:
+            return error
+        return CompileError(f"{error}\n{self.point_at(node, 'called from here')}")

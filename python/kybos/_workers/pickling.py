@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+import ast
 import io
 import linecache
 import marshal
+import operator
 import os
-import re
-from types import CodeType, FunctionType
-from typing import Any, NewType
+from types import CodeType, FunctionType, GenericAlias, ModuleType
+from typing import Any, Literal, NewType, get_origin
 
 import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
+from kybos import _definitions
+from kybos._annotations import is_alias, names_in, without_alias
 from kybos._decorated import Decorated
 from kybos._native import Array, asarray
 from kybos._rng import Rng
-from kybos._types import Index, may_be_in_annotation
-
-_AFTER_COLON_OR_ARROW = re.compile(r"^[^#\n]*?(?::|->)([^#\n]*)", re.MULTILINE)
+from kybos._types import ArrayAnnotation, Index
 
 
 def _may_annotate_kernel(value: object) -> bool:
@@ -27,17 +28,26 @@ def _may_annotate_kernel(value: object) -> bool:
     if isinstance(value, type | NewType):
         is_numpy = isinstance(value, type) and issubclass(value, np.generic)
         return is_numpy or value in (Index, Rng, Array, Any, bool, int, float)
-    return may_be_in_annotation(value)
+    if is_alias(value):
+        return not is_alias(plain := without_alias(value)) and _may_annotate_kernel(
+            plain
+        )
+    kinds = (np.dtype, ArrayAnnotation, GenericAlias, ModuleType, int)
+    return isinstance(value, kinds) or value is Literal or get_origin(value) is Literal
 
 
 def _annotation_globals(function: FunctionType, lines: list[str]) -> dict[str, Any]:
     """What its kernels' annotations may name. They need not be in its code at all."""
-    code = function.__code__
-    end = max(last or 0 for _, last, _, _ in code.co_positions())
-    text = "".join(lines[code.co_firstlineno - 1 : end])
-    names = re.findall(r"(?<![\w.])\w+", " ".join(_AFTER_COLON_OR_ARROW.findall(text)))
+    definition = _definitions.find(function.__code__, lines)
+    names = {
+        name
+        for node in (ast.walk(definition.tree) if definition else ())
+        for field in ("annotation", "returns")
+        if (annotation := getattr(node, field, None))
+        for name in names_in(annotation)
+    }
     scope = function.__globals__
-    return {n: scope[n] for n in names if _may_annotate_kernel(scope.get(n))}
+    return {n: scope[n] for n in sorted(names) if _may_annotate_kernel(scope.get(n))}
 
 
 def _restore_array(elements: NDArray[Any]) -> Array:
@@ -62,6 +72,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, Decorated):
             # Not by name: a rank does not run the script that defines it.
             return value._reduce_by_value()
+        if is_alias(value) and _may_annotate_kernel(value):
+            # Not by name either. What it stands for will do in its place.
+            return operator.getitem, ([without_alias(value)], 0)
         if isinstance(value, CodeType):
             # cloudpickle would drop the file's name.
             return marshal.loads, (marshal.dumps(value),)

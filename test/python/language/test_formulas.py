@@ -1,4 +1,4 @@
-"""The accuracy of the math functions that the front end writes as formulas."""
+"""The accuracy of `asinh`, `acosh`, `atanh` and `hypot`, by their Python names."""
 
 import math
 import os

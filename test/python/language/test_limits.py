@@ -1,5 +1,8 @@
 """The text grows linearly, and what is too large is refused before it is built."""
 
+import itertools
+import sys
+
 import pytest
 
 import kybos as kb
@@ -45,6 +48,65 @@ def test_text_grows_linearly(load, shape):
     agrees_with_python(load(SHAPES[shape](20)).k, 70)
 
 
+def zeros(n):
+    return [f"y{j} = 0" for j in range(n + 1)]
+
+
+def passing_down(n, indent=""):
+    return [f"{indent}y{j} = y{j + 1}" for j in range(n)]
+
+
+def nested_sums(n):
+    lines = []
+    for j in range(n):
+        lines += [f"{' ' * j}y{j} = kb.i32(0)", f"{' ' * j}for _ in range(1):"]
+    lines.append(f"{' ' * n}y{n} = x")
+    lines += [f"{' ' * (j + 1)}y{j} += y{j + 1}" for j in reversed(range(n))]
+    return kernel(*lines, "x = y0")
+
+
+LOOP = "for _ in range(i % 30):"
+DEPENDENCIES = {
+    "chain": lambda n: kernel(*zeros(n), *passing_down(n), f"y{n} = x", "x = y0"),
+    "chain in a loop": lambda n: kernel(
+        *zeros(n), LOOP, *passing_down(n, " "), f" y{n} = x", "x = y0"
+    ),
+    "ring": lambda n: kernel(
+        *zeros(n), LOOP, *passing_down(n, " "), f" y{n} = y0 + x", "x = y0"
+    ),
+    "ring without a type": lambda n: kernel(
+        *zeros(n), LOOP, *passing_down(n, " "), f" y{n} = y0 + 1", "x = y0"
+    ),
+    "widening ring": lambda n: kernel(
+        *(f"y{j} = False" for j in range(n + 1)),
+        *(LOOP, *passing_down(n, " "), f" y{n} = y0 + x", "x = y0"),
+    ),
+    "passed over": lambda n: kernel("y = 0", *["y += 1"] * n, "y += x", "x = y"),
+    "nested loops": lambda n: nested_sums(n // 20),
+}
+
+
+def calls_to_translate(function):
+    """Counts work, where a clock would be unsteady."""
+    calls = itertools.count()
+    before = sys.getprofile()
+    sys.setprofile(lambda *_: next(calls))
+    try:
+        translate_kernel(function)
+    finally:
+        sys.setprofile(before)
+    return next(calls)
+
+
+@pytest.mark.parametrize("shape", DEPENDENCIES)
+def test_solving_types_takes_linear_work(load, shape):
+    small, large = (load(DEPENDENCIES[shape](n)).k for n in (40, 360))
+    agrees_with_python(small, 70)
+    assert calls_to_translate(large) < 13 * calls_to_translate(
+        load(DEPENDENCIES[shape](40)).k
+    )
+
+
 def test_a_helper_is_written_once(load):
     text = translate_kernel(load(doubling_helpers(12) + kernel("x = f12(x)")).k).text
     assert text.count("func.func") == 13
@@ -78,12 +140,6 @@ EXCESSES = {
     "at most 4,096 values": kernel(*["x = x, x"] * 60),
     "more than 4096 bits": kernel("x = 9 ** 9 ** 9"),
     "cast an operand": kernel("x = 1 << 10**15"),
-    "too many steps": kernel(
-        *(f"y{j} = 0" for j in range(100)),
-        *(f"y{j} = y{j + 1}" for j in range(99)),
-        "y99 = x",
-        "x = y0",
-    ),
 }
 
 

@@ -27,9 +27,9 @@ def relu(x):
 """
 
 
-def kernel_of(load, body):
+def kernel_of(load, body, helpers=""):
     lines = "".join(f"    {line}\n" for line in body.split("\n"))
-    return load(f"{PRELUDE}@kb.kernel\ndef k({SIGNATURE}):\n{lines}").k
+    return load(f"{PRELUDE}{helpers}@kb.kernel\ndef k({SIGNATURE}):\n{lines}").k
 
 
 EXPRESSIONS = {
@@ -163,6 +163,52 @@ def test_a_python_number_given_to_vectorize_takes_the_arrays_type():
     with pytest.raises(ValueError, match="300 does not fit in u8"):
         np.asarray(apply(x, 300)[0])
     assert_same_bits(kb.vectorize(lambda x, y: x < y)(x, 257), [True] * 3)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "number"),
+    [
+        (np.uint64, 2**63),
+        (np.uint64, 2**64 - 1),
+        (np.float64, 10**20),
+        (np.float64, -(2**63) - 1),
+        (np.float32, 2.0**100),
+        (np.float32, 2**100),
+        (np.float32, 3.4028235e38),
+        (np.float32, -np.inf),
+        (np.float32, np.nan),
+        (np.float64, 1e39),
+    ],
+)
+def test_vectorize_takes_any_python_number_that_fits(dtype, number):
+    multiply = kb.vectorize(lambda x, y: x * y)
+    assert_same_bits(multiply(np.ones(2, dtype), number), np.full(2, number, dtype))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "number"),
+    [
+        (np.float32, 1e39),
+        (np.float32, -3.4028236e38),
+        (np.float32, 2**128),
+        (np.float64, 2**1024),
+        (np.uint64, 2**64),
+        (np.uint64, -1),
+        (np.int64, 2**63),
+    ],
+    ids=lambda x: str(x)[:24],
+)
+def test_vectorize_refuses_a_python_number_that_does_not_fit(dtype, number):
+    multiply = kb.vectorize(lambda x, y: x * y)
+    with pytest.raises((ValueError, kb.CompileError), match="does not fit in"):
+        multiply(np.ones(2, dtype), number).tolist()
+
+
+def test_vectorize_tells_large_integers_apart_and_rounds_them_once():
+    multiply = kb.vectorize(lambda x, y: x * y)
+    tie, one = 2**80 + 2**56, np.ones(1, np.float32)
+    assert multiply(one, tie).tolist() == [2**80]
+    assert multiply(one, tie + 1).tolist() == [2**80 + 2**57]
 
 
 @pytest.mark.parametrize("dtype", [np.uint64, np.int8])

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from kybos._frontend.conversions import cast, position
+from kybos._frontend.emit.conversions import cast, position
+from kybos._frontend.emit.ir import Builder
+from kybos._frontend.emit.values import Number, Scalar, Span, known_integer
 from kybos._frontend.errors import Refusal
-from kybos._frontend.ir import Builder
-from kybos._frontend.values import (
-    I32,
-    I64,
-    LARGEST_I64,
-    U64,
-    Literal,
-    Number,
-    Scalar,
-    Span,
-    known_integer,
-)
+from kybos._frontend.routine import Literal
+from kybos._frontend.types import I32, I64, LARGEST_I64, U64
 
 
 class Range:

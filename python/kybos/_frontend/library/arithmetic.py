@@ -1,36 +1,25 @@
-"""Arithmetic and comparisons."""
+"""The code of the arithmetic operators, once their types are known."""
 
 from __future__ import annotations
 
 import ast
-import math
 import operator
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
-from kybos._frontend.conversions import cast, float_for, promote
-from kybos._frontend.errors import Mismatch, Refusal
-from kybos._frontend.ir import Builder
-from kybos._frontend.values import (
-    BOOL,
-    I64,
-    WEAK_INT,
-    Literal,
-    Number,
-    Scalar,
-    Span,
-    Type,
-    known_integer,
-)
+from kybos._frontend.emit.conversions import cast
+from kybos._frontend.emit.ir import Builder
+from kybos._frontend.emit.values import Number, Scalar, Span, known_integer
+from kybos._frontend.errors import Refusal
+from kybos._frontend.routine import Literal
+from kybos._frontend.types import I64, Type
 
-MAX_LITERAL_BITS = 4096
 # Beyond this, multiplying would be less accurate than `math.powf`.
 _MAX_MULTIPLIED_POWER = 4
 
 Operator = type[ast.operator]
 
-_FOLDS: dict[Operator, Callable[[Any, Any], Any]] = {
+FOLDS: dict[Operator, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -45,53 +34,16 @@ _FOLDS: dict[Operator, Callable[[Any, Any], Any]] = {
     ast.BitXor: operator.xor,
 }
 _RING: dict[Operator, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
-_BITWISE: dict[Operator, str] = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
-_SHIFTS = (ast.LShift, ast.RShift)
-_COMPARISONS: dict[type[ast.cmpop], tuple[str, Callable[[Any, Any], bool]]] = {
-    ast.Eq: ("eq", operator.eq),
-    ast.NotEq: ("ne", operator.ne),
-    ast.Lt: ("lt", operator.lt),
-    ast.LtE: ("le", operator.le),
-    ast.Gt: ("gt", operator.gt),
-    ast.GtE: ("ge", operator.ge),
-}
+BITWISE: dict[Operator, str] = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
+SHIFTS = (ast.LShift, ast.RShift)
 
 
-def literal(number: bool | int | float) -> Literal:
-    if isinstance(number, int):
-        _limit_bits(number.bit_length())
-    return Literal(number)
-
-
-def _limit_bits(bits: int) -> None:
-    if bits > MAX_LITERAL_BITS:
-        raise Refusal(
-            f"this integer has more than {MAX_LITERAL_BITS} bits; to compute in a "
-            "type that wraps, cast an operand, as in `kb.u64(...)`"
-        )
-
-
-def _fold(op: Operator, left: Any, right: Any) -> Literal | None:
-    """Python's result, where it has one that is the same on every machine."""
-    try:
-        if op is ast.Pow and (isinstance(left, float) or not _is_natural(right)):
-            # `pow` is the host's, so only an exact power is folded.
-            if isinstance(right, float) or not left or not math.isfinite(left):
-                return None
-            return (
-                Literal(float(Fraction(left) ** right)) if abs(right) < 1100 else None
-            )
-        if op is ast.Pow:
-            _limit_bits((abs(left).bit_length() - 1) * right)
-        if op is ast.LShift:
-            _limit_bits(right)
-        return literal(_FOLDS[op](left, right))
-    except ArithmeticError:
-        return None
-
-
-def _is_natural(number: float) -> bool:
-    return isinstance(number, int) and number >= 0
+def constant_result(op: Operator, left: int, right: int, type_: Type) -> int | None:
+    """Of typed constants, for the operators that a size or an index may use."""
+    if op in _RING or (op in (ast.FloorDiv, ast.Mod) and right):
+        result: int = FOLDS[op](left, right)
+        return result if type_.holds(result) else None
+    return None
 
 
 def _span_of(op: Operator, left: Scalar, right: Scalar) -> Span | None:
@@ -99,12 +51,11 @@ def _span_of(op: Operator, left: Scalar, right: Scalar) -> Span | None:
         return None
     first, second = known_integer(left), known_integer(right)
     if first is not None and second is not None:
-        if op in _RING or (op in (ast.FloorDiv, ast.Mod) and second):
-            result = _FOLDS[op](first, second)
-            return Span(0, result, result) if left.type.holds(result) else None
-    elif op is ast.Add and left.type is I64:
+        result = constant_result(op, first, second, left.type)
+        return None if result is None else Span(0, result, result)
+    if op is ast.Add and left.type is I64:
         return _small(Span(*map(operator.add, left.span, right.span)))
-    elif op is ast.Mult and left.type is I64:
+    if op is ast.Mult and left.type is I64:
         factor, span = (second, left.span) if first is None else (first, right.span)
         if factor is not None and factor > 0:
             return _small(Span(*(factor * part for part in span)))
@@ -215,7 +166,7 @@ def _integer_power(builder: Builder, base: Scalar, exponent: Scalar) -> Scalar:
 def _power(builder: Builder, base: Scalar, exponent: Number) -> Scalar:
     if isinstance(exponent, Literal):
         n = exponent.value
-        if not base.type.is_float and n < 0 and not base.type.is_guess:
+        if not base.type.is_float and n < 0:
             raise Refusal(
                 "an integer cannot be raised to a negative power; "
                 "make the base a float, as in `float(...)`"
@@ -230,27 +181,11 @@ def _power(builder: Builder, base: Scalar, exponent: Number) -> Scalar:
     return _integer_power(builder, base, power)
 
 
-def _result_type(op: Operator, left: Type, right: Type) -> Type:
-    type_ = promote(left, right)
-    if op is ast.Div:
-        guesses = [side for side in (left, right) if side.is_guess]
-        return float_for(guesses[0] if guesses and not type_.is_float else type_)
-    if type_.is_float and (op in _BITWISE or op in _SHIFTS):
-        raise Mismatch("bit operations need integers, not floats; write `int(...)`")
-    return I64 if type_ is BOOL and op not in _BITWISE else type_
-
-
-def binary(builder: Builder, op: Operator, left: Number, right: Number) -> Number:
-    if op not in _FOLDS:
-        raise Refusal("kernels have no `@`; write the sum of products as a loop")
-    type_ = _result_type(op, left.type, right.type)
-    if isinstance(right, Literal):
-        if op in _SHIFTS and right.value < 0:
-            raise Refusal("a shift count cannot be negative; shift the other way")
-        if isinstance(left, Literal) and (folded := _fold(op, left.value, right.value)):
-            return folded
+def emit(
+    op: Operator, builder: Builder, type_: Type, left: Number, right: Number
+) -> Scalar:
     x = cast(builder, left, type_)
-    if op in _SHIFTS:
+    if op in SHIFTS:
         return _shift(builder, op, x, right)
     if op is ast.Pow:
         return _power(builder, x, right)
@@ -263,57 +198,9 @@ def binary(builder: Builder, op: Operator, left: Number, right: Number) -> Numbe
         return Scalar(
             type_, builder.apply(f"arith.{_RING[op]}{suffix}", x, y).ssa, span
         )
-    if op in _BITWISE:
-        return builder.apply(f"arith.{_BITWISE[op]}i", x, y)
+    if op in BITWISE:
+        return builder.apply(f"arith.{BITWISE[op]}i", x, y)
     if op is ast.Div:
         return builder.apply("arith.divf", x, y)
     divide = _divide_floats if type_.is_float else _divide_integers
     return divide(builder, op, x, y)
-
-
-def negate(builder: Builder, condition: Number) -> Number:
-    """`not` of a bool."""
-    return binary(builder, ast.BitXor, condition, Literal(True))
-
-
-def unary(builder: Builder, op: type[ast.unaryop], number: Number) -> Number:
-    if op is ast.Invert:
-        if number.type is BOOL:
-            raise Refusal("`~` needs an integer; for a bool, write `not`")
-        is_unsigned = number.type.kind == "u"
-        ones = (1 << number.type.bits) - 1 if is_unsigned else -1
-        return binary(builder, ast.BitXor, number, Literal(ones))
-    if not number.type.is_float:
-        return binary(
-            builder, ast.Add if op is ast.UAdd else ast.Sub, Literal(0), number
-        )
-    if op is ast.UAdd:
-        return number
-    if isinstance(number, Literal):
-        return Literal(-number.value)
-    return builder.apply("arith.negf", number)
-
-
-def compare(
-    builder: Builder, op: type[ast.cmpop], left: Number, right: Number
-) -> Number:
-    name, fold = _COMPARISONS[op]
-    if isinstance(left, Literal) and isinstance(right, Literal):
-        return Literal(fold(left.value, right.value))
-    type_ = promote(left.type, right.type)
-    if type_.is_integer:
-        # A Python int is compared by value: beyond the type, it is beyond all of it.
-        ends = [x.value if isinstance(x, Literal) else 0 for x in (left, right)]
-        if not all(type_.holds(int(end)) for end in ends):
-            return builder.constant(BOOL, fold(*ends))
-        if type_.bits < 64 and any(
-            isinstance(x, Scalar) and x.type is WEAK_INT for x in (left, right)
-        ):
-            type_ = I64
-    if type_.is_float:
-        name = "une" if name == "ne" else "o" + name
-    elif name not in ("eq", "ne"):
-        name = ("s" if type_.kind == "i" else "u") + name
-    return builder.compare(
-        name, cast(builder, left, type_), cast(builder, right, type_)
-    )

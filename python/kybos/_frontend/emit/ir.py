@@ -3,31 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import re
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from kybos._frontend.errors import Excess
-from kybos._frontend.values import (
-    BOOL,
-    F32,
-    I64,
-    Array,
-    Moving,
-    Scalar,
-    Span,
-    Stream,
-    Type,
-)
-
-MAX_OPS = 100_000
-MAX_NESTING = 100
-MAX_LOCAL_BYTES = 16_384
-# Inference translates a function a few times, and helpers once for each use.
-MAX_WORK = 6 * MAX_OPS
+from kybos._frontend.emit.values import Cursor, Memory, Moving, Scalar, Span
+from kybos._frontend.limits import MAX_LOCAL_BYTES, MAX_OPS, Excess, limit_nesting
+from kybos._frontend.routine import Array
+from kybos._frontend.types import BOOL, F32, I64, Type
 
 Region: TypeAlias = "list[str | Region]"
 
@@ -49,14 +34,14 @@ def symbol_for(name: str) -> str:
     return f"_{plain}" if plain == "main" or plain[0].isdigit() else plain
 
 
-def typed_list(values: Sequence[Moving | Array]) -> str:
+def typed_list(values: Sequence[Moving | Memory]) -> str:
     """The operands of a terminator."""
     if not values:
         return ""
     return f" {', '.join(value.ssa for value in values)} : {type_list(values)}"
 
 
-def type_list(values: Iterable[Moving | Array]) -> str:
+def type_list(values: Iterable[Moving | Memory]) -> str:
     return ", ".join(value.mlir for value in values)
 
 
@@ -71,41 +56,46 @@ def render(region: Region, depth: int) -> Iterator[str]:
 class Module:
     """What the functions of one kernel share."""
 
-    def __init__(self) -> None:
+    def __init__(self, checks_python_floats: bool = False) -> None:
+        self.checks_python_floats = checks_python_floats
+        """Whether a launch passes one that may be too large for an f32."""
+        self.ownerships: dict[str, set[tuple[int, int]]] = {}
+        """The ways to share out each array argument that suit all its updates."""
         self._locations: dict[str, str] = {}
         self._tables: dict[str, str] = {}
-        self._work = 0
+        self._symbols: dict[Array, str] = {}
 
     def location(self, text: str) -> str:
         return self._locations.setdefault(text, f"#at{len(self._locations)}")
 
-    def table(self, name: str, data: np.ndarray[Any, Any], type_: Type) -> Array:
-        array = Array("", type_, data.shape, name, "table")
-        if type_ is BOOL:
-            elements = str(data.tolist()).lower()
-        else:
-            little = data.astype(data.dtype.newbyteorder("<"))
-            elements = f'"0x{little.tobytes().hex()}"'
-        definition = f"{array.mlir} = dense<{elements}>"
-        # Failures call a table by its symbol.
-        symbol = symbol_for(name)
-        while self._tables.setdefault(symbol, definition) != definition:
-            symbol += f"_{len(self._tables)}"
-        return Array(f"%table.{symbol}", type_, data.shape, name, "table")
+    def symbol_of(self, table: Array) -> str:
+        if table not in self._symbols:
+            data = table.data
+            if table.type is BOOL:
+                elements = str(data.tolist()).lower()
+            else:
+                little = data.astype(data.dtype.newbyteorder("<"))
+                elements = f'"0x{little.tobytes().hex()}"'
+            definition = f"{Memory(table, '').mlir} = dense<{elements}>"
+            # Failures call a table by its symbol.
+            symbol = symbol_for(table.name)
+            while self._tables.setdefault(symbol, definition) != definition:
+                symbol += f"_{len(self._tables)}"
+            self._symbols[table] = symbol
+        return self._symbols[table]
 
     def has_table(self, symbol: str) -> bool:
         return symbol in self._tables
-
-    def count_work(self) -> None:
-        self._work += 1
-        if self._work > MAX_WORK:
-            raise Excess("this kernel is too large; write repeated code as a loop")
 
     def text(self, functions: Iterable[str]) -> str:
         lines = [f"{alias} = loc({text})" for text, alias in self._locations.items()]
         for symbol, definition in self._tables.items():
             lines.append(f'memref.global "private" constant @{symbol} : {definition}')
         return "\n".join([*lines, *functions]) + "\n"
+
+
+def _bytes_of(local: Array) -> int:
+    return math.prod(filter(None, local.shape)) * local.type.size
 
 
 class Builder:
@@ -115,7 +105,7 @@ class Builder:
         self.module = module
         self.locate = locate
         self.body: Region = []
-        self.prologue: dict[str, str] = {}
+        self._prologue: dict[str, str] = {}
         """The ops that every region can see, by result."""
         self.size = 0
         """The number of ops once helpers are inlined."""
@@ -123,23 +113,23 @@ class Builder:
         self.loop_depth = 0
         self._region = self.body
         self._depth = 0
-        self._values = 0
+        self._ages: dict[str, int] = {}
+        """When each value was made, except those that every region can see."""
         self._constants: dict[str, str] = {}
 
     def fresh(self) -> str:
-        self._values += 1
-        return f"%{self._values}"
+        ssa = f"%{len(self._ages) + 1}"
+        self._ages[ssa] = len(self._ages) + 1
+        return ssa
 
     def mark(self) -> int:
-        return self._values
+        return len(self._ages)
 
-    @staticmethod
-    def is_older(ssa: str, mark: int) -> bool:
+    def is_older(self, value: Moving, mark: int) -> bool:
         """Whether a value was defined before `mark()` gave that."""
-        return not ssa[1].isdigit() or int(ssa[1:]) <= mark
+        return self._ages.get(value.ssa, 0) <= mark
 
     def grow(self, ops: int, local_bytes: int = 0) -> None:
-        self.module.count_work()
         self.size += ops
         self.local_bytes += local_bytes
         if self.size > MAX_OPS:
@@ -191,8 +181,25 @@ class Builder:
         """The result of a pure op with no operands but other hoisted ones."""
         if text not in self._constants:
             self._constants[text] = f"%c{len(self._constants)}"
-            self.prologue[self._constants[text]] = text
+            self._prologue[self._constants[text]] = text
         return self._constants[text]
+
+    def table(self, table: Array) -> Memory:
+        memory, symbol = Memory(table, ""), self.module.symbol_of(table)
+        return memory.named(self.hoist(f"memref.get_global @{symbol} : {memory.mlir}"))
+
+    def allocate(self, array: Array) -> Memory:
+        """Room for a local array, which every branch of the function can see."""
+        self.grow(1, _bytes_of(array))
+        memory = Memory(array, f"%local{len(self._prologue)}")
+        location = f"loc({quote(array.name)}({self.locate()}))"
+        self._prologue[memory.ssa] = f"memref.alloca() : {memory.mlir} {location}"
+        return memory
+
+    def leave_to_caller(self, memory: Memory) -> None:
+        """Takes back an allocation, once the function's body is complete."""
+        del self._prologue[memory.ssa]
+        self.local_bytes -= _bytes_of(memory.array)
 
     def constant(self, type_: Type, number: float) -> Scalar:
         """A number that the type holds exactly."""
@@ -211,15 +218,11 @@ class Builder:
         if isinstance(like, Scalar):
             return self.constant(like.type, 0)
         zero = self.constant(I64, 0).ssa
-        return Stream(self.hoist(f"kybos.rng.create {zero}, {zero}"))
+        return Cursor(self.hoist(f"kybos.rng.create {zero}, {zero}"))
 
     @contextlib.contextmanager
     def inside(self, region: Region, is_loop: bool = False) -> Iterator[None]:
-        if self._depth == MAX_NESTING:
-            raise Excess(
-                f"branches and loops nest more than {MAX_NESTING} deep, counting each "
-                "`elif`; return early, or look the value up in a table"
-            )
+        limit_nesting(self._depth + 1)
         outer, self._region = self._region, region
         self._depth += 1
         self.loop_depth += is_loop
@@ -231,6 +234,6 @@ class Builder:
             self.loop_depth -= is_loop
 
     def function(self, header: str) -> str:
-        prologue: Region = [f"{ssa} = {text}" for ssa, text in self.prologue.items()]
+        prologue: Region = [f"{ssa} = {text}" for ssa, text in self._prologue.items()]
         lines = render(prologue + self.body, 1)
         return "\n".join([header + " {", *lines, f"}} loc({self.locate()})"])

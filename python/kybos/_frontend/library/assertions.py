@@ -1,0 +1,44 @@
+"""The check of an `assert`, and its message."""
+
+from __future__ import annotations
+
+from kybos._frontend.emit.conversions import cast
+from kybos._frontend.emit.ir import Builder
+from kybos._frontend.emit.values import Number, Scalar
+from kybos._frontend.errors import Refusal
+from kybos._frontend.recorder import Recorder
+from kybos._frontend.routine import Literal, Term
+from kybos._frontend.types import BOOL, I64, U64
+
+_MAX_DETAILS = 2
+
+
+def refuse_message() -> Refusal:
+    return Refusal(
+        "an assertion's message is a string, or an f-string that shows up to "
+        f"{_MAX_DETAILS} integers other than u64, as in f'step {{j}}'"
+    )
+
+
+def check(code: Recorder, holds: Term, message: list[str | Term] | None) -> None:
+    text = "assertion failed" if message is None else "assertion failed: "
+    details = []
+    for part in message or ():
+        if isinstance(part, Literal):
+            part = format(part.value if part.origin is None else part.origin)
+        if isinstance(part, str):
+            text += part.replace("{", "{{").replace("}", "}}")
+        else:
+            text += "{}"
+            details.append(part)
+
+    def emit(builder: Builder, condition: Number, *numbers: Scalar) -> None:
+        types = [number.type for number in numbers]
+        if types[_MAX_DETAILS:] or not all(
+            x.is_integer and x is not U64 for x in types
+        ):
+            raise refuse_message()
+        shown = [cast(builder, number, I64) for number in numbers]
+        builder.check(cast(builder, condition, BOOL), "assertion", text, *shown)
+
+    code.perform(emit, holds, *details)

@@ -1,0 +1,294 @@
+"""What the stages hand on: a function as steps over single numbers.
+
+The steps say what runs, in order, and are all that `emit` follows. The terms are the
+numbers that the steps compute. Each names the terms that its type depends on, which
+makes the graph that `solve` works on.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from kybos._frontend.source import Node, Source
+from kybos._frontend.types import BOOL, WEAK_FLOAT, WEAK_INT, Type
+
+Slot: TypeAlias = tuple[str | int, ...]
+"""A variable's name, then the way into its tuples."""
+
+# No Python name starts with a dot.
+RESULT = ".result"
+CHOSEN = ".chosen"
+"""Holds the value of a conditional expression."""
+
+Rule: TypeAlias = Callable[..., Type]
+"""Gives a term's type from those of its inputs, or raises `Mismatch`.
+
+The solver may call it with types that are not firm. As `types.promote` does, it must
+then give no firm type that firmer inputs of the same kinds would contradict.
+"""
+
+
+def complaint_about(slot: Slot) -> str:
+    """Starts the message for reading what differs too much from path to path."""
+    if slot[0] in (RESULT, CHOSEN):
+        return f"{'the result' if slot[0] == RESULT else 'this'} has no single type"
+    return f"`{slot[0]}` cannot be read here"
+
+
+class Known(NamedTuple):
+    """The value of an integer that is constant, though it is not a Python number."""
+
+    value: int
+    type: Type
+    """In which arithmetic on it is taken to wrap."""
+
+
+class Handle:
+    """Anything that a step gives, and that later steps may use."""
+
+
+class Term(Handle):
+    """A number."""
+
+    type: Type | None = None
+    """If it depends on nothing."""
+    rule: Rule
+    inputs: Sequence[Term] = ()
+    known: Known | None = None
+    place: Node
+    order: int
+    """Its position among the routine's terms."""
+
+
+class Literal(Term):
+    """A Python number or bool that is known now."""
+
+    type: Type
+
+    def __init__(self, value: bool | int | float, origin: Any = None) -> None:
+        self.value = value
+        self.origin = origin
+        """The captured object, if it is more than a number, as an enum's member is."""
+        if isinstance(value, bool):
+            self.type = BOOL
+        elif isinstance(value, int):
+            self.type, self.known = WEAK_INT, Known(value, WEAK_INT)
+        else:
+            self.type = WEAK_FLOAT
+
+    def is_same(self, other: Literal) -> bool:
+        """Here -0.0 is not 0.0, nor 1 1.0, and NaN is itself."""
+        return self.type is other.type and (
+            repr(self.value) == repr(other.value)
+            if self.type.is_float
+            else self.value == other.value
+        )
+
+
+class Constant(Term):
+    """A typed number that is known now."""
+
+    type: Type
+
+    def __init__(self, type_: Type, value: bool | int | float) -> None:
+        self.type, self.value = type_, value
+        if type_.is_integer:
+            self.known = Known(int(value), type_)
+
+
+class Assigned(Term):
+    """What a variable holds once its one input has been assigned to it."""
+
+    def __init__(self, slot: Slot) -> None:
+        self.slot = slot
+
+
+class Merged(Term):
+    """What a variable holds where paths join. It has an input for each."""
+
+
+class Carried(Term):
+    """What a variable holds at a loop's start.
+
+    Its first input enters the loop. Any others come from the end of an iteration,
+    and are the only inputs that come after their term.
+    """
+
+
+class Read(Term):
+    """A use of its one input, which is an error if that has no single type."""
+
+    def __init__(self, slot: Slot) -> None:
+        self.slot = slot
+
+
+class Called(Term):
+    """Stands for all the results of a call. Its inputs are the arguments."""
+
+    def __init__(self, routine: Routine) -> None:
+        self.routine = routine
+
+
+class Returned(Term):
+    """One result of the call that is its input."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+
+
+class Stream(Handle):
+    """A `kb.Rng` at one position."""
+
+    def __init__(self, variable: str | None = None) -> None:
+        self.variable = variable
+        """Stands for whatever position that variable has when it is next used."""
+
+
+class Array(Handle):
+    """An argument of the kernel, a local array or a captured table."""
+
+    def __init__(
+        self,
+        type_: Type,
+        shape: tuple[int | None, ...],
+        name: str,
+        storage: str,
+        data: Any = None,
+    ) -> None:
+        self.type, self.shape, self.name = type_, shape, name
+        self.storage = storage
+        """One of "argument", "local" and "table"."""
+        self.data = data
+        """A table's elements."""
+
+    def copy(self) -> Array:
+        """Another array of the same description."""
+        return Array(self.type, self.shape, self.name, self.storage, self.data)
+
+
+class Exit(enum.IntEnum):
+    """The ways to leave a statement."""
+
+    NEXT = enum.auto()
+    CONTINUE = enum.auto()
+    BREAK = enum.auto()
+    RETURN = enum.auto()
+
+
+class Step:
+    place: Node
+    exits: frozenset[Exit] = frozenset()
+    """The jumps that may leave it."""
+
+
+Block: TypeAlias = list[Step]
+
+
+def exits_of(*blocks: Block) -> frozenset[Exit]:
+    return frozenset(x for block in blocks for step in block for x in step.exits)
+
+
+class Apply(Step):
+    """One operation of the library.
+
+    `emit` takes the builder, then the type of the first result if that is a term,
+    then the operands' values. It gives a value for each result.
+    """
+
+    def __init__(
+        self,
+        emit: Callable[..., Any],
+        operands: Sequence[Handle],
+        results: Sequence[Handle],
+    ) -> None:
+        self.emit, self.operands, self.results = emit, operands, results
+
+
+class Get(Step):
+    def __init__(self, slot: Slot, result: Handle) -> None:
+        self.slot, self.result = slot, result
+
+
+class Set(Step):
+    def __init__(self, slot: Slot, value: Handle, held: Term | None = None) -> None:
+        self.slot, self.value = slot, value
+        self.held = held
+        """Has the type that the value is converted to."""
+
+
+class Forget(Step):
+    """Says that nothing reads some variables again, so no join need keep them."""
+
+    def __init__(self, slots: list[Slot]) -> None:
+        self.slots = slots
+
+
+class If(Step):
+    def __init__(self, condition: Term, first: Block, second: Block) -> None:
+        self.condition, self.first, self.second = condition, first, second
+        self.exits = exits_of(first, second)
+
+
+Carrying: TypeAlias = dict[Slot, Carried | None]
+"""What one iteration hands to the next. A stream has no term."""
+
+
+class Counter(NamedTuple):
+    bounds: list[Term]
+    """The arguments of `range`."""
+    number: Term
+    place: Node
+
+
+class Loop(Step):
+    """Runs its body until that breaks, or until its counter runs out."""
+
+    def __init__(self, counter: Counter | None, carried: Carrying) -> None:
+        self.counter = counter
+        self.carried = carried
+        self.test: Block = []
+        self.condition: Term = Literal(True)
+        """Computed by `test`, before each iteration."""
+        self.body: Block = []
+
+
+class Jump(Step):
+    def __init__(self, exit_: Exit, kept: list[Slot] | None = None) -> None:
+        self.exit, self.exits = exit_, frozenset([exit_])
+        self.kept = kept
+        """The only variables that matter afterwards, if it is known which."""
+
+
+class Unreachable(Step):
+    """Follows a check that always fails."""
+
+
+class Call(Step):
+    def __init__(
+        self,
+        term: Called,
+        operands: list[Handle],
+        outputs: list[Array],
+        results: list[Handle],
+    ) -> None:
+        self.term, self.operands = term, operands
+        self.outputs, self.results = outputs, results
+
+
+class Routine:
+    """A function, for one set of constant arguments."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.parameters: list[Handle] = []
+        self.body: Block = []
+        self.terms: list[Term] = []
+        """Those whose types depend on others, in the order of the text."""
+        self.results: list[Term] = []
+        self.returned: list[Slot] = []
+        """Where a `return` leaves the results, and then any streams."""
+        self.outputs: list[Array] = []
+        """The local arrays that it returns, which a caller must allocate."""
+        self.last_return: Node = source.tree
