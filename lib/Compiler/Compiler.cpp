@@ -18,6 +18,13 @@ static bool isNative(const Target *target) {
   return descriptorOf(Backend::Native).runs(target->name());
 }
 
+static void forEachFunction(Artifact &artifact,
+                            function_ref<void(CompiledFunction &)> visit) {
+  llvm::for_each(artifact.kernels, visit);
+  if (artifact.main)
+    visit(*artifact.main);
+}
+
 static Code compileOne(const Source &source, std::string_view name,
                        std::string_view target, Listing *listing) {
   detail::ForkDelay delay;
@@ -29,7 +36,13 @@ static Code compileOne(const Source &source, std::string_view name,
     throw ValueError(source.name + " has no " +
                      (isHostTarget(target) ? "host program @" : "kernel @") +
                      std::string(name));
-  return unit.compile(name, backEnd, listing);
+  Code code = unit.compile(name, backEnd, listing);
+  Artifact signatures = readSignatures(unit.getModule());
+  forEachFunction(signatures, [&](const CompiledFunction &each) {
+    if (each.signature.name == name)
+      code.signature = each.signature;
+  });
+  return code;
 }
 
 static bool canUse(KernelOp kernel, const Target &target) {
@@ -102,6 +115,10 @@ Artifact compile(const Source &source,
   if (artifact.main)
     for (const std::string &host : hosts)
       artifact.main->codes.push_back(unit.compile(mainName, findTarget(host)));
+  forEachFunction(artifact, [](CompiledFunction &function) {
+    for (Code &code : function.codes)
+      code.signature = function.signature;
+  });
   return artifact;
 }
 

@@ -1,5 +1,6 @@
 #include "kybos/Jit/Jit.h"
 
+#include "kybos/Jit/Rewriter.h"
 #include "kybos/Process/InstallJit.h"
 #include "kybos/Runtime/Cache.h"
 #include "kybos/Runtime/Files.h"
@@ -30,11 +31,11 @@ static Artifact loadOrCompile(const Source &source, std::string_view function,
   return artifact;
 }
 
-static Code getCode(const Source &source, const Signature &function,
+static Code getCode(const Source &source, const std::string &function,
                     std::string_view target) {
-  Artifact artifact = loadOrCompile(source, "@" + function.name, target, [&] {
-    return Artifact{
-        {{function, {compileFunction(source, function.name, target)}}}};
+  Artifact artifact = loadOrCompile(source, "@" + function, target, [&] {
+    Code code = compileFunction(source, function, target);
+    return Artifact{{{code.signature.value_or(Signature{function}), {code}}}};
   });
   return artifact.kernels.at(0).codes.at(0);
 }
@@ -51,7 +52,7 @@ public:
     if (source.text.empty())
       return Decline{"the program has no source to compile"};
     return std::make_shared<const Code>(
-        getCode(source, request.kernel.signature(), target));
+        getCode(source, request.kernel.name(), target));
   }
 
 private:
@@ -59,11 +60,26 @@ private:
 };
 } // namespace
 
-static std::shared_ptr<Provider> attachJit(const Queue &queue) {
+static std::optional<std::string> findBestTarget(const Queue &queue) {
   auto best = std::ranges::find_first_of(queue.targets(), compilerTargets());
   if (best == queue.targets().end())
-    return nullptr;
-  return std::make_shared<JitProvider>(*best);
+    return std::nullopt;
+  return *best;
+}
+
+static std::shared_ptr<Provider> attachJit(const Queue &queue) {
+  std::optional<std::string> target = findBestTarget(queue);
+  return target ? std::make_shared<JitProvider>(*target) : nullptr;
+}
+
+Offer detail::compileRewritten(std::string text, const std::string &kernel,
+                               const Queue &queue) {
+  std::optional<std::string> target = findBestTarget(queue);
+  if (!target)
+    return Decline{"the JIT has no target for " +
+                   queue.device().filterString()};
+  Source source{"<rewritten " + kernel + ">", std::move(text)};
+  return std::make_shared<const Code>(getCode(source, kernel, *target));
 }
 
 Program parseProgram(std::string text, std::string name) {
@@ -73,7 +89,7 @@ Program parseProgram(std::string text, std::string name) {
       loadOrCompile(source, "", hostTarget(), [&] { return describe(source); });
   if (artifact.main)
     artifact.main->codes = {
-        getCode(source, artifact.main->signature, hostTarget())};
+        getCode(source, artifact.main->signature.name, hostTarget())};
   return Program(std::move(artifact), std::move(source));
 }
 

@@ -41,6 +41,7 @@ add_library(KybosRuntime SHARED
   Arrays/ArrayCopy.cpp
   Arrays/ArrayMemory.cpp
   Arrays/UserWork.cpp
+  Launches/Fit.cpp
   Launches/HostOperands.cpp
   Launches/Kernel.cpp
   Launches/Modes.cpp

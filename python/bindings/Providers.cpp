@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
+#include "kybos/Jit/Rewriter.h"
 
 namespace kybos::python {
 namespace {
@@ -61,16 +62,24 @@ private:
   Reference function;
 };
 
+/// What `kybos.Rewriter` offers, which Python only keeps and hands back.
+struct RewrittenKernel {
+  Offer offer;
+};
+
 class PythonProvider final : public Provider {
 public:
   explicit PythonProvider(nb::handle provider)
       : provider(share(provider)),
-        label(nb::str(provider.attr("name")).c_str()) {}
+        label(nb::str(provider.attr("name")).c_str()),
+        servesEveryDevice(
+            nb::cast<bool>(provider.attr("_serves_every_device"))) {}
 
   std::string name() const override { return label; }
 
   Offer offer(const LaunchRequest &request) override {
-    if (request.queue.device().backend() != Backend::Native)
+    if (!servesEveryDevice &&
+        request.queue.device().backend() != Backend::Native)
       return Decline{"a provider in Python serves only native devices"};
     return callPython([&]() -> Offer {
       const Program &program = request.kernel.program();
@@ -81,6 +90,8 @@ public:
           request.kernel.signature().takesRng);
       if (PyUnicode_Check(answer.ptr()))
         return Decline{nb::cast<std::string>(answer)};
+      if (nb::isinstance<RewrittenKernel>(answer))
+        return nb::cast<const RewrittenKernel &>(answer).offer;
       return std::make_shared<PythonExecutable>(answer);
     });
   }
@@ -88,6 +99,7 @@ public:
 private:
   Reference provider;
   std::string label;
+  bool servesEveryDevice;
 };
 
 } // namespace
@@ -99,6 +111,15 @@ std::shared_ptr<Provider> toProvider(nb::handle object) {
 }
 
 void bindProviders(nb::module_ &module) {
+  nb::class_<RewrittenKernel>(module, "RewrittenKernel")
+      .def(
+          "__init__",
+          [](RewrittenKernel *self, const std::string &text,
+             const std::string &kernel, const Queue &queue) {
+            new (self) RewrittenKernel{callRuntime(
+                [&] { return detail::compileRewritten(text, kernel, queue); })};
+          },
+          "text"_a, "kernel"_a, "queue"_a);
   module.def(
       "add_standing_provider",
       [](const std::string &name, nb::handle object) {

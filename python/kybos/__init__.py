@@ -31,7 +31,7 @@ from kybos._native import (
     set_global_queue,
     zeros,
 )
-from kybos._offloaders import Decline, Launch, LaunchRequest, Provider
+from kybos._offloaders import Decline, Launch, LaunchRequest, Provider, Rewriter
 from kybos._permutation import Permutation
 from kybos._rng import Rng
 from kybos._sampler import DistributedSampler
@@ -105,6 +105,7 @@ __all__ = [
     "Provider",
     "Queue",
     "RankError",
+    "Rewriter",
     "Rng",
     "Vectorized",
     "World",

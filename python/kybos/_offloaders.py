@@ -7,6 +7,7 @@ import atexit
 import contextlib
 import contextvars
 import dataclasses
+import functools
 import os
 import threading
 import warnings
@@ -19,7 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kybos import _fork, _native
-from kybos._native import Queue
+from kybos._enums import Backend
+from kybos._native import Queue, RewrittenKernel
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -65,7 +67,7 @@ class Decline:
     reason: str
 
 
-Offer: TypeAlias = Decline | Callable[[Launch], Any]
+Offer: TypeAlias = Decline | Callable[[Launch], Any] | RewrittenKernel
 
 
 class Provider(abc.ABC):
@@ -73,6 +75,8 @@ class Provider(abc.ABC):
 
     It is itself a context manager, so a factory may simply return it.
     """
+
+    _serves_every_device = False
 
     @property
     def name(self) -> str:
@@ -100,13 +104,53 @@ class Provider(abc.ABC):
         return None
 
 
+class Rewriter(Provider):
+    """Changes a kernel's MLIR, which Kybos then compiles for any device.
+
+    It keeps each answer for as long as it lives, so give every scope the same one.
+    """
+
+    _serves_every_device = True
+
+    @abc.abstractmethod
+    def rewrite(self, request: LaunchRequest) -> str | Decline:
+        """Gives MLIR that has a kernel of the same name and signature, or declines.
+
+        The original is `request.source`. This is asked at a kernel's first launch
+        for each target.
+        """
+
+    @functools.cached_property
+    def _answers(self) -> dict[tuple[str, ...], Offer]:
+        return {}
+
+    def offer(self, request: LaunchRequest) -> Offer:
+        if not request.source:
+            return Decline("the program has no source to rewrite")
+        key = (request.source, request.name, *request.queue.targets)
+        if key not in self._answers:
+            self._answers[key] = self._compile(request)
+        return self._answers[key]
+
+    def _compile(self, request: LaunchRequest) -> Offer:
+        answer = self.rewrite(request)
+        if isinstance(answer, Decline):
+            return answer
+        if not isinstance(answer, str):
+            raise TypeError(
+                f"{self.name}.rewrite must give a str or a Decline, "
+                f"not {type(answer).__name__}"
+            )
+        return RewrittenKernel(answer, request.name, request.queue)
+
+
 def ask(provider: Provider, program: int, name: str, *facts: Any) -> Any:
-    """Gives the runtime a function or, as a string, the reason to decline."""
+    """Gives the runtime a function, code or, as a string, the reason to decline."""
     function = getattr(kernels.get(program), "__wrapped__", None)
     offer = provider.offer(LaunchRequest(name, function, *facts))
     if isinstance(offer, Decline):
         return str(offer.reason)
-    if not callable(offer):
+    if not callable(offer) and not isinstance(offer, RewrittenKernel):
         raise TypeError(
             f"{provider.name} must offer a function or a Decline, "
             f"not {type(offer).__name__}"
@@ -138,6 +182,8 @@ def run_chunk(
 
 class _Installed(Provider):
     """An entry point: a hook of every scope, and a provider outside them too."""
+
+    _serves_every_device = True
 
     def __init__(self, entry_point: EntryPoint) -> None:
         self._entry_point = entry_point
@@ -173,9 +219,11 @@ class _Installed(Provider):
                 self._outside_scopes[queue] = self._enter(queue, exits)
                 atexit.register(exits.close)
         provider = self._outside_scopes[queue]
-        if isinstance(provider, Provider):
+        if not isinstance(provider, Provider):
+            return Decline("it has no provider for this queue")
+        if provider._serves_every_device or queue.device.backend == Backend.native:
             return provider.offer(request)
-        return Decline("it has no provider for this queue")
+        return Decline("a provider in Python serves only native devices")
 
     def _enter(self, queue: Queue, exits: contextlib.ExitStack) -> object:
         if self._is_broken:

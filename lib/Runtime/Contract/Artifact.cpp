@@ -52,7 +52,8 @@ void visitFields(Self &self, Visitor &visit) {
     visit(self.dtype, self.length);
   else if constexpr (std::is_same_v<T, Code>)
     visit(self.target, self.image, self.entryOffset, self.sites, self.hasLoops,
-          std::tuple(Section{"tables", self.tables}));
+          std::tuple(Section{"tables", self.tables},
+                     Section{"unwind", self.unwindOffset}));
   else
     visit(self.location.file, self.location.line, self.location.column,
           self.kind, self.message);
@@ -179,6 +180,11 @@ void migrateFromVersion1(Artifact &artifact) {
     }
 }
 
+void shareSignature(CompiledFunction &function) {
+  for (Code &code : function.codes)
+    code.signature = function.signature;
+}
+
 } // namespace
 
 bool kybos::looksLikeArtifact(std::span<const std::byte> bytes) {
@@ -200,6 +206,9 @@ Artifact kybos::parseArtifact(std::span<const std::byte> bytes,
     decoder.reader.finish();
     if (decoder.reader.version() == 1)
       migrateFromVersion1(artifact);
+    std::ranges::for_each(artifact.kernels, shareSignature);
+    if (artifact.main)
+      shareSignature(*artifact.main);
     return artifact;
   } catch (const ValueError &error) {
     throw ArtifactError(concat(origin, ": ", error.what()));

@@ -1,5 +1,6 @@
 #include "kybos/Runtime/Offloader.h"
 
+#include "Launches/Fit.h"
 #include "Launches/Probing.h"
 #include "Launches/ProgramState.h"
 #include "Launches/Request.h"
@@ -134,6 +135,10 @@ private:
       throw NoCodeError(concat(provider.name(), " offered code for ",
                                (*code)->target, ", but the queue runs ",
                                join(targets)));
+    if (auto misfit = keep ? findMisfit(**code, request.kernel.signature())
+                           : findMisfit(**code, request.kernel.signature(),
+                                        request.arguments))
+      refuse(concat(provider.name(), " offered"), *misfit);
     if (keep)
       return load(**code, {device, {}, targets.front()});
     ExecutablePointer found = findLoaded([&](const LoadedCode &entry) {
@@ -155,8 +160,11 @@ private:
                                          .codes;
     for (const std::string &target : targets)
       if (auto code = std::ranges::find(codes, target, &Code::target);
-          code != codes.end())
+          code != codes.end()) {
+        if (auto misfit = findMisfit(*code, request.kernel.signature()))
+          refuse("the program has", *misfit);
         return load(*code, {device, {}, targets.front()});
+      }
 
     std::vector<std::string_view> present;
     for (const Code &code : codes)
@@ -166,6 +174,12 @@ private:
                           : concat("the program has code for ", join(present),
                                    ", but the queue runs ", join(targets)));
     return nullptr;
+  }
+
+  [[noreturn]] void refuse(std::string_view origin,
+                           std::string_view misfit) const {
+    throw NoCodeError(concat(origin, " code that does not fit kernel `",
+                             request.kernel.name(), "`: ", misfit));
   }
 
   template <typename Predicate>
