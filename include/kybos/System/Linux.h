@@ -23,6 +23,10 @@ std::optional<std::string> findLibraryPath(const void *address);
 /// That library's ELF notes. One is the linker's hash of all its contents.
 std::string readBuildNotes(const void *address);
 
+/// Adds lines to the file in which perf looks up this process's compiled code.
+/// Throws FileError.
+void appendToPerfMap(std::string_view lines);
+
 /// As `atexit`, but the handler is told the exit status.
 void callAtExit(void (*handler)(int status, void *context), void *context);
 /// Throws FileError.

@@ -42,7 +42,8 @@ static void performAt(Frame &frame, abi::HostCall call, const FailureSite &site,
   }
 }
 
-/// No exception may unwind through compiled code, which has no tables for it.
+/// No exception may unwind through compiled code: only debuggers see its
+/// tables.
 static uint32_t handleCall(abi::HostFrame *base, abi::HostCall call,
                            uint32_t site, uint64_t *words) noexcept {
   auto &frame = *static_cast<Frame *>(base);

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fstream>
 #include <link.h>
 #include <sched.h>
@@ -73,6 +74,20 @@ std::string detail::readBuildNotes(const void *address) {
       },
       &search);
   return search.notes;
+}
+
+void detail::appendToPerfMap(std::string_view lines) {
+  std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
+  // Other JITs in the process append to it too.
+  int file = open(path.c_str(),
+                  O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (file < 0)
+    throw FileError("cannot open " + path, errno);
+  ssize_t written = write(file, lines.data(), lines.size());
+  int problem = written < 0 ? errno : ENOSPC;
+  close(file);
+  if (written != std::ssize(lines))
+    throw FileError("cannot write " + path, problem);
 }
 
 void detail::callAtExit(void (*handler)(int, void *), void *context) {

@@ -28,6 +28,8 @@ static void prepareEntry(llvm::Module &module) {
   entry.setName(entryName);
   entry.setDSOLocal(true);
   entry.setDoesNotThrow();
+  // A debugger may stop at any instruction.
+  entry.setUWTableKind(llvm::UWTableKind::Async);
   // An image can import no memset, and a large frame must not skip a guard
   // page.
   entry.addFnAttr("no-builtins");

@@ -56,10 +56,10 @@ private:
 
 class ImageContext : public JITLinkContext {
 public:
-  ImageContext(ImageMemory &memory, StringRef entry, uint64_t &entryOffset,
+  ImageContext(ImageMemory &memory, StringRef entry, kybos::Code &code,
                std::string &problem)
-      : JITLinkContext(nullptr), memory(memory), entry(entry),
-        entryOffset(entryOffset), problem(problem) {}
+      : JITLinkContext(nullptr), memory(memory), entry(entry), code(code),
+        problem(problem) {}
 
   JITLinkMemoryManager &getMemoryManager() override { return memory; }
 
@@ -75,7 +75,10 @@ public:
   Error notifyResolved(LinkGraph &graph) override {
     for (Symbol *symbol : graph.defined_symbols())
       if (symbol->hasName() && *symbol->getName() == entry)
-        entryOffset = symbol->getAddress().getValue() - imageAddress;
+        code.entryOffset = symbol->getAddress().getValue() - imageAddress;
+    if (Section *frames = graph.findSectionByName(".eh_frame"))
+      code.unwindOffset =
+          SectionRange(*frames).getStart().getValue() - imageAddress;
     return Error::success();
   }
 
@@ -86,7 +89,7 @@ public:
 private:
   ImageMemory &memory;
   StringRef entry;
-  uint64_t &entryOffset;
+  kybos::Code &code;
   std::string &problem;
 };
 
@@ -115,7 +118,7 @@ Error kybos::ir::linkImage(StringRef object, StringRef entry, Code &code) {
   std::string problem;
   // Every callback above answers at once, so the link is done when this
   // returns.
-  link(std::move(*graph), std::make_unique<ImageContext>(
-                              memory, entry, code.entryOffset, problem));
+  link(std::move(*graph),
+       std::make_unique<ImageContext>(memory, entry, code, problem));
   return problem.empty() ? Error::success() : createStringError(problem);
 }
