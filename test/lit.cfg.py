@@ -30,6 +30,7 @@ for name, value in os.environ.items():
 config.substitutions += [
     ("%python", lit_config.params["python"]),
     ("%build", build),
+    ("%llvm", lit_config.params["llvm"]),
     ("%arch", platform.machine()),
     ("%root", os.path.dirname(config.test_source_root)),
     # `%exits 2 COMMAND` passes only on that very status.
@@ -44,6 +45,9 @@ with open("/proc/cpuinfo") as processors:
 config.available_features.update(
     filter(None, os.environ.get("KYBOS_TEST_BACKENDS", "").split(","))
 )
+# An MLIR without libMLIR.so takes no plugins.
+if os.path.exists(os.path.join(lit_config.params["llvm"], "lib", "libMLIR.so")):
+    config.available_features.add("shared-mlir")
 if cross_builds := os.environ.get("KYBOS_TEST_AARCH64"):
     config.available_features.add("cross-aarch64")
     config.substitutions += [

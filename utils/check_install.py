@@ -45,14 +45,17 @@ def check(folder: Path) -> None:
     require("native:cpu:0" in run("kybos", "devices", folder=folder), "no CPU listed")
     lowered = run("kybos-opt", ROOT / "examples/asian_option.mlir", folder=folder)
     require("kybos.kernel" in lowered, "kybos-opt printed no kernel")
+    require("Kybos" in run("kybos-lsp-server", "--version", folder=folder), "no server")
 
     probe = "import kybos; print(open('/proc/self/maps').read())"
     for line in run("python", "-c", probe, folder=folder).splitlines():
         require("libLLVM" not in line and "libMLIR" not in line, f"it loads {line}")
         require("libKybos" not in line or str(folder) in line, f"it loads {line}")
     (package,) = folder.glob("venv/lib/python*/site-packages/kybos")
-    for name in ("py.typed", "_native.pyi"):
+    for name in ("py.typed", "_native.pyi", "lib/libKybosGdb.so"):
         require((package / name).is_file(), f"{name} is missing")
+    for name in ("include/kybos/Dialect", "lib/libKybosMLIR.so"):
+        require(not (package / name).exists(), f"{name} is in the package")
 
 
 def main(source: str) -> None:

@@ -20,3 +20,7 @@ def kybos() -> NoReturn:
 
 def kybos_opt() -> NoReturn:
     _become("kybos-opt")
+
+
+def kybos_lsp_server() -> NoReturn:
+    _become("kybos-lsp-server")

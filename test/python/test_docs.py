@@ -31,7 +31,8 @@ def large_imports(source):
 
 @pytest.mark.parametrize("page", pages_with("python"), ids=name)
 def test_python_examples(page, run_python):
-    run_python("\n".join(b for b in blocks(page, "python") if not large_imports(b)))
+    source = "\n".join(b for b in blocks(page, "python") if not large_imports(b))
+    run_python(source, PATH=f"{ROOT}/build/bin:{os.environ['PATH']}")
 
 
 @pytest.mark.parametrize(
@@ -47,12 +48,15 @@ def test_python_examples_with_large_libraries(page, run_python, need):
 CANNOT_RUN = {
     r"sudo ": "it changes the system",
     r"\./dev ": "./dev builds Kybos, and is what runs these tests",
+    r"own_pass": "test/Examples/own-pass.test runs it",
     r"cmake |ninja |pip install": "it builds Kybos anew",
     r"benchmarks/": "it is a benchmark",
     r"srun ": "it needs Slurm",
 }
 if "KYBOS_TEST_AARCH64" not in os.environ:
     CANNOT_RUN["qemu-"] = "./dev test makes the cross-build that it needs"
+if subprocess.call("perf record -q -o - true >/dev/null 2>&1", shell=True) != 0:
+    CANNOT_RUN["perf "] = "this system does not let perf record"
 if platform.machine() != "x86_64":
     CANNOT_RUN["x86_64"] = "it is for x86-64"
 
@@ -116,6 +120,9 @@ def run_commands(tmp_path):
 )
 def test_commands(page, run_commands):
     output = run_commands(page)
+    if page.name == "debugging.md":
+        assert re.search(r"^#0 .* kybos_kernel_payoff ", output, re.M)
+        assert obstacle("perf ") or "[.] kybos_kernel_payoff" in output
     if page.name == "tools.md":
         first, second = re.findall(r"^variance (\S+)", output, re.M)
         assert first == second
