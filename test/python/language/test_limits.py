@@ -82,6 +82,11 @@ DEPENDENCIES = {
         *(LOOP, *passing_down(n, " "), f" y{n} = y0 + x", "x = y0"),
     ),
     "passed over": lambda n: kernel("y = 0", *["y += 1"] * n, "y += x", "x = y"),
+    "branches": lambda n: kernel(
+        *zeros(n),
+        *(f"if i > {j}: y{j} += x" for j in range(n)),
+        *(f"x += y{j}" for j in range(n)),
+    ),
     "nested loops": lambda n: nested_sums(n // 20),
 }
 

@@ -171,7 +171,9 @@ class Function:
                 if step.held and (type_ := self.solution.type_of(step.held)).is_firm:
                     value = cast(self.builder, value, type_)
                 flow.variables[step.slot] = value
+                flow.touched.append(step.slot)
             case Forget():
+                flow.touched += step.slots
                 for path in flow.paths.values():
                     for slot in step.slots:
                         path.variables.pop(slot, None)

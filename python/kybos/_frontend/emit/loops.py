@@ -60,6 +60,7 @@ class _Carried:
     def add(self, slot: Slot, value: Moving) -> None:
         ssa = self._function.builder.fresh()
         self.initial.append(value)
+        self._function.flow.touched.append(slot)
         # What is known of the first value is not known of the later ones.
         self.arguments[slot] = (
             Scalar(value.type, ssa) if isinstance(value, Scalar) else Cursor(ssa)

@@ -55,9 +55,14 @@ class Join:
         self._results: dict[tuple[str, str], tuple[str, Moving, Moving]] = {}
         self._yielded: tuple[dict[str, str], dict[str, str]] = ({}, {})
 
-    def finish(self, first: Paths, second: Paths) -> Paths:
+    def finish(
+        self, first: Paths, second: Paths, touched: list[Slot] | None = None
+    ) -> Paths:
+        """`touched` has the slots in which the sides may differ, if that is known."""
         joined = {
-            exit_: Path(self._merge_all(path.variables, second[exit_].variables))
+            exit_: Path(
+                self._merge_all(path.variables, second[exit_].variables, touched)
+            )
             for exit_, path in first.items()
             if exit_ in second
         }
@@ -93,13 +98,15 @@ class Join:
             self._yielded[0][first.ssa] = self._yielded[1][second.ssa] = result
         return self._results[key][0]
 
-    def _merge_all(self, first: Variables, second: Variables) -> Variables:
+    def _merge_all(
+        self, first: Variables, second: Variables, touched: list[Slot] | None
+    ) -> Variables:
         merged = dict(first)
-        for slot in changed_slots(first, second):
-            if slot in second:
+        for slot in changed_slots(first, second) if touched is None else touched:
+            if slot not in first or slot not in second:
+                merged.pop(slot, None)
+            elif first[slot] is not second[slot]:
                 merged[slot] = self._merge(first[slot], second[slot])
-            else:
-                del merged[slot]
         return merged
 
     def _merge(self, first: Held, second: Held) -> Held:
@@ -189,6 +196,8 @@ class Flow:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
         self.paths: Paths = {Exit.NEXT: Path({})}
+        self.touched: list[Slot] = []
+        """Each slot that was set or forgotten, so a plain branch costs only those."""
 
     @property
     def variables(self) -> Variables:
@@ -211,7 +220,7 @@ class Flow:
         if isinstance(condition, Literal):
             (first if condition.value else second)()
             return
-        before = self.variables
+        before, mark = self.variables, len(self.touched)
         join = Join(self._builder, condition, before)
         sides = []
         for region, write in zip(join.regions, (first, second), strict=True):
@@ -219,7 +228,9 @@ class Flow:
             with self._builder.inside(region):
                 write()
             sides.append(self.paths)
-        self.paths = join.finish(*sides)
+        self.touched[mark:] = touched = list(dict.fromkeys(self.touched[mark:]))
+        is_plain = all(list(side) == [Exit.NEXT] for side in sides)
+        self.paths = join.finish(sides[0], sides[1], touched if is_plain else None)
 
     def unless_jumped(self, write: Callable[[], object]) -> None:
         """Writes code for just the items that are still going on."""

@@ -192,6 +192,7 @@ def _loop(frame: Frame, node: ast.For | ast.While) -> None:
     code, variables = frame.code, frame.variables
     loop = Loop(_counter(frame, node.iter) if isinstance(node, ast.For) else None, {})
     starts = variables.enter_loop(frame.names.in_loops[node], loop.carried)
+    mark = variables.mark()
     if isinstance(node, ast.While):
         with code.inside(loop.test):
             loop.condition = condition(frame, node.test)
@@ -208,11 +209,11 @@ def _loop(frame: Frame, node: ast.For | ast.While) -> None:
             block(frame, node.body)
         frame.loops.pop()
         ends = [variables.bindings] if variables.is_reachable else []
-        variables.join(ends + jumps.continues)
+        variables.join(ends + jumps.continues, mark)
         variables.end_iteration(starts)
     loop.exits = exits_of(loop.body) & {Exit.RETURN}
     code.add(loop)
-    variables.join(jumps.breaks)
+    variables.join(jumps.breaks, mark)
 
 
 def _assert(frame: Frame, node: ast.Assert) -> None:

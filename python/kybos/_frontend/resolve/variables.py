@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from kybos._frontend.errors import Refusal
@@ -49,6 +49,8 @@ class Variables:
         self._code = code
         self.bindings: Bindings = {}
         self.is_reachable = True
+        self._touched: list[str] = []
+        """Each name that has been bound or forgotten, so a branch costs only those."""
         self._carried: list[tuple[Assumption, list[Slot], Carrying]] = []
 
     def look_up(self, name: str) -> Value:
@@ -105,8 +107,10 @@ class Variables:
     def assign(self, name: str, value: Value) -> None:
         form = self.store(name, value)
         self.bindings[name] = Binding(form)
+        self._touched.append(name)
 
-    def forget(self, names: Iterable[str]) -> None:
+    def forget(self, names: list[str]) -> None:
+        self._touched += names
         slots = [
             slot
             for name in names
@@ -121,17 +125,17 @@ class Variables:
         bindings, self.bindings, self.is_reachable = self.bindings, {}, False
         return bindings
 
-    def join(self, paths: Sequence[Bindings]) -> None:
-        """Goes on from where some paths meet."""
+    def mark(self) -> int:
+        return len(self._touched)
+
+    def join(self, paths: Sequence[Bindings], mark: int) -> None:
+        """Goes on from where paths meet that were one when `mark()` gave that."""
         self.is_reachable = bool(paths)
         self.bindings = joined = dict(paths[0]) if paths else {}
-        changed = {
-            name: None
-            for path in paths[1:]
-            for name, binding in joined.items()
-            if path.get(name) is not binding
-        }
-        for name in changed:
+        self._touched[mark:] = touched = list(dict.fromkeys(self._touched[mark:]))
+        for name in touched:
+            if name not in joined or all(x.get(name) is joined[name] for x in paths):
+                continue
             if not all(name in path for path in paths):
                 del joined[name]
                 continue
@@ -151,7 +155,7 @@ class Variables:
         if isinstance(condition, Literal):
             (first if condition.value else second)()
             return
-        before, paths = self.bindings, []
+        before, mark, paths = self.bindings, self.mark(), []
         blocks: tuple[Block, Block] = ([], [])
         for block, resolve in zip(blocks, (first, second), strict=True):
             self.bindings, self.is_reachable = dict(before), True
@@ -160,7 +164,7 @@ class Variables:
             if self.is_reachable:
                 paths.append(self.bindings)
         self._code.add(If(condition, *blocks))
-        self.join(paths)
+        self.join(paths, mark)
 
     def enter_loop(self, mentions: dict[str, bool], carried: Carrying) -> Bindings:
         """Gives the variables that the loop may change, as an iteration finds them."""
@@ -176,6 +180,7 @@ class Variables:
                     (assumption, moving_slots(value, (name,)), carried)
                 )
         self.bindings.update(starts)
+        self._touched += starts
         return starts
 
     def end_iteration(self, starts: Bindings) -> None:
