@@ -94,6 +94,15 @@ def test_local_arrays_start_at_zero_each_time_and_outlive_their_helper():
     assert_same_bits(rows, np.array([[3, 2, 1]] * 2, np.int32))
 
 
+@pytest.mark.parametrize(
+    "size",
+    ["n", "n**1", "n**0 + 2", "int(7 / 2)", "abs(kb.u8(3))", "-(-n)", "n if i else 3"],
+)
+def test_the_size_of_a_local_array_may_be_a_typed_constant(load, size):
+    user = load(f"def k(i: kb.Index):\n    n = 3\n    return kb.local({size}, int)")
+    assert run(kb.kernel(user.k), 2).shape == (2, 3)
+
+
 @pytest.mark.parametrize("dtype", [kb.i32, kb.u64])
 def test_atomic_add_makes_a_histogram(dtype):
     @kb.kernel

@@ -108,7 +108,8 @@ def _abs(code: Recorder, x: Value, /) -> Term:
     number = as_number(x)
     if isinstance(number, Literal):
         return Literal(abs(number.value))
-    return code.compute(operators.as_arithmetic, _emit_abs, number)
+    known = number.known if number.known and number.known.type.kind == "u" else None
+    return code.compute(operators.as_arithmetic, _emit_abs, number, known=known)
 
 
 def _emit_log(builder: Builder, type_: Type, *numbers: Number) -> Scalar:

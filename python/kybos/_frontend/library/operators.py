@@ -112,6 +112,9 @@ def binary(code: Recorder, op: Operator, left: Term, right: Term) -> Term:
         if isinstance(left, Literal) and (folded := _fold(op, left.value, right.value)):
             return folded
     known = _known_result(op, left.known, right.known)
+    if op is ast.Pow and left.known and isinstance(right, Literal) and right.known:
+        # These two powers need no multiplication.
+        known = {0: Known(1, left.known.type), 1: left.known}.get(right.known.value)
     return code.compute(_RULES[op], _EMITTERS[op], left, right, known=known)
 
 
