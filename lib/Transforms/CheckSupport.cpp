@@ -2,6 +2,7 @@
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Selector.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -170,7 +171,8 @@ static LogicalResult checkTopLevel(Operation *top) {
                               "with at least one element");
     return success();
   }
-  if (isa<DeclareFillOp, DeclareMatmulOp>(top))
+  if (isa<DeclareFillOp, DeclareMatmulOp>(top) ||
+      (isa<KernelOp>(top) && isGenerated(top)))
     return success();
   if (!isa<KernelOp, func::FuncOp>(top))
     return top->emitError("a module holds only kernels, functions and "

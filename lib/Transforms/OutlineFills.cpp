@@ -1,6 +1,7 @@
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Library/Samplers.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 
 namespace kybos::ir {
@@ -60,6 +61,7 @@ static KernelOp declareKernel(ImplicitLocOpBuilder &builder, const Fill &fill) {
 
   auto kernel = KernelOp::create(builder, fill.signature.kernelName(),
                                  builder.getFunctionType(types, {}));
+  markAsGenerated(kernel);
   Block &body = kernel.getBody().emplaceBlock();
   for (auto [name, type] : llvm::zip(names, types))
     body.addArgument(type, NameLoc::get(builder.getStringAttr(name)));
@@ -134,7 +136,8 @@ struct OutlineFillsPass : kybos::ir::impl::OutlineFillsBase<OutlineFillsPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     for (auto symbol : module.getOps<SymbolOpInterface>())
-      if (symbol.getName().starts_with(FillSignature::kernelPrefix)) {
+      if (symbol.getName().starts_with(FillSignature::kernelPrefix) &&
+          !isGenerated(symbol)) {
         symbol.emitError("names that start with '")
             << StringRef(FillSignature::kernelPrefix)
             << "' are kept for the kernels of fills";

@@ -1,6 +1,7 @@
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Runtime/MatmulKernels.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 
 #include <map>
@@ -42,6 +43,7 @@ static KernelOp declareKernel(ImplicitLocOpBuilder &builder, Variant variant) {
   auto kernel = KernelOp::create(builder, variant.name(),
                                  builder.getFunctionType(types, {}));
   kernel.setPrecision(variant.isFast ? "fast" : "exact");
+  markAsGenerated(kernel);
   Block &body = kernel.getBody().emplaceBlock();
   for (auto [name, type] : llvm::zip(names, types))
     body.addArgument(type, NameLoc::get(builder.getStringAttr(name)));
@@ -91,7 +93,8 @@ struct OutlineMatmulsPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     for (auto symbol : module.getOps<SymbolOpInterface>())
-      if (symbol.getName().starts_with(kybos::matmulPrefix)) {
+      if (symbol.getName().starts_with(kybos::matmulPrefix) &&
+          !isGenerated(symbol)) {
         symbol.emitError("names that start with '")
             << StringRef(kybos::matmulPrefix)
             << "' are kept for the kernels of matrix products";
@@ -113,6 +116,8 @@ struct OutlineMatmulsPass
     if (variants.empty())
       return markAllAnalysesPreserved();
     for (Variant variant : llvm::make_second_range(variants)) {
+      if (module.lookupSymbol(variant.name()))
+        continue;
       auto builder = ImplicitLocOpBuilder::atBlockEnd(
           FileLineColLoc::get(&getContext(), "<matmul>", 0, 0),
           module.getBody());

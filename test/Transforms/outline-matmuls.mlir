@@ -2,9 +2,9 @@
 // RUN:   --verify-diagnostics | FileCheck %s --implicit-check-not=declare_matmul
 
 // One kernel serves each type and precision, on the backends that need it.
-// CHECK: kybos.kernel @matmul.f32({{.*}}backends = ["vulkan"], precision = "exact"
+// CHECK: kybos.kernel @matmul.f32({{.*}}backends = ["vulkan"], kybos.generated, precision = "exact"
 // CHECK-NOT: kybos.kernel
-// CHECK: kybos.kernel @matmul.f64.fast({{.*}}attributes {precision = "fast"}
+// CHECK: kybos.kernel @matmul.f64.fast({{.*}}attributes {kybos.generated, precision = "fast"}
 kybos.declare_matmul fast : f64
 func.func @main() {
   %device = kybos.device.select "vulkan"
