@@ -1,5 +1,6 @@
 import os
 import platform
+import shutil
 
 import lit.formats
 
@@ -41,6 +42,10 @@ config.available_features.add(platform.machine())
 with open("/proc/cpuinfo") as processors:
     if "avx2" in processors.read().split():
         config.available_features.add("avx2")
+toolkit = os.path.join(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
+if ptxas := shutil.which("ptxas") or shutil.which("ptxas", path=toolkit):
+    config.available_features.add("ptxas")
+    config.substitutions.append(("%ptxas", ptxas))
 # `REQUIRES: vulkan` holds where that backend must have a device.
 config.available_features.update(
     filter(None, os.environ.get("KYBOS_TEST_BACKENDS", "").split(","))

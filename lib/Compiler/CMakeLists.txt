@@ -4,6 +4,8 @@ kybos_add_compiler_part(KybosPipelines
   LIBRARIES MLIRParser)
 set_source_files_properties(Plugin.cpp Version.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")
+add_subdirectory(Emit)
+add_subdirectory(Stages)
 
 # The same objects, for programs that have an MLIR of their own. That must be
 # the shared one, which is what `mlir-opt` gives its plugins.

@@ -1,6 +1,7 @@
 #include "kybos/Compiler/Compiler.h"
 
 #include "Signatures.h"
+#include "Stages/Parts.h"
 #include "Targets.h"
 #include "Unit.h"
 #include "kybos/Process/Fork.h"
@@ -31,8 +32,8 @@ static Code compileOne(const Source &source, std::string_view name,
   const Target &backEnd = findTarget(target);
   Unit unit(source);
   Operation *function = unit.getModule().lookupSymbol(name);
-  if (isHostTarget(target) ? !isa_and_nonnull<func::FuncOp>(function)
-                           : !isa_and_nonnull<KernelOp>(function))
+  if (!isa_and_nonnull<FunctionOpInterface>(function) ||
+      isKernel(function) == isHostTarget(target))
     throw ValueError(source.name + " has no " +
                      (isHostTarget(target) ? "host program @" : "kernel @") +
                      std::string(name));
@@ -46,7 +47,8 @@ static Code compileOne(const Source &source, std::string_view name,
 }
 
 static bool canUse(KernelOp kernel, const Target &target) {
-  if (!kernel.getBackends())
+  // A portable module no longer says.
+  if (!kernel || !kernel.getBackends())
     return true;
   auto names = kernel.getBackends()->getAsValueRange<StringAttr>();
   return llvm::any_of(backends(), [&](Backend backend) {
@@ -55,14 +57,21 @@ static bool canUse(KernelOp kernel, const Target &target) {
   });
 }
 
-static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets) {
+static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets,
+                               const std::optional<std::string> &only = {}) {
   Artifact artifact = readSignatures(unit.getModule());
+  if (only) {
+    artifact.main.reset();
+    std::erase_if(artifact.kernels, [&](const CompiledFunction &function) {
+      return function.signature.name != *only;
+    });
+  }
   for (CompiledFunction &function : artifact.kernels) {
-    auto kernel =
-        unit.getModule().lookupSymbol<KernelOp>(function.signature.name);
+    const std::string &name = function.signature.name;
+    auto kernel = unit.getModule().lookupSymbol<KernelOp>(name);
     for (const Target *target : targets)
-      if (canUse(kernel, *target))
-        function.codes.push_back(unit.compile(kernel.getName(), *target));
+      if (only || canUse(kernel, *target))
+        function.codes.push_back(unit.compile(name, *target));
   }
   return artifact;
 }
@@ -92,6 +101,13 @@ Listing listStages(const Source &source, std::string_view name,
 Artifact compile(const Source &source,
                  const std::vector<std::string> &targets) {
   detail::ForkDelay delay;
+  Unit unit(source);
+  return compileArtifact(unit, targets, std::nullopt);
+}
+
+Artifact ir::compileArtifact(Unit &unit,
+                             const std::vector<std::string> &targets,
+                             const std::optional<std::string> &kernel) {
   llvm::SetVector<const Target *> backEnds;
   std::set<std::string> hosts;
   for (const std::string &name : targets) {
@@ -104,8 +120,7 @@ Artifact compile(const Source &source,
   if (hosts.empty())
     hosts.insert(hostTarget());
 
-  Unit unit(source);
-  Artifact artifact = compileKernels(unit, backEnds.getArrayRef());
+  Artifact artifact = compileKernels(unit, backEnds.getArrayRef(), kernel);
   backEnds.remove_if(isNative);
   if (!backEnds.empty()) {
     Unit probe(probeSource());

@@ -1,5 +1,6 @@
 #include "Pipelines.h"
 
+#include "Targets.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -13,6 +14,7 @@ void registerDialects(DialectRegistry &registry) {
   registry.insert<KybosDialect, arith::ArithDialect, func::FuncDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect>();
   registerLinalg(registry);
+  registerTargetDialects(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }

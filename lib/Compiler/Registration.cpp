@@ -8,6 +8,7 @@
 #include "kybos/Target/Device/Passes.h"
 #include "kybos/Target/NVVM/Passes.h"
 #include "kybos/Target/Passes.h"
+#include "kybos/Target/Stages/Passes.h"
 #include "kybos/Transforms/Passes.h"
 
 #include <mutex>
@@ -18,14 +19,22 @@ using namespace kybos::ir;
 static void registerPipelines() {
   PassPipelineRegistration<>("kybos-prepare",
                              "Inline, check, outline kernels and bind queues",
-                             addPreparePasses);
+                             [](OpPassManager &passes) {
+                               passes.addPass(createCheckSource());
+                               addPreparePasses(passes);
+                             });
   PassPipelineRegistration<>(
       "kybos-portable", "Lower a prepared module to what every target takes",
-      [](OpPassManager &passes) { addPortablePasses(passes, false); });
+      [](OpPassManager &passes) {
+        passes.addPass(createRecordSignatures());
+        addPortablePasses(passes, false);
+      });
   for (const Target *target : allTargets())
     PassPipelineRegistration<>(
         "kybos-to-" + target->name(), "Lower a portable module for the target",
-        [target](OpPassManager &passes) { target->addPasses(passes); });
+        [target](OpPassManager &passes) {
+          passes.addPass(createLowerForTarget({target->name()}));
+        });
 }
 
 void kybos::ir::registerPasses() {
@@ -35,6 +44,7 @@ void kybos::ir::registerPasses() {
     registerTargetPasses();
     registerNvvmPasses();
     registerDevicePasses();
+    registerStagePasses();
     registerPipelines();
   });
 }

@@ -1,5 +1,6 @@
 #include "Signatures.h"
 
+#include "Stages/Stages.h"
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
@@ -14,24 +15,37 @@ static uint64_t bitsOf(Attribute number) {
   return cast<IntegerAttr>(number).getValue().getZExtValue();
 }
 
+Parameter describeParameter(std::string name, Type type, DType dtype) {
+  Parameter parameter{std::move(name), dtype};
+  if (auto array = dyn_cast<MemRefType>(type)) {
+    parameter.isArray = true;
+    for (int64_t extent : array.getShape())
+      parameter.shape.push_back(ShapedType::isStatic(extent) ? extent
+                                                             : dynamicExtent);
+  }
+  return parameter;
+}
+
+Result describeResult(Type type, DType dtype) {
+  Result result{dtype};
+  if (auto row = dyn_cast<MemRefType>(type))
+    result.length = row.getNumElements();
+  return result;
+}
+
 static Parameter readParameter(FunctionOpInterface function,
                                BlockArgument argument) {
   auto attribute = [&](StringRef name) {
     return function.getArgAttr(argument.getArgNumber(), name);
   };
-  Parameter parameter{
-      getParameterName(argument),
-      toDType(argument.getType(), !!attribute(KybosDialect::unsignedAttrName))};
+  Parameter parameter = describeParameter(
+      getParameterName(argument), argument.getType(),
+      toDType(argument.getType(), !!attribute(KybosDialect::unsignedAttrName)));
   if (Attribute number = attribute(KybosDialect::defaultAttrName))
     parameter.defaultBits = bitsOf(number);
-  if (auto array = dyn_cast<MemRefType>(argument.getType())) {
-    parameter.isArray = true;
-    for (int64_t extent : array.getShape())
-      parameter.shape.push_back(ShapedType::isStatic(extent) ? extent
-                                                             : dynamicExtent);
+  if (parameter.isArray)
     parameter.isWritten = !llvm::all_of(
         getArrayUsers(argument), llvm::IsaPred<memref::LoadOp, memref::DimOp>);
-  }
   return parameter;
 }
 
@@ -41,24 +55,32 @@ static Signature readSignature(FunctionOpInterface function,
   for (BlockArgument argument : parameters)
     signature.parameters.push_back(readParameter(function, argument));
   for (auto [number, type] : llvm::enumerate(function.getResultTypes())) {
-    Result &result = signature.results.emplace_back();
-    result.dtype = toDType(
-        type, !!function.getResultAttr(number, KybosDialect::unsignedAttrName));
-    if (auto row = dyn_cast<MemRefType>(type))
-      result.length = row.getNumElements();
+    bool isUnsigned =
+        !!function.getResultAttr(number, KybosDialect::unsignedAttrName);
+    signature.results.push_back(
+        describeResult(type, toDType(type, isUnsigned)));
   }
+  return signature;
+}
+
+Signature readSignature(KernelOp kernel) {
+  Signature signature = readSignature(kernel, kernel.getParameters());
+  signature.precision = kernel.isFast() ? Precision::Fast : Precision::Exact;
+  signature.takesRng = kernel.takesRng();
   return signature;
 }
 
 Artifact readSignatures(ModuleOp module) {
   Artifact artifact;
-  for (auto kernel : module.getOps<KernelOp>()) {
-    Signature signature = readSignature(kernel, kernel.getParameters());
-    signature.precision = kernel.isFast() ? Precision::Fast : Precision::Exact;
-    signature.takesRng = kernel.takesRng();
-    artifact.kernels.push_back({signature});
+  if (isMarkedPortable(module)) {
+    FailureOr<std::vector<Signature>> recorded = readRecordedSignatures(module);
+    for (const Signature &signature : *recorded)
+      artifact.kernels.push_back({signature});
   }
-  if (auto main = module.lookupSymbol<func::FuncOp>(mainName))
+  for (auto kernel : module.getOps<KernelOp>())
+    artifact.kernels.push_back({readSignature(kernel)});
+  if (auto main = module.lookupSymbol<func::FuncOp>(mainName);
+      main && !main->hasAttr(entryAttrName))
     artifact.main = {readSignature(main, main.getArguments())};
   return artifact;
 }

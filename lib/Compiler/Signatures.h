@@ -1,12 +1,18 @@
 #ifndef KYBOS_LIB_COMPILER_SIGNATURES_H
 #define KYBOS_LIB_COMPILER_SIGNATURES_H
 
+#include "kybos/Dialect/Dialect.h"
 #include "kybos/Runtime/Artifact.h"
-#include "mlir/IR/BuiltinOps.h"
 
 namespace kybos::ir {
 
-/// The functions of a prepared module, with no code yet.
+/// All that follows from a type.
+Parameter describeParameter(std::string name, mlir::Type type, DType dtype);
+Result describeResult(mlir::Type type, DType dtype);
+
+Signature readSignature(KernelOp kernel);
+
+/// The functions of a unit's module, with no code yet.
 Artifact readSignatures(mlir::ModuleOp module);
 
 } // namespace kybos::ir

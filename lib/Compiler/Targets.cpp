@@ -6,6 +6,7 @@
 #include "kybos/Target/Host/HostTarget.h"
 #include "kybos/Target/NVVM/NvvmTarget.h"
 #include "kybos/Target/SPIRV/SpirvTarget.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <mutex>
@@ -59,12 +60,24 @@ public:
     return llvm::success();
   }
 
+  llvm::LogicalResult exportModule(mlir::ModuleOp module, llvm::StringRef,
+                                   bool) const override {
+    return module.emitError("the code of ")
+           << name() << " has no form in MLIR; lower for " << base.name();
+  }
+
 private:
   TargetDescriptor descriptor;
   const Target &base;
 };
 
 } // namespace
+
+void ir::registerTargetDialects(mlir::DialectRegistry &dialects) {
+  dialects.insert<mlir::cf::ControlFlowDialect>();
+  registerNvvmDialects(dialects);
+  registerSpirvDialects(dialects);
+}
 
 std::vector<const Target *> ir::allTargets() {
   std::lock_guard lock(registry().mutex);

@@ -7,6 +7,9 @@
 
 namespace kybos::ir {
 
+/// The dialects in which the targets' passes and pipelines end.
+void registerTargetDialects(mlir::DialectRegistry &dialects);
+
 /// From the first that was registered. They live as long as the process.
 std::vector<const Target *> allTargets();
 

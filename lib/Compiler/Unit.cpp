@@ -1,10 +1,13 @@
 #include "Unit.h"
 
 #include "Pipelines.h"
+#include "Stages/Parts.h"
+#include "Stages/Stages.h"
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
 
@@ -37,6 +40,14 @@ static const char *findExcessNesting(StringRef text) {
   return nullptr;
 }
 
+static bool nestsDeeperThan(Operation *op, int depth) {
+  for (Region &region : op->getRegions())
+    for (Operation &inner : region.getOps())
+      if (depth == 0 || nestsDeeperThan(&inner, depth - 1))
+        return true;
+  return false;
+}
+
 static std::string print(ModuleOp module) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -53,28 +64,31 @@ Unit::Unit(const Source &source) : context(MLIRContext::Threading::DISABLED) {
   context.printOpOnDiagnostic(false);
 
   StringRef text = source.text;
-  if (text.size() > maxSourceMebibytes << 20 && !text.contains('\0'))
+  bool holdsBytecode = isBytecode({text, source.name});
+  if (text.size() > maxSourceMebibytes << 20 &&
+      (holdsBytecode || !text.contains('\0')))
     throw CompileError(source.name + " is larger than the limit of " +
                        std::to_string(maxSourceMebibytes) + " MiB");
+  if (holdsBytecode)
+    parseBytecode(source);
+  else
+    parseText(source);
+  if (!module || failed(prepare()))
+    throw CompileError(takeMessages());
+}
+
+void Unit::parseText(const Source &source) {
+  StringRef text = source.text;
   text.consume_front("\xEF\xBB\xBF");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw CompileError(source.name + " is UTF-16; save it as UTF-8");
   if (text.contains('\0'))
     throw CompileError(source.name +
-                       " is neither MLIR text nor a Kybos artifact");
+                       " is neither MLIR text nor a Kybos artifact, nor is it "
+                       "MLIR bytecode");
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(text, source.name), SMLoc());
-
-  parse();
-  PassManager passes(&context);
-  addPreparePasses(passes);
-  if (!module || failed(passes.run(*module)))
-    throw CompileError(takeMessages());
-}
-
-void Unit::parse() {
-  StringRef text =
-      sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+  text = sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
   if (const char *place = findExcessNesting(text))
     return sources.PrintMessage(
         messageStream, SMLoc::getFromPointer(place), llvm::SourceMgr::DK_Error,
@@ -82,6 +96,38 @@ void Unit::parse() {
   module = parseSourceFile<ModuleOp>(sources, &context);
   if (module)
     nameParameters();
+  else if (StringRef(messages).contains("error: Dialect `"))
+    messages += "Kybos reads only the dialects of docs/mlir.md; lower any "
+                "other to linalg, scf and arith first";
+}
+
+/// `sources` does not get the bytes, or a diagnostic would quote them.
+void Unit::parseBytecode(const Source &source) {
+  // A resource must be as aligned in memory as it is in the file.
+  constexpr uint64_t widestAlignment = 4096;
+  auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      source.text.size(), source.name, llvm::Align(widestAlignment));
+  llvm::copy(source.text, buffer->getBufferStart());
+  llvm::SourceMgr bytes;
+  bytes.AddNewSourceBuffer(std::move(buffer), SMLoc());
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer("", source.name),
+                             SMLoc());
+  module = parseSourceFile<ModuleOp>(bytes, &context);
+  if (module && nestsDeeperThan(*module, maxNesting))
+    throw CompileError(source.name + " nests regions more than " +
+                       std::to_string(maxNesting) + " deep");
+}
+
+LogicalResult Unit::prepare() {
+  if (isMarkedPortable(*module))
+    return success(
+        succeeded(checkPortable(*module, /*hasHardwareMath=*/false)) &&
+        succeeded(readRecordedSignatures(*module)));
+  if (failed(checkSource(*module)))
+    return failure();
+  PassManager passes(&context);
+  addPreparePasses(passes);
+  return passes.run(*module);
 }
 
 /// MLIR forgets SSA names, but a parameter's location points at its name.
@@ -108,54 +154,45 @@ std::string Unit::takeMessages() {
   return StringRef(std::exchange(messages, "")).rtrim().str();
 }
 
-OwningOpRef<ModuleOp> Unit::extract(StringRef function) {
-  OwningOpRef<ModuleOp> copy = ModuleOp::create(module->getLoc());
-  for (Operation &op : module->getOps())
-    if (isa<memref::GlobalOp>(op) ||
-        SymbolTable::getSymbolName(&op) == function)
-      copy->push_back(op.clone());
-  if (!copy->lookupSymbol<func::FuncOp>(function))
-    return copy;
-  // A host program needs only the names of its kernels.
-  auto builder = OpBuilder::atBlockEnd(copy->getBody());
-  for (auto kernel : module->getOps<KernelOp>()) {
-    auto name = func::FuncOp::create(builder, kernel.getLoc(), kernel.getName(),
-                                     builder.getFunctionType({}, {}));
-    name.setPrivate();
-    name->setAttr(entryAttrName, builder.getUnitAttr());
-  }
-  return copy;
+void Unit::require(LogicalResult step, StringRef function,
+                   const Target &target) {
+  if (failed(step))
+    throw InternalCompilerError("Kybos has a bug: it failed to compile @" +
+                                function.str() + " for " + target.name() +
+                                "\n" + takeMessages());
 }
 
-Code Unit::compile(StringRef function, const Target &target, Listing *listing) {
+OwningOpRef<ModuleOp> Unit::lower(StringRef function, const Target &target,
+                                  Code &code, Listing *listing) {
   kybos::detail::DefaultFloatModes modes;
-  OwningOpRef<ModuleOp> copy = extract(function);
-  auto require = [&](LogicalResult result) {
-    if (failed(result))
-      throw InternalCompilerError("Kybos has a bug: it failed to compile @" +
-                                  function.str() + " for " + target.name() +
-                                  "\n" + takeMessages());
-  };
+  OwningOpRef<ModuleOp> copy = extractPart(module->lookupSymbol(function));
   auto run = [&](const char *stage, function_ref<void(OpPassManager &)> add) {
     PassManager passes(&context);
     add(passes);
-    require(passes.run(*copy));
+    require(passes.run(*copy), function, target);
     if (listing)
       (*listing)[stage] = print(*copy);
   };
 
-  Code code{target.name()};
   if (listing)
     (*listing)["mlir"] = print(*copy);
   run("portable", [&](OpPassManager &passes) {
-    addPortablePasses(passes, target.hasHardwareMath());
+    if (!isMarkedPortable(*module))
+      addPortablePasses(passes, target.hasHardwareMath());
   });
   code.sites = numberFailureSites(*copy);
   code.hasLoops =
       copy->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
           .wasInterrupted();
   run("lowered", [&](OpPassManager &passes) { target.addPasses(passes); });
-  require(target.emit(*copy, code, listing));
+  return copy;
+}
+
+Code Unit::compile(StringRef function, const Target &target, Listing *listing) {
+  kybos::detail::DefaultFloatModes modes;
+  Code code{target.name()};
+  OwningOpRef<ModuleOp> lowered = lower(function, target, code, listing);
+  require(target.emit(*lowered, code, listing), function, target);
   return code;
 }
 

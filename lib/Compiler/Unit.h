@@ -14,7 +14,8 @@ namespace kybos::ir {
 /// forked process. MLIR's diagnostics become exceptions here.
 class Unit {
 public:
-  /// Parses the source and runs `kybos-prepare`. Throws CompileError.
+  /// Parses text or bytecode, and runs `kybos-prepare` unless the module is
+  /// already portable. Throws CompileError.
   explicit Unit(const Source &source);
 
   mlir::ModuleOp getModule() { return *module; }
@@ -23,10 +24,20 @@ public:
   Code compile(llvm::StringRef function, const Target &target,
                Listing *listing = nullptr);
 
+  /// The first half of `compile`, which ends with the target's passes.
+  mlir::OwningOpRef<mlir::ModuleOp> lower(llvm::StringRef function,
+                                          const Target &target, Code &code,
+                                          Listing *listing = nullptr);
+
+  /// InternalCompilerError, with the diagnostics, if a step has failed.
+  void require(llvm::LogicalResult step, llvm::StringRef function,
+               const Target &target);
+
 private:
-  void parse();
+  void parseText(const Source &source);
+  void parseBytecode(const Source &source);
+  llvm::LogicalResult prepare();
   void nameParameters();
-  mlir::OwningOpRef<mlir::ModuleOp> extract(llvm::StringRef function);
   std::string takeMessages();
 
   mlir::MLIRContext context;
@@ -36,6 +47,11 @@ private:
   mlir::SourceMgrDiagnosticHandler handler{sources, &context, messageStream};
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
+
+/// `compile` of Compiler.h. Given a kernel, it compiles that one for every
+/// target, and leaves out the others and `@main`.
+Artifact compileArtifact(Unit &unit, const std::vector<std::string> &targets,
+                         const std::optional<std::string> &kernel);
 
 } // namespace kybos::ir
 

@@ -94,11 +94,13 @@ Program parseProgram(std::string text, std::string name) {
 }
 
 Program openProgram(const std::string &path) {
-  std::vector<std::byte> bytes = readFile(path);
+  std::vector<std::byte> bytes =
+      path == "-" ? readStandardInput() : readFile(path);
+  std::string name = path == "-" ? "<stdin>" : path;
   if (looksLikeArtifact(bytes))
-    return Program(parseArtifact(bytes, path), {path, ""});
+    return Program(parseArtifact(bytes, name), {name, ""});
   return parseProgram(
-      {reinterpret_cast<const char *>(bytes.data()), bytes.size()}, path);
+      {reinterpret_cast<const char *>(bytes.data()), bytes.size()}, name);
 }
 
 JitStatistics getJitStatistics() { return {compilations, cacheHits}; }

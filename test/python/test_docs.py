@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import kybos as kb
+
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -85,6 +87,7 @@ def run_commands(tmp_path):
     """Runs a page's commands in a folder with the files that the manual names."""
     program = blocks(ROOT / "docs/tools.md", "mlir")[0]
     (tmp_path / "noise.mlir").write_text(program)
+    (tmp_path / "noise.c").write_text(blocks(ROOT / "docs/tools.md", "c")[0])
     for file in ("kernel.mlir", "kernels.mlir"):
         (tmp_path / file).write_text(program.partition("func.func @main")[0])
     (tmp_path / "price.py").write_text(blocks(ROOT / "README.md", "python")[0])
@@ -94,6 +97,9 @@ def run_commands(tmp_path):
     if cross_builds := os.environ.get("KYBOS_TEST_AARCH64"):
         (tmp_path / "build-arm").symlink_to(f"{cross_builds}/plain")
     programs = [ROOT / "build/bin", Path(sys.executable).parent, os.environ["PATH"]]
+    cache = (ROOT / "build/CMakeCache.txt").read_text()
+    llvm = Path(re.search(r"^LLVM_DIR:\w+=(.*)", cache, re.M)[1]).parents[2]
+    programs.insert(1, llvm / "bin")
     environment = os.environ | {
         "PATH": ":".join(map(str, programs)),
         "DOUBLE": str(ROOT / "build/test/cuda/libcuda-double.so"),
@@ -115,6 +121,12 @@ def run_commands(tmp_path):
     return run
 
 
+@kb.kernel
+def square(rng: kb.Rng) -> kb.f32:
+    z = rng.normal()
+    return z * z
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if not all(map(obstacle, commands(p)))], ids=name
 )
@@ -124,8 +136,11 @@ def test_commands(page, run_commands):
         assert re.search(r"^#0 .* kybos_kernel_payoff ", output, re.M)
         assert obstacle("perf ") or "[.] kybos_kernel_payoff" in output
     if page.name == "tools.md":
-        first, second = re.findall(r"^variance (\S+)", output, re.M)
-        assert first == second
+        first, *others = re.findall(r"^variance (\S+)", output, re.M)
+        assert others == [first, first]
+        assert (
+            f"item 3 gives {square.map(4, generator=kb.Generator(42))[3]:.9g}" in output
+        )
         assert abs(float(first) - 1) < 0.002
 
 

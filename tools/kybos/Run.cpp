@@ -90,8 +90,8 @@ static void runFile(const CommandLine &line) {
   if (line.positionals.empty())
     throw Misuse("give a file to run");
   std::optional<Selector> selector = line.selector();
-  const std::string &file = line.positionals.front();
-  Program program = openProgram(file);
+  Program program = openProgram(line.positionals.front());
+  const std::string &file = program.source().name;
   if (!program.artifact().main)
     throw ValueError(file + " has no `func.func @main` to run");
   std::vector<Scalar> arguments =
@@ -118,7 +118,8 @@ Command tool::runCommand() {
       "  --device S  run in a scope on the best device that matches the\n"
       "              selector, such as 'gpu,cpu' or 'native:cpu:0'\n"
       "  ARG...      the parameters of @main: numbers, 'true' or 'false'\n"
-      "\nUnder mpirun, the ranks split each sum and mean, and rank 0 prints.\n",
+      "\nFILE may be text or bytecode, and '-' is standard input.\n"
+      "Under mpirun, the ranks split each sum and mean, and rank 0 prints.\n",
       {{"--device", Takes::One}},
       runFile};
 }

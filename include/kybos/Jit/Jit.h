@@ -8,12 +8,12 @@
 #pragma GCC visibility push(default)
 namespace kybos {
 
-/// Checks MLIR text, and throws CompileError if it is wrong. The first call
-/// attaches the JIT, the outermost offloader, which compiles each kernel for a
-/// queue's best target when it is first launched there.
+/// Checks MLIR text or bytecode, and throws CompileError if it is wrong. The
+/// first call attaches the JIT, the outermost offloader, which compiles each
+/// kernel for a queue's best target when it is first launched there.
 Program parseProgram(std::string text, std::string name = "<source>");
 
-/// Reads a file of MLIR, or an artifact.
+/// Reads MLIR text, MLIR bytecode or an artifact. "-" is standard input.
 Program openProgram(const std::string &path);
 
 /// Counts for this process. Checking a source counts as one compilation, and so

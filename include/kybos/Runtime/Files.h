@@ -1,4 +1,4 @@
-// Whole files in and out. Both functions throw FileError.
+// Whole files in and out. These functions throw FileError.
 
 #ifndef KYBOS_RUNTIME_FILES_H
 #define KYBOS_RUNTIME_FILES_H
@@ -11,6 +11,7 @@
 namespace kybos {
 
 std::vector<std::byte> readFile(const std::string &path);
+std::vector<std::byte> readStandardInput();
 
 /// A reader sees the old file or the new one, even if the writer is killed,
 /// which may leave `path`.tmp-* behind. The umask applies to `permissions`. A

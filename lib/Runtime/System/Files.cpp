@@ -24,6 +24,11 @@ public:
         descriptor(open(path.c_str(), flags | O_CLOEXEC, permissions)) {
     check(descriptor);
   }
+  File(int inherited, std::string action)
+      : action(std::move(action)),
+        descriptor(fcntl(inherited, F_DUPFD_CLOEXEC, 0)) {
+    check(descriptor);
+  }
   File(const File &) = delete;
   File &operator=(const File &) = delete;
   ~File() { close(descriptor); }
@@ -66,6 +71,10 @@ private:
 
 std::vector<std::byte> kybos::readFile(const std::string &path) {
   return File(path, O_RDONLY, 0, concat("cannot read '", path, "'")).readAll();
+}
+
+std::vector<std::byte> kybos::readStandardInput() {
+  return File(STDIN_FILENO, "cannot read standard input").readAll();
 }
 
 void kybos::writeFileAtomically(const std::string &path,

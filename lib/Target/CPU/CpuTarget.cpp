@@ -37,6 +37,7 @@ public:
   std::string options() const override {
     return set.machine.str() + " width " + std::to_string(set.width);
   }
+  const Machine *machine() const override { return &set.machine; }
 
   void addPasses(OpPassManager &passes) const override {
     if (set.width == 1)
@@ -51,6 +52,11 @@ public:
   LogicalResult emit(ModuleOp module, kybos::Code &code,
                      Listing *listing) const override {
     return emitNativeImage(module, set.machine, code, listing);
+  }
+
+  LogicalResult exportModule(ModuleOp module, StringRef, bool) const override {
+    exportNativeModule(module, set.machine);
+    return success();
   }
 
 private:

@@ -9,12 +9,13 @@ using namespace kybos::ir;
 namespace {
 class HostTarget : public Target {
 public:
-  explicit HostTarget(const Machine &machine) : machine(machine) {}
+  explicit HostTarget(const Machine &baseline) : baseline(baseline) {}
 
   std::string name() const override {
-    return (machine.architecture + "-host").str();
+    return (baseline.architecture + "-host").str();
   }
-  std::string options() const override { return machine.str(); }
+  std::string options() const override { return baseline.str(); }
+  const Machine *machine() const override { return &baseline; }
 
   void addPasses(OpPassManager &passes) const override {
     passes.addPass(createExpandPrimitives());
@@ -24,11 +25,16 @@ public:
 
   LogicalResult emit(ModuleOp module, kybos::Code &code,
                      Listing *listing) const override {
-    return emitNativeImage(module, machine, code, listing);
+    return emitNativeImage(module, baseline, code, listing);
+  }
+
+  LogicalResult exportModule(ModuleOp module, StringRef, bool) const override {
+    exportNativeModule(module, baseline);
+    return success();
   }
 
 private:
-  const Machine &machine;
+  const Machine &baseline;
 };
 } // namespace
 

@@ -51,12 +51,22 @@ private:
   RuntimeCalls runtime;
 };
 
+LogicalResult checkUnlowered(func::FuncOp main) {
+  if (llvm::all_of(main.getArgumentTypes(), isScalarType) &&
+      main.getNumResults() == 0 && main.getBody().hasOneBlock())
+    return success();
+  return emitError(main.getLoc(),
+                   "@main must take only scalars, return nothing and have one "
+                   "block; this one may be lowered already");
+}
+
 struct LowerHostPass : kybos::ir::impl::LowerHostBase<LowerHostPass> {
   void runOnOperation() override {
     auto main = getOperation().lookupSymbol<func::FuncOp>(mainName);
     ConstantPool constants(getOperation());
     if (main && !main.isExternal() && !main->hasAttr(entryAttrName) &&
-        failed(HostLowering(main, constants).run()))
+        (failed(checkUnlowered(main)) ||
+         failed(HostLowering(main, constants).run())))
       return signalPassFailure();
     for (auto kernel :
          llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>()))

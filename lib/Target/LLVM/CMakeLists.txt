@@ -1,5 +1,6 @@
 kybos_add_compiler_part(KybosTargetLLVM
-  SOURCES BackEnd.cpp CodeGen.cpp ConvertToLLVM.cpp LinkImage.cpp Memory.cpp
+  SOURCES BackEnd.cpp CodeGen.cpp ConvertToLLVM.cpp Export.cpp LinkImage.cpp
+          Memory.cpp
   LIBRARIES
     LLVMAArch64CodeGen
     LLVMJITLink

@@ -11,13 +11,6 @@ namespace kybos::ir {
 /// A kernel's own name might be one that LLVM gives a meaning to.
 static constexpr StringLiteral entryName = "kybos_entry";
 
-/// The code is already inlined and vectorised, so this only tidies. It leaves
-/// out instcombine, which would narrow masks to bits that most vector units
-/// have to pack and unpack at every branch.
-static constexpr const char *tidyingPasses =
-    "function(lower-expect,sroa,early-cse<memssa>,simplifycfg,sccp,"
-    "loop-mssa(licm<allowspeculation>),early-cse,bdce,adce,simplifycfg)";
-
 std::string Machine::str() const {
   return (architecture + " " + cpu + " " + features).str();
 }
@@ -54,8 +47,7 @@ static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &backEnd,
 LogicalResult emitNativeImage(ModuleOp module, const Machine &machine,
                               Code &code, Listing *listing) {
   return withBackEnd(
-      module, machine.architecture + "-unknown-linux-gnu", machine.cpu,
-      machine.features,
+      module, machine.triple(), machine.cpu, machine.features,
       [&](llvm::Module &translated, llvm::TargetMachine &backEnd) {
         return compile(translated, backEnd, code, listing);
       });

@@ -17,7 +17,7 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-/// The NVVM dialect would take longer to build than all of this target.
+/// Loading the NVVM dialect would slow a kernel's first call.
 static Expr callIntrinsic(ImplicitLocOpBuilder &builder, const Twine &name,
                           ValueRange operands = {}) {
   Type type = operands.empty() ? builder.getI32Type() : operands[0].getType();

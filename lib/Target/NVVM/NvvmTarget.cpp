@@ -13,6 +13,7 @@ using namespace kybos::ir;
 /// The driver compiles this PTX for Pascal and everything after it.
 static constexpr StringLiteral architecture = "sm_60";
 static constexpr StringLiteral ptxVersion = "+ptx60";
+static constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
 
 /// It declares no block size: ptxas would then spill registers to fit one more
 /// block, and a workgroup fits even with the most that a thread can have.
@@ -72,10 +73,23 @@ public:
   LogicalResult emit(ModuleOp module, kybos::Code &code,
                      Listing *listing) const override {
     return withBackEnd(
-        module, "nvptx64-nvidia-cuda", architecture, ptxVersion,
+        module, triple, architecture, ptxVersion,
         [&](llvm::Module &translated, llvm::TargetMachine &machine) {
           return compile(translated, machine, code, listing);
         });
+  }
+
+  LogicalResult exportModule(ModuleOp module, StringRef name,
+                             bool hasSiblings) const override {
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    StringAttr::get(module.getContext(), triple));
+    if (hasSiblings) {
+      StringRef entry = kybos::abi::kernelEntry;
+      SymbolTable::setSymbolName(module.lookupSymbol(entry),
+                                 entry.str() + "_" + toIdentifierPart(name));
+    }
+    exportNvvmModule(module);
+    return success();
   }
 };
 } // namespace

@@ -24,7 +24,8 @@ static Value toVector(ImplicitLocOpBuilder &builder, ValueRange values) {
 static void widen(StoreRunOp run) {
   Type element = run.getMemory().getType().getElementType();
   int64_t count = run.getValues().size();
-  if (count == 1)
+  // Until a kernel is flattened, its arrays are not yet memory.
+  if (count == 1 || run->getParentOfType<KernelOp>())
     return;
   uint64_t elementBytes = llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
   uint64_t pieceBytes = std::min(count * elementBytes, widestStoreBytes);

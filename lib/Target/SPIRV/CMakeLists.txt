@@ -2,6 +2,9 @@ find_package(SPIRV-Tools CONFIG REQUIRED GLOBAL)
 
 kybos_add_compiler_part(KybosTargetSPIRV
   SOURCES
+    DemotePhis.cpp
+    Export.cpp
+    Files.cpp
     Instructions.cpp
     Legalize.cpp
     OpenCl.cpp
@@ -9,4 +12,4 @@ kybos_add_compiler_part(KybosTargetSPIRV
     Translate.cpp
     Vulkan.cpp
     Writer.cpp
-  LIBRARIES SPIRV-Tools-static)
+  LIBRARIES MLIRGPUDialect MLIRSPIRVDeserialization SPIRV-Tools-static)

@@ -1,10 +1,9 @@
 #include "kybos/Target/SPIRV/SpirvTarget.h"
 
+#include "Export.h"
 #include "Translate.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Target/Device/Passes.h"
-
-#include <spirv-tools/libspirv.hpp>
 
 using namespace mlir;
 using namespace kybos::ir;
@@ -48,12 +47,17 @@ public:
     auto bytes = std::as_bytes(std::span(words));
     code.image.assign(bytes.begin(), bytes.end());
 
-    constexpr uint32_t style = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES |
-                               SPV_BINARY_TO_TEXT_OPTION_INDENT;
-    if (listing && !spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_5)
-                        .Disassemble(words, &(*listing)["spirv"], style))
+    if (listing && failed(disassembleSpirv(words, (*listing)["spirv"])))
       return module.emitError("the SPIR-V is malformed");
     return success();
+  }
+
+  LogicalResult exportModule(ModuleOp module, StringRef name,
+                             bool) const override {
+    kybos::Code code;
+    if (failed(emit(module, code, nullptr)))
+      return failure();
+    return kybos::ir::spirv::replaceByCode(module, name, code);
   }
 
 private:

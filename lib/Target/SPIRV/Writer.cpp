@@ -21,8 +21,8 @@ static Words join(Words first, const Words &second) {
   return first;
 }
 
-static void append(std::vector<uint32_t> &words, spv::Op op,
-                   const Words &operands) {
+void appendInstruction(std::vector<uint32_t> &words, spv::Op op,
+                       const Words &operands) {
   words.push_back((1 + operands.size()) << spv::WordCountShift |
                   static_cast<uint32_t>(op));
   for (Word operand : operands)
@@ -30,7 +30,7 @@ static void append(std::vector<uint32_t> &words, spv::Op op,
 }
 
 void Writer::write(Section section, spv::Op op, const Words &operands) {
-  append(words(section), op, operands);
+  appendInstruction(words(section), op, operands);
 }
 
 Id Writer::declareType(spv::Op op, const Words &operands) {
@@ -111,7 +111,7 @@ std::vector<uint32_t> Writer::finish(uint32_t version) {
   std::vector<uint32_t> module{spv::MagicNumber, version, /*generator=*/0,
                                bound, /*schema=*/0};
   for (spv::Capability capability : capabilities)
-    append(module, OpCapability, {capability});
+    appendInstruction(module, OpCapability, {capability});
   for (const std::vector<uint32_t> &section : sections)
     llvm::append_range(module, section);
   return module;

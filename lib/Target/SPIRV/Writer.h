@@ -28,6 +28,21 @@ using Words = llvm::SmallVector<Word, 6>;
 /// `before`, the text with its terminating zero, and `after`.
 Words withText(Words before, llvm::StringRef text, const Words &after = {});
 
+void appendInstruction(std::vector<uint32_t> &words, spv::Op op,
+                       const Words &operands);
+
+/// These read an instruction's first word.
+inline spv::Op opOf(uint32_t first) {
+  return static_cast<spv::Op>(first & spv::OpCodeMask);
+}
+inline uint32_t lengthOf(uint32_t first) {
+  return first >> spv::WordCountShift;
+}
+
+/// A module's header, and the place in it of the first unused id.
+inline constexpr size_t headerWords = 5;
+inline constexpr size_t boundWord = 3;
+
 /// In the order that a module has them, after its capabilities.
 enum class Section : uint8_t {
   Preamble,

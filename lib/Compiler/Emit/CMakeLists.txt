@@ -1,0 +1,1 @@
+kybos_add_compiler_part(KybosEmit SOURCES CFunction.cpp CHeader.cpp Emit.cpp)
