@@ -16,15 +16,9 @@ from kybos._choice import Size
 from kybos._native import Device, Queue
 from kybos._types import i64, only_in_kernels, u32
 
-
-def _unless_standard(
-    parameters: tuple[ArrayLike, ...], standard: tuple[float, ...]
-) -> tuple[ArrayLike, ...]:
-    """A distribution's standard form takes no parameters, and is faster."""
-    for given, usual in zip(parameters, standard, strict=True):
-        if type(given) not in (int, float) or given != usual:
-            return parameters
-    return ()
+# A distribution's standard form takes no parameters, and is faster. Only these
+# can stand for its defaults, as other numbers have a say in the samples' type.
+_UNTYPED = (int, float)
 
 
 class Generator(_native.GeneratorBase):
@@ -90,7 +84,13 @@ class Generator(_native.GeneratorBase):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        parameters = _unless_standard((low, high), (0.0, 1.0))
+        is_standard = (
+            type(low) in _UNTYPED
+            and low == 0.0
+            and type(high) in _UNTYPED
+            and high == 1.0
+        )
+        parameters = () if is_standard else (low, high)
         return _native.draw(
             self, "uniform", parameters, size, dtype, out, self._placement
         )
@@ -118,7 +118,13 @@ class Generator(_native.GeneratorBase):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        parameters = _unless_standard((loc, scale), (0.0, 1.0))
+        is_standard = (
+            type(loc) in _UNTYPED
+            and loc == 0.0
+            and type(scale) in _UNTYPED
+            and scale == 1.0
+        )
+        parameters = () if is_standard else (loc, scale)
         return _native.draw(
             self, "normal", parameters, size, dtype, out, self._placement
         )
@@ -144,7 +150,8 @@ class Generator(_native.GeneratorBase):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        parameters = _unless_standard((scale,), (1.0,))
+        is_standard = type(scale) in _UNTYPED and scale == 1.0
+        parameters = () if is_standard else (scale,)
         return _native.draw(
             self, "exponential", parameters, size, dtype, out, self._placement
         )

@@ -9,7 +9,10 @@ from typing import Any
 
 INTERVAL = re.compile(r"([\[(])(\S+), (\S+)([\])])")
 # The methods and the op's example have other uses for these names.
-RESERVED = {"self", "size", "dtype", "out", "endpoint", "parameters", "rng", "value"}
+RESERVED = {
+    *("self", "size", "dtype", "out", "endpoint"),
+    *("parameters", "is_standard", "rng", "value"),
+}
 
 
 @dataclass(frozen=True)

@@ -22,15 +22,9 @@ from kybos._choice import Size
 from kybos._native import Device, Queue
 from kybos._types import {names}
 
-
-def _unless_standard(
-    parameters: tuple[ArrayLike, ...], standard: tuple[float, ...]
-) -> tuple[ArrayLike, ...]:
-    """A distribution's standard form takes no parameters, and is faster."""
-    for given, usual in zip(parameters, standard, strict=True):
-        if type(given) not in (int, float) or given != usual:
-            return parameters
-    return ()
+# A distribution's standard form takes no parameters, and is faster. Only these
+# can stand for its defaults, as other numbers have a say in the samples' type.
+_UNTYPED = (int, float)
 
 
 class Generator(_native.GeneratorBase):
@@ -172,8 +166,12 @@ def _generator_method(name: str, entry: Distribution) -> str:
         rest = [size, "*", dtype] if names else [size, dtype]
     options["out"] = "An array to fill, which then gives the shape and the type."
     if entry.has_standard_form and names:
-        defaults = _tuple([parameter.default for parameter in entry.parameters])
-        lines.append(f"parameters = _unless_standard({operands}, {defaults})")
+        tests = (
+            f"type({one.name}) in _UNTYPED and {one.name} == {one.default}"
+            for one in entry.parameters
+        )
+        lines.append(f"is_standard = {' and '.join(tests)}")
+        lines.append(f"parameters = () if is_standard else {operands}")
         operands = "parameters"
     lines.append(
         f'return _native.draw(self, "{entry.name}", {operands}, '

@@ -47,11 +47,15 @@ const Distribution &kybos::getDistribution(std::string_view name) {
 }
 
 std::string FillSignature::kernelName() const {
-  std::string name =
-      concat(kernelPrefix, distribution->name, ".", toString(dtype));
+  // Every single draw asks for this, so it allocates once.
+  std::string name;
+  name.reserve(64);
+  name.append(kernelPrefix).append(distribution->name);
+  name.append(".").append(toString(dtype));
   for (Operand operand : operands)
-    name +=
-        concat(".", toString(operand.dtype), operand.isArray ? "_array" : "");
+    name.append(".")
+        .append(toString(operand.dtype))
+        .append(operand.isArray ? "_array" : "");
   return name;
 }
 

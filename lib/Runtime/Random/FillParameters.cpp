@@ -183,13 +183,19 @@ private:
   template <typename T>
   void checkDomain(size_t i) const {
     const Domain &domain = distribution.parameters[i].domain;
-    auto [lowest, highest] = boundsIn<T>(domain);
+    Bounds<T> bounds = boundsIn<T>(domain);
+    auto check = [&](T value, size_t element, size_t count) {
+      if (!(flushed(value) >= bounds.lowest &&
+            flushed(value) <= bounds.highest))
+        refuse<ValueError>(nameOf(i), " must be ", domain.description,
+                           ", but it is ", show(value), where(element, count));
+    };
+    // A single draw is quick enough to notice a vector.
+    if (const auto *scalar = std::get_if<Scalar>(&parameters[i]))
+      return check(scalar->as<T>(), 0, 1);
     std::vector<T> values = valuesOf<T>(parameters[i]);
     for (size_t at = 0; at < values.size(); ++at)
-      if (T value = flushed(values[at]); !(value >= lowest && value <= highest))
-        refuse<ValueError>(nameOf(i), " must be ", domain.description,
-                           ", but it is ", show(values[at]),
-                           where(at, values.size()));
+      check(values[at], at, values.size());
   }
 
   /// A list of one value stands for a scalar.
