@@ -136,6 +136,8 @@ struct Decoder {
       std::string name = reader.getString();
       bool isKnown = false;
       forEach(sections, [&](auto section) {
+        reader.require(!isKnown || section.isEmpty(),
+                       "its sections are out of order");
         if (section.name != name)
           return;
         isKnown = true;

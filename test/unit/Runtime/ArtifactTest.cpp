@@ -110,6 +110,10 @@ TEST(Artifact, ReadsTheSectionsThatItKnowsAndNamesAnyOther) {
                  "a section `colour`, which this release of Kybos does not");
   EXPECT_ERROR(parseWritten(2, "", count(2) + tables + tables + none),
                ArtifactError, "a section is there twice");
+  std::string unwind = listed("unwind") + littleEndian(1, 1) + count(0);
+  EXPECT_NO_THROW(parseWritten(2, "", count(2) + tables + unwind + none));
+  EXPECT_ERROR(parseWritten(2, "", count(2) + unwind + tables + none),
+               ArtifactError, "its sections are out of order");
   EXPECT_ERROR(parseWritten(2, "", count(1) + listed("tables") + none + none),
                ArtifactError, "a section is empty");
   EXPECT_ERROR(parseWritten(2, "", count(1) + listed("\xFF") + none),
