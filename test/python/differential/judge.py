@@ -18,7 +18,7 @@ from differential import outcomes
 from differential.generator.operands import Signature
 from differential.model import arithmetic as a
 from differential.model import values
-from differential.model.statements import Model
+from differential.model.functions import Model
 from differential.outcomes import Failed, Finished
 from model.streams import ItemRng, Stream
 

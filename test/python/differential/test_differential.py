@@ -39,7 +39,8 @@ def test_the_other_devices_take_part(other_device):
 
 
 def test_the_generator_writes_all_that_the_model_knows():
-    text = "".join(write_module([seed]) for seed in range(1000))
+    seeds = [seed for seed in range(2000) if not Signature.of(seed).has_tangle]
+    text = "".join(write_module([seed]) for seed in seeds)
     functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
     names = *library.DRAWS, *(function.__name__ for function in functions)
     assert [name for name in names if f"{name}(" not in text] == []
@@ -73,7 +74,9 @@ def test_a_failure_on_the_wrong_line_is_found(plant):
 
 def test_a_wrong_value_is_found_and_reduced(plant):
     plant("arith.shrsi", "arith.shrui")
-    fault = first_fault()
+    fault = first_fault(
+        seed for seed in range(400) if not Signature.of(seed).has_tangle
+    )
     assert "output" in fault.details
     small = runner.reduced([fault.seed], fault)
     assert small.count(">>") == 1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from differential.generator.operands import Signature, literal, number
 from differential.generator.statements import FunctionWriter, indented
+from differential.generator.tangles import HELPERS, TangleWriter
 from differential.model.arithmetic import NAMES
 
 HEADER = "import math\n\nimport numpy as np\n\nimport kybos as kb\n"
@@ -80,7 +81,13 @@ def write_kernel(seed, head):
         writer.arrays[table] = T, 1
     if signature.row:
         writer.ending, writer.arrays["last"] = ", last", (signature.row, 1)
-    return lines + writer.function(head, signature.results, r.choice([1, 2, 2, 3]), 4)
+    if not signature.has_tangle:
+        count = r.choice([1, 2, 2, 3])
+        return lines + writer.function(head, signature.results, count, 4)
+    tangle = TangleWriter(r, f"tangle{seed}")
+    text, result = tangle.write()
+    called = tangle.name, tangle.parameters, result
+    return lines + text + writer.function(head, signature.results, 1, 2, called)
 
 
 def write_module(seeds):
@@ -90,8 +97,9 @@ def write_module(seeds):
     of `main` says which of them runs.
     """
     signature = Signature.of(seeds[0])
+    header = HEADER + HELPERS * signature.has_tangle
     if len(seeds) == 1:
-        return HEADER + "\n".join(write_kernel(*seeds, main_head(signature, {}))) + "\n"
+        return header + "\n".join(write_kernel(*seeds, main_head(signature, {}))) + "\n"
     parameters, lines = signature.parameters(), []
     if signature.row:
         parameters["last"] = f"kb.Array[{NAMES[signature.row]}]"
@@ -102,4 +110,4 @@ def write_module(seeds):
         call = f"return k{seed}({', '.join(parameters)})"
         choice = [f"if which == {seed}:", f"    {call}"]
         lines += indented([call] if seed == seeds[-1] else choice)
-    return HEADER + "\n".join(lines) + "\n"
+    return header + "\n".join(lines) + "\n"

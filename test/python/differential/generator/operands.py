@@ -62,6 +62,7 @@ class Signature(NamedTuple):
     """The element type of a local array that is a last result."""
     first_item: int
     has_subnormals: bool
+    has_tangle: bool
     sinks: list
     """The arrays that take the results, if the kernel returns nothing."""
 
@@ -81,12 +82,14 @@ class Signature(NamedTuple):
                 arrays[name] = r.choice(types), rank
         results = r.sample(types, r.choice([2, 3, 4, 4]))
         row = r.choice(types) if r.random() < 0.15 else None
-        has_subnormals, sinks = r.random() < 0.4, []
+        has_tangle, sinks = seed // FAMILY % 2 == 0, []
         if seed // FAMILY % LAUNCH_EVERY == 1:
             row, sinks = None, [f"w{k}" for k in range(len(results))]
             arrays |= {name: (T, 1) for name, T in zip(sinks, results, strict=True)}
+        if has_tangle or sinks:
             arrays.setdefault("counts", (r.choice(ATOMIC), 1))
-        return cls(types, scalars, arrays, results, row, first, has_subnormals, sinks)
+        rest = first, r.random() < 0.4, has_tangle, sinks
+        return cls(types, scalars, arrays, results, row, *rest)
 
     def parameters(self):
         scalars = {name: NAMES[T] for name, T in self.scalars.items()}

@@ -146,6 +146,20 @@ class FunctionWriter(ExpressionWriter):
             return [self.gather(self.slow_real(T, 0), T)]
         return self.assignment()
 
+    def call_tangle(self, name, parameters, result):
+        """Its first result tells its types, and goes where nothing overwrites it."""
+        arguments = ", ".join(self.leaf(T, 0, True) for T in parameters)
+        names = {self.fresh("v"): T for T in result}
+        seen, *values = names
+        lines = [
+            f"{', '.join(names)} = {name}(i, rng, {arguments})",
+            f"kb.atomic_add(counts, 0, {NAMES[self.arrays['counts'][0]]}({seen}))",
+            *(self.gather(value, names[value]) for value in values),
+        ]
+        for value in values:
+            self.declare(value, names[value])
+        return lines
+
     def stream(self):
         if self.spend("draws", 0.5):
             return [draw(self, self.any_type([BOOL, a.u32, a.u64, *FLOATS]), 0)]
@@ -255,7 +269,7 @@ class FunctionWriter(ExpressionWriter):
                 )
         return lines
 
-    def function(self, head, results, count, depth):
+    def function(self, head, results, count, depth, tangle=None):
         lines = []
         if not (self.ending or self.sinks) and self.chance(0.3):
             self.is_annotated, listed = True, ", ".join(map(NAMES.get, results))
@@ -267,6 +281,8 @@ class FunctionWriter(ExpressionWriter):
             lines.append(f"{name} = {first}")
             self.declare(name, T)
             self.results.append(name)
+        if tangle:
+            lines += self.call_tangle(*tangle)
         lines += self.block(count, depth, False)
         if self.ending:
             lines.append(self.update(self.element("last", 0), self.signature.row))

@@ -27,8 +27,7 @@ def call(function, arguments):
         return v.binary("Div", *logs)
     if function in library.APPROXIMATE:
         compute = functools.partial(library.approximate, function)
-        is_own = function in library.FORMULAS
-        return v.on_floats(v.watched(compute) if is_own else compute, *arguments)
+        return v.on_floats(compute, *arguments)
     if function in library.PREDICATES:
         return v.apply(BOOL, function, *arguments)
     if function in library.ROUNDINGS and arguments[0].type in FLOATS:

@@ -1,13 +1,13 @@
 """Gives each expression of a function its type and its meaning."""
 
 import ast
-import functools
 import operator
 
 from differential.model import arithmetic as a
 from differential.model import calls
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, Refused, i64
+from differential.model.circles import meet_all, solved
 from model.streams import ItemRng
 
 UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
@@ -17,7 +17,7 @@ class Expressions(ast.NodeVisitor):
     def __init__(self, module, types):
         self.module = module
         self.types = types
-        """Of the variables that can be read here."""
+        """The function's `Variables`."""
 
     def generic_visit(self, node):
         raise Refused(type(node).__name__)
@@ -31,9 +31,11 @@ class Expressions(ast.NodeVisitor):
         return v.constant(node.value)
 
     def visit_Name(self, node):
-        if node.id in self.types:
-            return v.Value(self.types[node.id], operator.itemgetter(node.id))
-        return v.constant(self.module.captured(node.id))
+        if node not in self.types.reads:
+            return v.constant(self.module.captured(node.id))
+        # One conversion here gives what several would where the paths join.
+        T, name = solved(self.types.reads[node]), node.id
+        return v.Value(T, lambda variables: a.convert(variables[name], T))
 
     def visit_Tuple(self, node):
         return v.pack(list(map(self.visit, node.elts)))
@@ -97,7 +99,7 @@ class Expressions(ast.NodeVisitor):
             locate = v.place(whole, index)
             return v.Value(whole.type.element, lambda seen: v.load(*locate(seen)))
         if index.constant is None:
-            T = functools.reduce(a.meet, whole.type)
+            T = meet_all(whole.type)
         else:
             T = whole.type[index.constant]
         return v.apply(

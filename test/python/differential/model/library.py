@@ -38,8 +38,6 @@ APPROXIMATE = {
     for name in names.split()
 }
 TAKE_TWO = math.pow, math.atan2, math.hypot, math.fmod, math.copysign
-FORMULAS = math.asinh, math.acosh, math.atanh, math.hypot
-"""These are a kernel's own arithmetic, where subnormals are concerned."""
 ULPS = 6
 
 

@@ -18,6 +18,7 @@ from differential.model.arithmetic import (
     f64,
     i64,
 )
+from differential.model.circles import meet_all
 
 OBJECT = "object"
 """The type of a module, a function or a type."""
@@ -98,7 +99,7 @@ def require_numbers(*operands):
 
 def common(*operands):
     require_numbers(*operands)
-    return functools.reduce(a.meet, [x.type for x in operands])
+    return meet_all([x.type for x in operands])
 
 
 def in_type(T, function, *operands):
