@@ -25,7 +25,8 @@ _MAX_SHOWN_WIDTH = 160
 def _gist(code: CodeType) -> list[str]:
     """A function's instructions, less what depends on the code around it."""
     return [
-        f"{step.opname} {step.argrepr}"
+        # Python 3.14 has small integers in the instruction, with no `argrepr`.
+        f"{step.opname} {step.argrepr or step.argval}"
         for step in dis.get_instructions(code)
         if not isinstance(step.argval, CodeType)
     ]
