@@ -32,8 +32,9 @@ endif()
 
 # What only the library with the hidden copy of LLVM has.
 kybos_add_compiler_part(KybosTools
-  SOURCES LanguageServer.cpp Optimizer.cpp
-  LIBRARIES MLIROptLib MLIRLspServerLib MLIRLspServerSupportLib LLVMSupportLSP)
+  SOURCES LanguageServer.cpp Optimizer.cpp StockPasses.cpp
+  LIBRARIES MLIRFuncInlinerExtension MLIROptLib MLIRLspServerLib
+            MLIRLspServerSupportLib LLVMSupportLSP)
 
 get_property(parts GLOBAL PROPERTY KYBOS_COMPILER_PARTS)
 get_property(libraries GLOBAL PROPERTY KYBOS_COMPILER_LIBRARIES)

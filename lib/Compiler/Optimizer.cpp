@@ -1,7 +1,7 @@
+#include "StockPasses.h"
 #include "kybos/Compiler/Compiler.h"
 #include "kybos/MLIR/Registration.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace mlir;
@@ -27,9 +27,7 @@ static void refusePlugins(DialectRegistry &registry) {
 
 int kybos::runOptimizer(int argc, char **argv) {
   registerPasses();
-  registerCanonicalizerPass();
-  registerCSEPass();
-  registerLoopInvariantCodeMotionPass();
+  registerStockPasses();
   llvm::cl::SetVersionPrinter(
       [](raw_ostream &out) { out << compilerVersion() << "\n"; });
 

@@ -1,6 +1,7 @@
 #include "Pipelines.h"
 
 #include "Targets.h"
+#include "kybos/Transforms/Canonicalizer.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -20,25 +21,13 @@ void registerDialects(DialectRegistry &registry) {
 }
 
 void addPreparePasses(OpPassManager &passes) {
+  passes.addPass(createUnpin());
   passes.addPass(createInlineHelpers());
   passes.addPass(createConvertLinalg());
   passes.addPass(createCheckSupport());
   passes.addPass(createOutlineFills());
   passes.addPass(createOutlineMatmuls());
   passes.addPass(createBindQueues());
-}
-
-/// MLIR 22's WhileMoveIfDown gives a loop's body the wrong value where one
-/// result is passed on twice, and invalid IR where one comes from outside the
-/// branch. Its name depends on the compiler that built MLIR.
-static std::unique_ptr<Pass> createSoundCanonicalizer() {
-  auto asByDefault =
-      GreedyRewriteConfig()
-          .setUseTopDownTraversal()
-          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
-  return createCanonicalizerPass(asByDefault,
-                                 {"(anonymous namespace)::WhileMoveIfDown",
-                                  "{anonymous}::WhileMoveIfDown"});
 }
 
 void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
@@ -50,9 +39,11 @@ void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createExpandMath({hasHardwareMath}));
   passes.addPass(createExpandDraws({hasHardwareMath}));
   // Only now is every op defined, and safe to fold on the host.
+  passes.addPass(createPin({.onlyHostLoads = true}));
   passes.addPass(createSoundCanonicalizer());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
+  passes.addPass(createUnpin());
 }
 
 } // namespace kybos::ir

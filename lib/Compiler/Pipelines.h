@@ -9,7 +9,8 @@
 namespace kybos::ir {
 
 /// Finds every fault in a source. Leaves its kernels and `@main`, with no
-/// calls.
+/// calls. `--kybos-prepare` then pins them, which is needless where the
+/// portable passes follow at once.
 void addPreparePasses(mlir::OpPassManager &passes);
 
 /// From there to the few, fully defined ops that every target takes.

@@ -17,12 +17,13 @@ using namespace mlir;
 using namespace kybos::ir;
 
 static void registerPipelines() {
-  PassPipelineRegistration<>("kybos-prepare",
-                             "Inline, check, outline kernels and bind queues",
-                             [](OpPassManager &passes) {
-                               passes.addPass(createCheckSource());
-                               addPreparePasses(passes);
-                             });
+  PassPipelineRegistration<>(
+      "kybos-prepare", "Inline, check, outline kernels, bind queues and pin",
+      [](OpPassManager &passes) {
+        passes.addPass(createCheckSource());
+        addPreparePasses(passes);
+        passes.addPass(createPin());
+      });
   PassPipelineRegistration<>(
       "kybos-portable", "Lower a prepared module to what every target takes",
       [](OpPassManager &passes) {

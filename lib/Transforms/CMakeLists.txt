@@ -4,6 +4,7 @@ kybos_add_compiler_part(KybosTransforms
   SOURCES
     Arrays.cpp
     BindQueues.cpp
+    Canonicalizer.cpp
     CheckSupport.cpp
     ConvertLinalg.cpp
     DefineArithmetic.cpp

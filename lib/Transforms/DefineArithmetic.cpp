@@ -1,7 +1,6 @@
 #include "kybos/Library/Guards.h"
 #include "kybos/Transforms/Passes.h"
-
-#include "llvm/ADT/TypeSwitch.h"
+#include "kybos/Transforms/Pinning.h"
 
 #include <cmath>
 
@@ -86,46 +85,69 @@ static Expr multiplyHighSigned(Expr lhs, Expr rhs) {
          select(rhs < 0, lhs, lhs.like(0));
 }
 
-/// Gives no values for an op that is defined as it stands.
-static Exprs define(Operation *op, ArrayRef<Expr> in) {
-  return llvm::TypeSwitch<Operation *, Exprs>(op)
-      .Case<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
-            arith::CeilDivSIOp>(
-          [&](auto) -> Exprs { return {divideSigned(op, in[0], in[1])}; })
-      .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
-          [&](auto) -> Exprs { return {divideUnsigned(op, in[0], in[1])}; })
-      .Case<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(
-          [&](auto) -> Exprs { return {shift(op, in[0], in[1])}; })
-      .Case<arith::FPToSIOp, arith::FPToUIOp>(
-          [&](auto) -> Exprs { return {castToInteger(op, in[0])}; })
-      .Case([&](math::AbsIOp) -> Exprs { return {signedMax(in[0], -in[0])}; })
-      .Case([&](arith::AddUIExtendedOp) -> Exprs {
-        Expr sum = in[0] + in[1];
-        return {sum, unsignedLess(sum, in[0])};
-      })
-      .Case([&](arith::MulUIExtendedOp) -> Exprs {
-        return {in[0] * in[1], multiplyHigh(in[0], in[1])};
-      })
-      .Case([&](arith::MulSIExtendedOp) -> Exprs {
-        return {in[0] * in[1], multiplyHighSigned(in[0], in[1])};
-      })
-      .Default([](Operation *) { return Exprs(); });
+using Definition = Exprs (*)(Operation *op, ArrayRef<Expr> in);
+
+template <Expr (*Function)(Operation *, Expr, Expr)>
+static Exprs binary(Operation *op, ArrayRef<Expr> in) {
+  return {Function(op, in[0], in[1])};
+}
+
+/// Gives null for an op that is defined as it stands.
+static Definition findDefinition(Operation *op) {
+  using In = ArrayRef<Expr>;
+  if (isa<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
+          arith::CeilDivSIOp>(op))
+    return binary<divideSigned>;
+  if (isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+    return binary<divideUnsigned>;
+  if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
+    return binary<shift>;
+  if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
+    return [](Operation *cast, In in) -> Exprs {
+      return {castToInteger(cast, in[0])};
+    };
+  if (isa<math::AbsIOp>(op))
+    return
+        [](Operation *, In in) -> Exprs { return {signedMax(in[0], -in[0])}; };
+  if (isa<arith::AddUIExtendedOp>(op))
+    return [](Operation *, In in) -> Exprs {
+      Expr sum = in[0] + in[1];
+      return {sum, unsignedLess(sum, in[0])};
+    };
+  if (isa<arith::MulUIExtendedOp>(op))
+    return [](Operation *, In in) -> Exprs {
+      return {in[0] * in[1], multiplyHigh(in[0], in[1])};
+    };
+  if (isa<arith::MulSIExtendedOp>(op))
+    return [](Operation *, In in) -> Exprs {
+      return {in[0] * in[1], multiplyHighSigned(in[0], in[1])};
+    };
+  return nullptr;
 }
 
 namespace {
 struct DefineArithmeticPass
     : kybos::ir::impl::DefineArithmeticBase<DefineArithmeticPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     auto wraps = arith::IntegerOverflowFlagsAttr::get(
         &getContext(), arith::IntegerOverflowFlags::none);
     getOperation().walk([&](Operation *op) {
       if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
         op->setAttr(flags.getIntegerOverflowAttrName(), wraps);
-      ImplicitLocOpBuilder builder(op->getLoc(), op);
-      Exprs defined = define(op, wrap(builder, op->getOperands()));
-      if (defined.empty())
+      Definition define = findDefinition(op);
+      if (!define)
         return;
-      op->replaceAllUsesWith(unwrap(defined));
+      if (Type type = op->getOperand(0).getType(); !type.isIntOrFloat()) {
+        op->emitOpError("is on ")
+            << type << ", but this pass takes only scalars of a fixed width; "
+            << "run it after kybos-widen-index and before a target's passes";
+        return signalPassFailure();
+      }
+      ImplicitLocOpBuilder builder(op->getLoc(), op);
+      op->replaceAllUsesWith(
+          unwrap(define(op, wrap(builder, op->getOperands()))));
       op->erase();
     });
   }

@@ -1,5 +1,6 @@
 #include "kybos/Library/Math.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_EXPANDMATH
@@ -20,6 +21,8 @@ struct ExpandMathPass : kybos::ir::impl::ExpandMathBase<ExpandMathPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       StringRef name = op->getName().getStringRef();
       MathFunction function = findMathFunction(name);

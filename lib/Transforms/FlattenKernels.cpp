@@ -1,5 +1,6 @@
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_FLATTENKERNELS
@@ -112,6 +113,8 @@ private:
 struct FlattenKernelsPass
     : kybos::ir::impl::FlattenKernelsBase<FlattenKernelsPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     for (auto kernel :
          llvm::make_early_inc_range(getOperation().getOps<KernelOp>()))
       Flattener(kernel).run();

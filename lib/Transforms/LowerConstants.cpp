@@ -1,5 +1,6 @@
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_LOWERCONSTANTS
@@ -36,6 +37,8 @@ namespace {
 struct LowerConstantsPass
     : kybos::ir::impl::LowerConstantsBase<LowerConstantsPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     SymbolTable symbols(module);
     SmallVector<memref::GetGlobalOp> arrays;

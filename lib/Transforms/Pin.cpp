@@ -3,6 +3,7 @@
 #include "kybos/Transforms/Pinning.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace kybos::ir {
@@ -13,16 +14,53 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-static bool isDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-             arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
+template <typename... Ops>
+static bool isOneOf(StringRef name) {
+  return ((name == Ops::getOperationName()) || ...);
 }
 
-static std::optional<APInt> findConstant(Value value) {
+static bool isDivision(StringRef name) {
+  return isOneOf<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+                 arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(
+      name);
+}
+
+static bool isShift(StringRef name) {
+  return isOneOf<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(name);
+}
+
+static bool isCastToInteger(StringRef name) {
+  return isOneOf<arith::FPToSIOp, arith::FPToUIOp>(name);
+}
+
+static bool isConstantThatFits(Value number, Type type, bool isUnsigned) {
+  APFloat constant(0.0);
+  if (!isa<FloatType>(number.getType()) || !type.isSignlessInteger() ||
+      !matchPattern(number, m_ConstantFloat(&constant)))
+    return false;
+  APSInt whole(type.getIntOrFloatBitWidth(), isUnsigned);
+  bool isExact = false;
+  return constant.convertToInteger(whole, APFloat::rmTowardZero, &isExact) !=
+         APFloat::opInvalidOp;
+}
+
+/// Whether `op`, as the op of that name, is a division, a shift or a cast whose
+/// last operand is a constant for which MLIR defines it too.
+static bool hasHarmlessOperand(StringRef name, Operation *op) {
+  if (op->getNumResults() != 1)
+    return false;
+  Type type = op->getResult(0).getType();
+  if (isCastToInteger(name))
+    return op->getNumOperands() == 1 &&
+           isConstantThatFits(op->getOperand(0), type,
+                              isOneOf<arith::FPToUIOp>(name));
   APInt constant;
-  if (matchPattern(value, m_ConstantInt(&constant)))
-    return constant;
-  return std::nullopt;
+  if (!llvm::equal(op->getOperandTypes(), std::array{type, type}) ||
+      !matchPattern(op->getOperand(1), m_ConstantInt(&constant)))
+    return false;
+  return isDivision(name)
+             ? constant.isStrictlyPositive()
+             : isShift(name) && constant.ult(constant.getBitWidth());
 }
 
 /// Flattening checks every index of a kernel, so its accesses are then plain.
@@ -32,35 +70,31 @@ static bool isFlattened(Operation *op) {
 }
 
 static bool mayFail(Operation *op) {
-  if (isDivision(op)) {
-    std::optional<APInt> divisor = findConstant(op->getOperand(1));
-    return !divisor || !divisor->isStrictlyPositive();
-  }
+  StringRef name = op->getName().getStringRef();
+  if (isDivision(name) || isCastToInteger(name))
+    return !hasHarmlessOperand(name, op);
   if (isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp>(op))
     return !isFlattened(op);
   // Such as an integer power, which a pass of ours expands with a check.
-  if (isa_and_nonnull<math::MathDialect>(op->getDialect()))
-    return !isa<math::SqrtOp, math::AbsIOp>(op) &&
-           !findMathFunction(op->getName().getStringRef());
-  return isa<arith::FPToSIOp, arith::FPToUIOp>(op);
+  return isa_and_nonnull<math::MathDialect>(op->getDialect()) &&
+         !isa<math::SqrtOp, math::AbsIOp>(op) && !findMathFunction(name);
 }
 
 /// Whether MLIR may give the op another value than Kybos does.
 static bool mayFoldOtherwise(Operation *op) {
-  if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op)) {
-    std::optional<APInt> amount = findConstant(op->getOperand(1));
-    return !amount || amount->uge(amount->getBitWidth());
-  }
+  StringRef name = op->getName().getStringRef();
+  if (isShift(name))
+    return !hasHarmlessOperand(name, op);
   // MLIR 22 takes a cast from `index` and back for no cast, whatever it drops.
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
     Type type = getElementTypeOrSelf(op->getResult(0));
     return !type.isIndex() && !type.isInteger(64);
   }
   // It merges two roundings into one, and believes the extents of a cast.
-  if (isa<arith::TruncFOp, memref::DimOp>(op))
+  if (isa<arith::TruncFOp, memref::CastOp, memref::DimOp>(op))
     return true;
   return !isa_and_nonnull<KybosDialect>(op->getDialect()) &&
-         findMathFunction(op->getName().getStringRef());
+         findMathFunction(name);
 }
 
 static void dropPromises(Operation *op) {
@@ -68,6 +102,13 @@ static void dropPromises(Operation *op) {
     op->setAttr(flags.getIntegerOverflowAttrName(),
                 arith::IntegerOverflowFlagsAttr::get(
                     op->getContext(), arith::IntegerOverflowFlags::none));
+  // A target gives a fast kernel `contract`, on which nothing here folds.
+  if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op))
+    if (arith::FastMathFlagsAttr given = flags.getFastMathFlagsAttr())
+      op->setAttr(flags.getFastMathAttrName(),
+                  arith::FastMathFlagsAttr::get(
+                      op->getContext(),
+                      given.getValue() & arith::FastMathFlags::contract));
   llvm::TypeSwitch<Operation *>(op)
       .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
           [](auto exact) { exact.setIsExact(false); });
@@ -133,6 +174,16 @@ void kybos::ir::pin(Operation *root) {
       pinOp(op, /*isPure=*/true);
     }
   });
+}
+
+LogicalResult kybos::ir::unpinIfHarmless(PinnedOp pinned,
+                                         PatternRewriter &rewriter) {
+  if (!hasHarmlessOperand(pinned.getOriginal(), pinned))
+    return failure();
+  rewriter.replaceOp(
+      pinned, rewriter.create(pinned.getLoc(), pinned.getOriginalAttr(),
+                              pinned.getInputs(), pinned.getResultTypes()));
+  return success();
 }
 
 namespace {

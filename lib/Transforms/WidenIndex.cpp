@@ -1,5 +1,6 @@
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_WIDENINDEX
@@ -40,6 +41,8 @@ static void replaceCast(Operation *cast) {
 namespace {
 struct WidenIndexPass : kybos::ir::impl::WidenIndexBase<WidenIndexPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     SmallVector<std::pair<Operation *, SmallVector<OpOperand *>>> memrefOps;
     SmallVector<Operation *> casts;
     getOperation().walk([&](Operation *op) {

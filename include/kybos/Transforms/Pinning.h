@@ -24,6 +24,11 @@ bool holdsPinnedOps(mlir::Operation *root);
 /// this. It reports a `kybos.pinned` that stands for no valid op.
 llvm::LogicalResult unpin(mlir::Operation *root);
 
+/// The pattern that frees a division, a shift or a cast whose last operand has
+/// become a constant on which Kybos and MLIR agree.
+llvm::LogicalResult unpinIfHarmless(PinnedOp pinned,
+                                    mlir::PatternRewriter &rewriter);
+
 /// Makes a loop an `scf.while` whose counter cannot overflow and whose step is
 /// checked.
 void convertToWhile(mlir::scf::ForOp loop);

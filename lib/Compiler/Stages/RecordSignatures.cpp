@@ -10,6 +10,7 @@
 #include "Stages.h"
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Target/Stages/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_RECORDSIGNATURES
@@ -63,6 +64,8 @@ namespace {
 struct RecordSignaturesPass
     : kybos::ir::impl::RecordSignaturesBase<RecordSignaturesPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     if (failed(checkSource(module)))
       return signalPassFailure();
