@@ -32,9 +32,11 @@ for passes in canonicalize cse $motion $all; do
   check_after $passes
   check_after kybos-prepare,$passes
 done
+check_after kybos-prepare,kybos-portable,$all
 
 if [ -n "${STOCK_OPT:-}" ]; then
   tool=$STOCK_OPT
   check_after kybos-prepare,canonicalize
   check_after kybos-prepare,mem2reg,sroa,control-flow-sink,$all
+  check_after kybos-prepare,kybos-portable,kybos-pin,$all,kybos-unpin
 fi
