@@ -33,6 +33,8 @@ function(kybos_find_compute_library_by_pkg_config)
   endif()
 endfunction()
 
+# The package's target links OpenMP::OpenMP_CXX, without looking for it.
+find_package(OpenMP QUIET COMPONENTS CXX)
 find_package(ArmCompute CONFIG QUIET)
 if(TARGET ArmCompute::arm_compute)
   set(acl_libraries ArmCompute::arm_compute)
