@@ -56,8 +56,8 @@ def sections(reader: Reader) -> Iterator[str]:
         for op in reader.records(dialect / file, "Op"):
             yield entry(f"kybos.{op['opName']}", op)
     yield "## Passes"
-    portable = HEADERS / "Transforms" / "Passes.td"
-    for table in [portable, *sorted(HEADERS.glob("Target/**/Passes.td"))]:
+    early = [HEADERS / folder / "Passes.td" for folder in ("Import", "Transforms")]
+    for table in [*early, *sorted(HEADERS.glob("Target/**/Passes.td"))]:
         for step in reader.records(table, "PassBase"):
             yield entry(f"--{step['argument']}", step)
 

@@ -1,8 +1,8 @@
 #include "Pipelines.h"
 
 #include "Targets.h"
+#include "kybos/Import/Passes.h"
 #include "kybos/Transforms/Canonicalizer.h"
-#include "kybos/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Transforms/Passes.h"
@@ -14,7 +14,7 @@ namespace kybos::ir {
 void registerDialects(DialectRegistry &registry) {
   registry.insert<KybosDialect, arith::ArithDialect, func::FuncDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect>();
-  registerLinalg(registry);
+  registerImportDialects(registry);
   registerTargetDialects(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
@@ -22,8 +22,7 @@ void registerDialects(DialectRegistry &registry) {
 
 void addPreparePasses(OpPassManager &passes) {
   passes.addPass(createUnpin());
-  passes.addPass(createInlineHelpers());
-  passes.addPass(createConvertLinalg());
+  addImportPasses(passes);
   passes.addPass(createCheckSupport());
   passes.addPass(createOutlineFills());
   passes.addPass(createOutlineMatmuls());

@@ -5,6 +5,7 @@
 
 #include "Pipelines.h"
 #include "Targets.h"
+#include "kybos/Import/Passes.h"
 #include "kybos/Target/Device/Passes.h"
 #include "kybos/Target/NVVM/Passes.h"
 #include "kybos/Target/Passes.h"
@@ -41,6 +42,7 @@ static void registerPipelines() {
 void kybos::ir::registerPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
+    registerImportPasses();
     registerPortablePasses();
     registerTargetPasses();
     registerNvvmPasses();

@@ -6,7 +6,6 @@ kybos_add_compiler_part(KybosTransforms
     BindQueues.cpp
     Canonicalizer.cpp
     CheckSupport.cpp
-    ConvertLinalg.cpp
     DefineArithmetic.cpp
     ExpandDraws.cpp
     ExpandMath.cpp
@@ -19,7 +18,8 @@ kybos_add_compiler_part(KybosTransforms
     OutlineMatmuls.cpp
     Pin.cpp
     Unpin.cpp
+    Refusals.cpp
     WidenIndex.cpp
   LIBRARIES
-    MLIRFuncDialect MLIRLinalgDialect MLIRMemRefDialect MLIRParser MLIRPass
+    MLIRFuncDialect MLIRMemRefDialect MLIRParser MLIRPass
     MLIRSCFTransforms MLIRTransforms)

@@ -1,3 +1,4 @@
+#include "Refusals.h"
 #include "kybos/Library/Math.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Selector.h"
@@ -6,6 +7,7 @@
 #include "kybos/Transforms/Passes.h"
 
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_CHECKSUPPORT
@@ -57,10 +59,12 @@ static LogicalResult checkAtomic(memref::AtomicRMWOp atomic) {
       atomic.getType().getIntOrFloatBitWidth() < 32 || !atomic->use_empty())
     return atomic.emitError("the only atomic op is 'addi' on i32 or i64 with "
                             "its result unused: any other depends on the "
-                            "order of the items");
+                            "order of the items; return the value and use "
+                            "'kybos.sum', or use 'scf.reduce'");
   if (!atomic->getParentOfType<KernelOp>() ||
       !isa<BlockArgument>(stripCasts(atomic.getMemref())))
-    return atomic.emitError("an atomic add needs a kernel's array parameter");
+    return atomic.emitError("an atomic add needs a kernel's array parameter; "
+                            "on any other array, load, add and store");
   return success();
 }
 
@@ -69,7 +73,8 @@ static LogicalResult checkConstantUses(memref::GetGlobalOp constant) {
     if (!isa<memref::LoadOp, memref::DimOp>(user))
       return user->emitError("the constant ")
              << constant.getNameAttr()
-             << " can be used only by 'memref.load' and 'memref.dim'";
+             << " can be used only by ops that read it; 'memref.copy' it to an "
+                "array of its own first";
   return success();
 }
 
@@ -90,7 +95,8 @@ static LogicalResult checkParticulars(Operation *op) {
       .Case(checkLocal)
       .Case([](arith::TruncFOp cast) -> LogicalResult {
         if (cast.getRoundingmode())
-          return cast.emitError("floats always round to nearest");
+          return cast.emitError("floats always round to nearest, the only mode "
+                                "of some devices; leave the mode out");
         return success();
       })
       .Case([](StoreRunOp store) {
@@ -110,23 +116,27 @@ static LogicalResult checkParticulars(Operation *op) {
 }
 
 static LogicalResult checkOp(Operation *op) {
-  if (!isSupported(op))
-    return op->emitError("'") << op->getName() << "' is not supported";
   for (Type type : op->getResultTypes())
     if (!isSupported(type))
-      return op->emitError("the type ") << type << " is not supported";
+      return refuse(op, type);
+  for (Region &region : op->getRegions())
+    if (!region.empty() && !region.hasOneBlock())
+      return refuse(op);
+  if (!isSupported(op))
+    return refuse(op);
   if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
       flags && flags.getFastMathFlagsAttr() &&
       flags.getFastMathFlagsAttr().getValue() != arith::FastMathFlags::none)
-    return op->emitError("fast-math flags are not supported; give the kernel "
-                         "the attribute precision = \"fast\"");
+    return op->emitError("fast-math flags could change the bits; drop them "
+                         "with --kybos-import-arithmetic");
   bool choosesArray =
       isa<arith::SelectOp, scf::YieldOp, scf::ConditionOp, scf::ForOp,
           scf::WhileOp>(op) &&
       llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
   if (choosesArray && op->getParentOfType<KernelOp>())
     return op->emitError("a kernel cannot choose an array at run time, or "
-                         "carry one through a loop");
+                         "carry one through a loop; choose an offset into one "
+                         "array, or copy the elements");
   return checkParticulars(op);
 }
 
@@ -134,7 +144,8 @@ static LogicalResult checkKernel(KernelOp kernel) {
   for (Value result : kernel.getBody().front().getTerminator()->getOperands())
     if (isa<MemRefType>(result.getType()) &&
         !result.getDefiningOp<memref::AllocaOp>())
-      return kernel.emitError("a kernel can return only a local array");
+      return kernel.emitError("a kernel can return only a local array; "
+                              "'memref.copy' the elements into one");
   // A double cannot overflow, whatever the extents are.
   double bytes = 0;
   kernel.walk([&](memref::AllocaOp local) {
@@ -145,7 +156,9 @@ static LogicalResult checkKernel(KernelOp kernel) {
   });
   if (bytes > maxLocalBytes)
     return kernel.emitError("local arrays may take at most ")
-           << maxLocalBytes << " bytes an item";
+           << maxLocalBytes << " bytes an item, and these take "
+           << llvm::formatv("{0:F0}", bytes).str()
+           << "; keep larger ones in a buffer of the host program";
   return success();
 }
 
@@ -168,7 +181,8 @@ static LogicalResult checkTopLevel(Operation *top) {
         !isArrayType(global.getType()) ||
         global.getType().getNumElements() == 0)
       return global.emitError("a global must be a constant array of scalars, "
-                              "with at least one element");
+                              "with at least one element; pass anything that "
+                              "changes to a kernel as a buffer");
     return success();
   }
   if (isa<DeclareFillOp, DeclareMatmulOp>(top) ||
@@ -177,10 +191,12 @@ static LogicalResult checkTopLevel(Operation *top) {
   if (!isa<KernelOp, func::FuncOp>(top))
     return top->emitError("a module holds only kernels, functions and "
                           "constant globals, not '")
-           << top->getName() << "'";
+           << top->getName() << "'; move it into a function";
   if (top->hasAttr(entryAttrName))
     return top->emitError("'")
            << entryAttrName << "' is for the compiler's use";
+  if (!top->getRegion(0).empty() && !top->getRegion(0).hasOneBlock())
+    return refuse(top);
   WalkResult walk = top->getRegion(0).walk<WalkOrder::PreOrder>(
       [](Operation *op) { return WalkResult(checkOp(op)); });
   if (walk.wasInterrupted())

@@ -51,17 +51,30 @@ struct InlineHelpersPass
 LogicalResult Inliner::flatten(Operation *function) {
   if (flatSizes.contains(function))
     return success();
+  StringRef name = SymbolTable::getSymbolName(function).getValue();
+  if (function->getRegion(0).empty())
+    return function->emitError("@")
+           << name << " has no body, and Kybos links no library, whose bits "
+           << "could vary; define it, or use the op of that name in 'math'";
   if (!function->getRegion(0).hasOneBlock())
     return function->emitError("@")
-           << SymbolTable::getSymbolName(function).getValue()
-           << " needs a body of one block; write control flow with scf";
+           << name << " has several blocks; run --kybos-import-control-flow "
+           << "first";
   size_t size = 0;
   SmallVector<func::CallOp> calls;
-  function->walk([&](Operation *op) {
+  WalkResult walk = function->walk([&](Operation *op) -> WalkResult {
     ++size;
     if (auto call = dyn_cast<func::CallOp>(op))
       calls.push_back(call);
+    if (auto pointer = dyn_cast<func::ConstantOp>(op))
+      return op->emitError("a function cannot be a value, as every call is "
+                           "inlined; call ")
+             << pointer.getValueAttr()
+             << " with 'func.call', and choose among calls with 'scf.if'";
+    return WalkResult::advance();
   });
+  if (walk.wasInterrupted())
+    return failure();
   callers.insert(function);
   for (func::CallOp call : calls)
     if (failed(inlineCall(call, size)))

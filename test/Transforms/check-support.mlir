@@ -1,7 +1,7 @@
 // RUN: kybos-opt %s --split-input-file --verify-diagnostics --kybos-check-support
 
 kybos.kernel @k(%item: i64, %x: f32) {
-  // expected-error @+1 {{'math.fma' is not supported}}
+  // expected-error @+1 {{'math.fma' is refused}}
   %y = math.fma %x, %x, %x : f32
   kybos.return
 }
@@ -9,7 +9,7 @@ kybos.kernel @k(%item: i64, %x: f32) {
 // -----
 
 kybos.kernel @k(%item: i64) {
-  // expected-error @+1 {{the type 'i24' is not supported}}
+  // expected-error @+1 {{the type 'i24' is refused}}
   %x = arith.trunci %item : i64 to i24
   kybos.return
 }
@@ -17,7 +17,7 @@ kybos.kernel @k(%item: i64) {
 // -----
 
 kybos.kernel @k(%item: i64, %x: f32) {
-  // expected-error @+1 {{fast-math flags are not supported}}
+  // expected-error @+1 {{fast-math flags could change the bits}}
   %y = arith.addf %x, %x fastmath<fast> : f32
   kybos.return
 }

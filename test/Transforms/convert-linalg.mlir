@@ -13,8 +13,10 @@ func.func @maps(%a: memref<8x3x2xf32>, %b: memref<3x4xf32>, %c: memref<8x2x4xf32
 
 // -----
 
+// CHECK-LABEL: func @broadcast
 func.func @broadcast(%v: memref<2xf32>, %a: memref<2x2xf32>) {
-  // expected-error @below {{may only transpose its factors}}
+  // CHECK: scf.for
+  // CHECK: kybos.origin = "linalg.matmul"
   linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (k)>,
                                  affine_map<(m, n, k) -> (k, n)>,
                                  affine_map<(m, n, k) -> (m, n)>]
@@ -24,8 +26,10 @@ func.func @broadcast(%v: memref<2xf32>, %a: memref<2x2xf32>) {
 
 // -----
 
+// CHECK-LABEL: func @mixed
 func.func @mixed(%a: memref<2x2xf32>, %c: memref<2x2xf64>) {
-  // expected-error @below {{all of f32 or all of f64}}
+  // CHECK: scf.parallel
+  // CHECK: arith.extf
   linalg.matmul ins(%a, %a : memref<2x2xf32>, memref<2x2xf32>) outs(%c : memref<2x2xf64>)
   return
 }
@@ -41,8 +45,9 @@ func.func @precision(%a: memref<2x2xf32>) {
 
 // -----
 
+// CHECK-LABEL: func @body
 func.func @body(%a: memref<2x2xf32>) {
-  // expected-error @below {{must have its usual body}}
+  // CHECK: arith.negf
   "linalg.matmul"(%a, %a, %a) <{operandSegmentSizes = array<i32: 2, 1>}> ({
   ^bb0(%x: f32, %y: f32, %sum: f32):
     %minus = arith.negf %x : f32
@@ -55,8 +60,9 @@ func.func @body(%a: memref<2x2xf32>) {
 
 // -----
 
+// CHECK-LABEL: kernel @inside
 kybos.kernel @inside(%item: i64, %a: memref<2x2xf32>) {
-  // expected-error @below {{cannot be used in a kernel}}
+  // CHECK-COUNT-3: scf.for
   linalg.matmul ins(%a, %a : memref<2x2xf32>, memref<2x2xf32>) outs(%a : memref<2x2xf32>)
   kybos.return
 }

@@ -36,7 +36,7 @@ LAYERS = {
 }
 RANK = {layer: rank for rank, layer in enumerate(LAYERS)}
 HEADERS = {name: layer for layer, names in LAYERS.items() for name in names.split()}
-COMPILER = ("Dialect", "Library", "Transforms", "Target", "Compiler")
+COMPILER = ("Dialect", "Library", "Transforms", "Import", "Target", "Compiler")
 # Released programs may count on these includes. No symbol is used through them.
 KEPT_INCLUDES = {
     ("include/kybos/Compiler/Compiler.h", "kybos/Runtime/Kernel.h"),
