@@ -54,6 +54,7 @@ add_library(KybosRuntime SHARED
   Products/ExactTiles.cpp
   Products/FastTiles.cpp
   Products/Matmul.cpp
+  Products/NativeConvolution.cpp
   Products/NativeProduct.cpp
   Products/TiledProduct.cpp
   Drivers/CUDA/Context.cpp

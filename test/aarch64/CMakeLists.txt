@@ -1,5 +1,6 @@
 # A project of its own, for a cross-build: the runtime with Arm Compute Library,
-# the tests of matrix products, and a program that runs an artifact's @main.
+# the tests of products and convolutions, and a program that runs an
+# artifact's @main.
 
 cmake_minimum_required(VERSION 3.25)
 project(KybosComputeLibraryTests LANGUAGES C CXX)

@@ -1,6 +1,7 @@
 // All that knows of Arm Compute Library. KYBOS_ACL_VERSION is defined in a
 // build with it.
 
+#include "Products/Convolution.h"
 #include "Products/Product.h"
 #include "kybos/Runtime/Matmul.h"
 
@@ -13,6 +14,7 @@ using namespace kybos::detail;
 
 #include <arm_compute/core/CPP/ICPPKernel.h>
 #include <arm_compute/runtime/NEON/functions/NEGEMM.h>
+#include <arm_compute/runtime/NEON/functions/NEGEMMConvolutionLayer.h>
 #include <arm_compute/runtime/Scheduler.h>
 #include <arm_compute/runtime/Tensor.h>
 
@@ -123,6 +125,73 @@ bool detail::multiplyWithComputeLibrary(const Product<float> &product) {
   return true;
 }
 
+static acl::TensorInfo describe(const Images &images) {
+  const auto &[count, rows, columns, channels] = images.extents;
+  acl::TensorInfo info(acl::TensorShape(channels, columns, rows, count), 1,
+                       acl::DataType::F32);
+  info.set_data_layout(acl::DataLayout::NHWC);
+  return info;
+}
+
+static acl::PadStrideInfo stridesOf(const Convolution &convolution) {
+  return acl::PadStrideInfo(convolution.strides[1], convolution.strides[0]);
+}
+
+static acl::Size2D dilationsOf(const Convolution &convolution) {
+  return acl::Size2D(convolution.dilations[1], convolution.dilations[0]);
+}
+
+/// Calls `visit` with each element, and with its twin in the tensor.
+template <typename Visit>
+static void pairUp(const Images &images, acl::Tensor &tensor, Visit visit) {
+  const auto &[extents, strides] = std::tie(images.extents, images.strides);
+  for (int number = 0; number < extents[0]; ++number)
+    for (int row = 0; row < extents[1]; ++row)
+      for (int column = 0; column < extents[2]; ++column) {
+        float *ours = images.first + number * strides[0] + row * strides[1] +
+                      column * strides[2];
+        auto *theirs = reinterpret_cast<float *>(
+            tensor.ptr_to_element(acl::Coordinates(0, column, row, number)));
+        for (int64_t channel = 0; channel < extents[3]; ++channel)
+          visit(ours[channel * strides[3]], theirs[channel]);
+      }
+}
+
+bool detail::canConvolveWithComputeLibrary(const Convolution &convolution) {
+  const auto &[image, filter, out, strides, dilations] = convolution;
+  int64_t windows = out.size() / out.extents[3];
+  int64_t windowElements = windows * (filter.size() / filter.extents[0]);
+  if (std::max({image.size(), filter.size(), out.size(), windowElements}) >
+      maxElements)
+    return false;
+  keepOnCallingThread();
+  acl::TensorInfo input = describe(image), weights = describe(filter),
+                  result = describe(out);
+  return static_cast<bool>(acl::NEGEMMConvolutionLayer::validate(
+      &input, &weights, nullptr, &result, stridesOf(convolution),
+      acl::WeightsInfo(), dilationsOf(convolution)));
+}
+
+/// NEConvolutionLayer might choose Winograd's or Fourier's method, and those do
+/// more than reorder the terms.
+void detail::convolveWithComputeLibrary(const Convolution &convolution) {
+  acl::Tensor input, weights, result;
+  input.allocator()->init(describe(convolution.image));
+  weights.allocator()->init(describe(convolution.filter));
+  result.allocator()->init(describe(convolution.out));
+  acl::NEGEMMConvolutionLayer layer;
+  layer.configure(&input, &weights, nullptr, &result, stridesOf(convolution),
+                  acl::WeightsInfo(), dilationsOf(convolution));
+  for (acl::Tensor *tensor : {&input, &weights, &result})
+    tensor->allocator()->allocate();
+  auto give = [](float ours, float &theirs) { theirs = ours; };
+  pairUp(convolution.image, input, give);
+  pairUp(convolution.filter, weights, give);
+  layer.run();
+  pairUp(convolution.out, result,
+         [](float &ours, float theirs) { ours += theirs; });
+}
+
 std::optional<std::string> kybos::computeLibraryVersion() {
   return KYBOS_ACL_VERSION;
 }
@@ -132,6 +201,12 @@ std::optional<std::string> kybos::computeLibraryVersion() {
 bool detail::multiplyWithComputeLibrary(const Product<float> &) {
   return false;
 }
+
+bool detail::canConvolveWithComputeLibrary(const Convolution &) {
+  return false;
+}
+
+void detail::convolveWithComputeLibrary(const Convolution &) {}
 
 std::optional<std::string> kybos::computeLibraryVersion() {
   return std::nullopt;
