@@ -48,9 +48,10 @@ def test_it_serves_other_devices(other_device):
     assert rewriter.calls == 2
 
 
-def test_failures_keep_their_line_through_passes():
+@pytest.mark.parametrize("last_pass", ["--cse", "--kybos-portable"])
+def test_failures_keep_their_line_through_passes(last_pass):
     def optimize(source):
-        command = [OPTIMIZER, "--kybos-prepare", "--cse", "--mlir-print-debuginfo"]
+        command = [OPTIMIZER, "--kybos-prepare", last_pass, "--mlir-print-debuginfo"]
         return subprocess.check_output(command, input=adding(source), text=True)
 
     assert run(Edit(optimize)) == [10, 11, 12]
