@@ -73,7 +73,7 @@ private:
 } // namespace
 
 static void show(const char *title, const kybos::Kernel &noise) {
-  kybos::Scope scope("gpu,cpu");
+  kybos::Scope scope("native");
   kybos::Array draws = noise.map(4, {}, {.generator = kybos::Generator(1)})[0];
   std::printf("%-8s", title);
   for (float draw : draws.toVector<float>())
