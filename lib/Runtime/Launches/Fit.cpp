@@ -1,6 +1,7 @@
 #include "Launches/Fit.h"
 
 #include "Support/Text.h"
+#include "kybos/Runtime/Distribution.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -8,22 +9,6 @@ using namespace kybos::detail;
 namespace {
 
 using Misfit = std::optional<std::string>;
-
-/// MLIR's integers have no sign: only callers give them one.
-DType withoutSign(DType dtype) {
-  switch (dtype) {
-  case DType::U8:
-    return DType::I8;
-  case DType::U16:
-    return DType::I16;
-  case DType::U32:
-    return DType::I32;
-  case DType::U64:
-    return DType::I64;
-  default:
-    return dtype;
-  }
-}
 
 std::string describeType(const Parameter &parameter) {
   if (!parameter.isArray)
@@ -48,7 +33,7 @@ std::string contrast(std::string_view what, const InCode &inCode,
 Misfit compare(const Parameter &code, const Parameter &kernel,
                const Array *argument) {
   auto name = [&] { return concat("parameter `", kernel.name, "`"); };
-  if (withoutSign(code.dtype) != withoutSign(kernel.dtype) ||
+  if (toSigned(code.dtype) != toSigned(kernel.dtype) ||
       code.isArray != kernel.isArray ||
       code.shape.size() != kernel.shape.size())
     return contrast(name(), describeType(code), describeType(kernel));
@@ -83,7 +68,7 @@ Misfit compare(const Signature &code, const Signature &kernel,
       return misfit;
   for (size_t i = 0; i < code.results.size(); ++i) {
     const Result &given = code.results[i], &wanted = kernel.results[i];
-    if (withoutSign(given.dtype) != withoutSign(wanted.dtype) ||
+    if (toSigned(given.dtype) != toSigned(wanted.dtype) ||
         given.length.value_or(1) != wanted.length.value_or(1))
       return contrast(concat("result ", i), describeType(given),
                       describeType(wanted));
