@@ -106,6 +106,8 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 target_include_directories(KybosRuntime SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
 target_link_libraries(KybosRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
+# Calls between its own files need no table either; a small launch makes dozens.
+target_link_options(KybosRuntime PRIVATE LINKER:-Bsymbolic-functions)
 # Its threads may outlive a dlclose.
 target_link_options(KybosRuntime PRIVATE LINKER:-z,nodelete)
 # Exact sums rely on the vectoriser in every build type.
