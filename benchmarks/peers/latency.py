@@ -36,7 +36,11 @@ def time_first_call(library: str) -> float:
 def first_call(library: str) -> Call:
     def run() -> float:
         with tempfile.TemporaryDirectory() as cache:
-            settings = os.environ | {"KYBOS_CACHE_DIR": cache}
+            # An installed package has its bytecode, so a checkout must keep its own.
+            settings = os.environ | {
+                "KYBOS_CACHE_DIR": cache,
+                "PYTHONDONTWRITEBYTECODE": "",
+            }
             command = [sys.executable, __file__, library]
             return float(subprocess.check_output(command, env=settings))
 
