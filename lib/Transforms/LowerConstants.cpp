@@ -10,6 +10,13 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
+static bool isOnlyRead(memref::GetGlobalOp array, memref::GlobalOp global) {
+  return global &&
+         isa_and_nonnull<DenseElementsAttr>(global.getConstantInitValue()) &&
+         llvm::all_of(getArrayUsers(array),
+                      llvm::IsaPred<memref::LoadOp, memref::DimOp>);
+}
+
 static void lowerUses(memref::GetGlobalOp array, memref::GlobalOp global) {
   auto values = cast<DenseElementsAttr>(global.getConstantInitValue());
   DenseElementsAttr table =
@@ -43,8 +50,15 @@ struct LowerConstantsPass
     SymbolTable symbols(module);
     SmallVector<memref::GetGlobalOp> arrays;
     module.walk([&](memref::GetGlobalOp array) { arrays.push_back(array); });
-    for (memref::GetGlobalOp array : arrays)
-      lowerUses(array, symbols.lookup<memref::GlobalOp>(array.getName()));
+    for (memref::GetGlobalOp array : arrays) {
+      auto global = symbols.lookup<memref::GlobalOp>(array.getName());
+      if (!isOnlyRead(array, global)) {
+        array.emitError("this is not a constant that is only loaded from; run "
+                        "--kybos-prepare first");
+        return signalPassFailure();
+      }
+      lowerUses(array, global);
+    }
     for (auto global :
          llvm::make_early_inc_range(module.getOps<memref::GlobalOp>()))
       global.erase();
