@@ -149,7 +149,9 @@ class TangleWriter:
         name, other = self.r.choice(names), self.r.choice(self.variables)
         x, y = self.value(names), self.either(self.number, lambda: self.value(names))
         if name == "t" or self.r.random() < 0.12:
-            pair = self.either(f"{x}, {y}", f"{y}, {x}", f"swapped({x}, {y})")
+            # Two variables that are passed to one call would wait for each other.
+            fixed = self.either(self.number, f"{NAMES[self.ladder[2]]}(i & 7)")
+            pair = self.either(f"{x}, {y}", f"{y}, {x}", f"swapped({x}, {fixed})")
             return f"t = {pair}" if name == "t" else f"{name}, {other} = {pair}"
         return self.either(
             *[f"{name} = {x}"] * 4,

@@ -138,7 +138,10 @@ def _repeats_own_type(circle, waiting):
     types, typed = {}, set()
     for _ in range(TURNS):
         types = _judged(circle, types)
-        typed |= {x for x in waiting if types[x.values[0]] not in a.PYTHON_NUMBERS}
+        found = {x for x in waiting if types[x.values[0]] not in a.PYTHON_NUMBERS}
+        if typed - found:
+            raise Refused("a value that is typed only in a loop's first turn")
+        typed = found
     if len(typed) < len(waiting) and (typed or f64 in types.values()):
         raise Refused("a circle of which only a part would be a Python number")
     return not typed
