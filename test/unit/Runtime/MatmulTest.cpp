@@ -150,10 +150,11 @@ TEST(Matmul, TheTilesTakeOnlyAWholeProduct) {
 } // namespace
 
 TEST(Matmul, TheTilesAreAStandingOffloader) {
-  inFreshProcess({}, [] {
-    Array a = fractions<float>({2, 2}, 1);
-    EXPECT_EQ(multiply(a, a).toVector<float>(), plainProduct<float>(a, a));
+  Array a = fractions<float>({2, 2}, 1);
+  EXPECT_EQ(multiply(a, a).toVector<float>(), plainProduct<float>(a, a));
+  EXPECT_TRUE(holdsInFork([&] {
     EXPECT_TRUE(removeStandingOffloader("matrix products"));
     EXPECT_ERROR(multiply(a, a), NoCodeError, "has no compiled code");
-  });
+    return !HasFailure();
+  }));
 }
