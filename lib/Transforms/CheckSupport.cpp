@@ -5,6 +5,7 @@
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
+#include "kybos/Transforms/Pinning.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -209,10 +210,11 @@ static LogicalResult checkTopLevel(Operation *top) {
 namespace {
 struct CheckSupportPass : kybos::ir::impl::CheckSupportBase<CheckSupportPass> {
   void runOnOperation() override {
+    if (failed(unpin(getOperation())))
+      return signalPassFailure();
     for (Operation &top : getOperation().getOps())
       if (failed(checkTopLevel(&top)))
         signalPassFailure();
-    markAllAnalysesPreserved();
   }
 };
 } // namespace
