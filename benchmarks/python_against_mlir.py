@@ -35,7 +35,7 @@ def first_passage(rng: kb.Rng, barrier: kb.f32, limit: int) -> int:
     return limit
 
 
-@kb.kernel
+@kb.kernel(default_float=kb.f32)
 def escape_time(rng: kb.Rng, limit: kb.i32) -> kb.i32:
     cx, cy = -rng.random(), rng.random()
     x = y = 0.0

@@ -45,6 +45,7 @@ from kybos._scopes import (
 from kybos._types import (
     CompileError,
     Index,
+    PrecisionWarning,
     atomic_add,
     f32,
     f64,
@@ -102,6 +103,7 @@ __all__ = [
     "NativeHandles",
     "NoCodeError",
     "Permutation",
+    "PrecisionWarning",
     "Provider",
     "Queue",
     "RankError",

@@ -7,7 +7,10 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
 
+from numpy.typing import DTypeLike
+
 from kybos._definitions import remember
+from kybos._types import as_default_float
 
 Precision: TypeAlias = Literal["exact", "fast"]
 
@@ -20,12 +23,18 @@ class Decorated:
     __wrapped__: Callable[..., Any]
     __call__: Callable[..., Any]
 
-    def __init__(self, function: Callable[..., Any], precision: Precision) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        precision: Precision,
+        default_float: DTypeLike | None,
+    ) -> None:
         remember(function)
         if precision not in ("exact", "fast"):
             raise ValueError(f"precision must be 'exact' or 'fast', not {precision!r}")
         functools.update_wrapper(self, function, updated=())
         self._precision = precision
+        self._default_float = as_default_float(default_float)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         """Pickles by name, as for a function, unless the name is the function's."""
@@ -35,7 +44,8 @@ class Decorated:
         return self.__qualname__ if found is self else self._reduce_by_value()
 
     def _reduce_by_value(self) -> tuple[Any, ...]:
-        return type(self), (self.__wrapped__, self._precision)
+        chosen = (self._default_float,) if self._default_float else ()
+        return type(self), (self.__wrapped__, self._precision, *chosen)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.__module__}.{self.__qualname__}>"

@@ -7,6 +7,7 @@ These bases share their names, so that Python's errors say `Generator.normal()`.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
@@ -23,6 +24,8 @@ _UNTYPED = (int, float)
 
 class Generator(_native.GeneratorBase):
     _placement: Device | Queue | None
+    _float_type: Callable[..., type | None]
+    """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
 
     def bits(
         self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
@@ -50,12 +53,15 @@ class Generator(_native.GeneratorBase):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: f32 (the default) or f64.
+            dtype: The type of the samples: f32 or f64. Left out, it is
+                `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out)
         return _native.draw(self, "uniform", (), size, dtype, out, self._placement)
 
     def uniform(
@@ -77,13 +83,15 @@ class Generator(_native.GeneratorBase):
             high: The end of the interval. It must be finite.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out, low, high)
         is_standard = (
             type(low) in _UNTYPED
             and low == 0.0
@@ -111,13 +119,15 @@ class Generator(_native.GeneratorBase):
             scale: The standard deviation. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out, loc, scale)
         is_standard = (
             type(loc) in _UNTYPED
             and loc == 0.0
@@ -143,13 +153,15 @@ class Generator(_native.GeneratorBase):
             scale: The mean. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out, scale)
         is_standard = type(scale) in _UNTYPED and scale == 1.0
         parameters = () if is_standard else (scale,)
         return _native.draw(
@@ -243,13 +255,15 @@ class Generator(_native.GeneratorBase):
                 negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out, shape, scale)
         return _native.draw(
             self, "gamma", (shape, scale), size, dtype, out, self._placement
         )
@@ -274,13 +288,15 @@ class Generator(_native.GeneratorBase):
                 positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
+        if dtype is None:
+            dtype = self._float_type(out, a, b)
         return _native.draw(self, "beta", (a, b), size, dtype, out, self._placement)
 
     def poisson(
@@ -353,7 +369,8 @@ class Rng:
         """Draws a uniform from [0, 1).
 
         Args:
-            dtype: The type of the sample: f32 (the default) or f64.
+            dtype: The type of the sample: f32 or f64. Left out, it is
+                `default_float`.
 
         Returns:
             One number of that type.
@@ -371,8 +388,8 @@ class Rng:
         Args:
             low: The lowest value. It must be finite.
             high: The end of the interval. It must be finite.
-            dtype: The type of the sample: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
 
         Returns:
             One number of that type.
@@ -387,8 +404,8 @@ class Rng:
         Args:
             loc: The mean. It must be finite.
             scale: The standard deviation. It must be finite and not negative.
-            dtype: The type of the sample: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
 
         Returns:
             One number of that type.
@@ -400,8 +417,8 @@ class Rng:
 
         Args:
             scale: The mean. It must be finite and not negative.
-            dtype: The type of the sample: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
 
         Returns:
             One number of that type.
@@ -447,8 +464,8 @@ class Rng:
             shape: The shape, often written k. It must be finite and not negative.
             scale: The scale, which is 1 over the rate. It must be finite and not
                 negative.
-            dtype: The type of the sample: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
 
         Returns:
             One number of that type.
@@ -465,8 +482,8 @@ class Rng:
                 positive.
             b: The shape that draws samples towards 0. It must be finite and
                 positive.
-            dtype: The type of the sample: f32 or f64. Left out, it is f64 if a
-                parameter is typed so, else f32.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
 
         Returns:
             One number of that type.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from kybos import _choice, _draws, _multivariate, _native
 from kybos._choice import Size
 from kybos._native import Array, Device, GeneratorState, Queue
+from kybos._types import as_default_float, f32, f64
 
 
 class Generator(_draws.Generator):
@@ -22,8 +23,12 @@ class Generator(_draws.Generator):
     nothing. Parameters may be arrays, which broadcast. A draw gives an `Array` of
     the shape `size`, else of the parameters' shape, else a Python scalar that the
     host computes; or it fills `out` and returns that. Floats have the type of
-    `dtype` or `out`, else f64 if a parameter is typed so, else f32.
+    `dtype` or `out`, else f64 if a parameter is typed so, else f32 if one is typed so,
+    else `default_float`, which is f32 if it is left out.
     """
+
+    # Only f64 is kept in an instance, so other pickles are as they always were.
+    _default_float: type = f32
 
     def __init__(
         self,
@@ -31,8 +36,11 @@ class Generator(_draws.Generator):
         *,
         stream: SupportsIndex = 0,
         device: str | Device | Queue | None = None,
+        default_float: DTypeLike | None = None,
     ) -> None:
         super().__init__(seed, stream)
+        if as_default_float(default_float) is f64:
+            self._default_float = f64
         self._placement = (
             device if device is None or isinstance(device, Queue) else Device(device)
         )
@@ -42,6 +50,13 @@ class Generator(_draws.Generator):
         """Where output goes; `None` means the current device."""
         placement = self._placement
         return placement.device if isinstance(placement, Queue) else placement
+
+    def _float_type(self, out: Any, *parameters: Any) -> type | None:
+        if self._default_float is f32 or out is not None:
+            return None
+        # By name, as a tensor's dtype is not NumPy's.
+        names = (str(getattr(x, "dtype", "")) for x in parameters)
+        return None if any(name.endswith("float32") for name in names) else f64
 
     def multivariate_normal(
         self,
@@ -57,6 +72,8 @@ class Generator(_draws.Generator):
         `cov` must be symmetric and positive semidefinite, to a relative `tol`.
         Each element of the result advances the position by 1.
         """
+        if dtype is None:
+            dtype = self._float_type(None, mean, cov)
         return _multivariate.multivariate_normal(
             self, mean, cov, size, tol, dtype, self._placement
         )
@@ -122,7 +139,8 @@ class Generator(_draws.Generator):
     def __repr__(self) -> str:
         state = self.get_state()
         device = f", device={self.device.filter_string!r}" if self.device else ""
+        floats = ", default_float=kb.f64" if self._default_float is f64 else ""
         return (
             f"<Generator seed={state.seed}, stream={state.stream}, "
-            f"position={state.position}{device}>"
+            f"position={state.position}{device}{floats}>"
         )

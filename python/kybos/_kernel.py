@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, overload
+
+from numpy.typing import DTypeLike
 
 from kybos import _fork, _native, _offloaders
 from kybos._decorated import Decorated, Precision
 from kybos._native import Device, Queue
+from kybos._types import PrecisionWarning
 
 if TYPE_CHECKING:
     from kybos._frontend import Translation
@@ -26,11 +30,21 @@ class Launchable(_native.Launcher):
         self._name = name
         self._translate = translate
         self._is_stale: Callable[[], bool] = lambda: True
+        self._has_warned = False
 
     def _compile(self) -> _native.CompiledKernel:
         _offloaders.installed()
         with _fork.delay:
             translation = _native.call_in_default_float_modes(self._translate)
+        if (caution := translation.caution) and not self._has_warned:
+            warnings.warn_explicit(
+                caution.text,
+                PrecisionWarning,
+                caution.file,
+                caution.line,
+                caution.module,
+            )
+            self._has_warned = True
         compiled = _native.CompiledKernel(
             translation.text,
             translation.name,
@@ -81,15 +95,18 @@ class Kernel(Launchable, Decorated):
     """
 
     def __init__(
-        self, function: Callable[..., Any], precision: Precision = "exact"
+        self,
+        function: Callable[..., Any],
+        precision: Precision = "exact",
+        default_float: DTypeLike | None = None,
     ) -> None:
         def translate() -> Translation:
             # Importing the front end takes longer than all the rest.
             from kybos._frontend import translate_kernel
 
-            return translate_kernel(function, precision)
+            return translate_kernel(function, precision, self._default_float)
 
-        Decorated.__init__(self, function, precision)
+        Decorated.__init__(self, function, precision, default_float)
         Launchable.__init__(self, function.__name__, translate)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -101,18 +118,32 @@ class Kernel(Launchable, Decorated):
 
 @overload
 def kernel(
-    function: Callable[..., Any], /, *, precision: Precision = ...
+    function: Callable[..., Any],
+    /,
+    *,
+    precision: Precision = ...,
+    default_float: DTypeLike | None = ...,
 ) -> Kernel: ...
 @overload
-def kernel(*, precision: Precision = ...) -> Callable[[Callable[..., Any]], Kernel]: ...
 def kernel(
-    function: Callable[..., Any] | None = None, /, *, precision: Precision = "exact"
+    *, precision: Precision = ..., default_float: DTypeLike | None = ...
+) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    precision: Precision = "exact",
+    default_float: DTypeLike | None = None,
 ) -> Kernel | Callable[[Callable[..., Any]], Kernel]:
     """Makes a function a kernel.
 
     `precision="fast"` allows fused and hardware arithmetic, and so gives up the
     same bits on every device. The random words stay the same.
+
+    `default_float=kb.f64` is the type of each draw, in helpers too, that has no typed
+    parameter and no `dtype=`. Left out, such a draw is f32, unless that would meet an
+    f64 in a kernel that names f32 nowhere.
     """
     if function is None:
-        return lambda function: Kernel(function, precision)
-    return Kernel(function, precision)
+        return lambda function: Kernel(function, precision, default_float)
+    return Kernel(function, precision, default_float)

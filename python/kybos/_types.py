@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Callable
 from typing import (
@@ -39,6 +40,20 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 class CompileError(Exception):
     """A kernel is not valid. The message shows where, and what to write."""
+
+
+class PrecisionWarning(UserWarning):
+    """A kernel draws in f32 without saying so, where that may spoil its result."""
+
+
+def as_default_float(dtype: DTypeLike | None) -> type | None:
+    """Checks a `default_float=`, and gives `f32`, `f64` or None."""
+    if dtype is None:
+        return None
+    with contextlib.suppress(TypeError):
+        if (chosen := np.dtype(without_alias(dtype))) in (f32, f64):
+            return f32 if chosen == f32 else f64
+    raise ValueError(f"default_float must be kb.f32 or kb.f64, not {dtype!r}")
 
 
 def _is_literal(annotation: object) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from kybos import _native
 from kybos._decorated import Decorated, Precision
@@ -29,9 +30,12 @@ class Vectorized(Decorated):
     """Compiles one kernel for each combination of dtypes that it is called with."""
 
     def __init__(
-        self, function: Callable[..., Any], precision: Precision = "exact"
+        self,
+        function: Callable[..., Any],
+        precision: Precision = "exact",
+        default_float: DTypeLike | None = None,
     ) -> None:
-        super().__init__(function, precision)
+        super().__init__(function, precision, default_float)
         self._signature = signature_of(function)
         self._defaults = function.__defaults__
         if "device" in self._signature.parameters:
@@ -90,7 +94,12 @@ class Vectorized(Decorated):
             from kybos._frontend import translate_elementwise
 
             return translate_elementwise(
-                self.__wrapped__, operands, rank, self._precision, has_large_float
+                self.__wrapped__,
+                operands,
+                rank,
+                self._precision,
+                has_large_float,
+                self._default_float,
             )
 
         # NumPy's float64 equals `float`, but an array is not a Python number.
@@ -126,16 +135,27 @@ def _with_fewest_axes(arrays: list[Array], shape: tuple[int, ...]) -> list[Array
 
 @overload
 def vectorize(
-    function: Callable[..., Any], /, *, precision: Precision = ...
+    function: Callable[..., Any],
+    /,
+    *,
+    precision: Precision = ...,
+    default_float: DTypeLike | None = ...,
 ) -> Vectorized: ...
 @overload
 def vectorize(
-    *, precision: Precision = ...
+    *, precision: Precision = ..., default_float: DTypeLike | None = ...
 ) -> Callable[[Callable[..., Any]], Vectorized]: ...
 def vectorize(
-    function: Callable[..., Any] | None = None, /, *, precision: Precision = "exact"
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    precision: Precision = "exact",
+    default_float: DTypeLike | None = None,
 ) -> Vectorized | Callable[[Callable[..., Any]], Vectorized]:
-    """Makes a scalar function apply over broadcast arrays, on the active queue."""
+    """Makes a scalar function apply over broadcast arrays, on the active queue.
+
+    `precision` and `default_float` mean what they do for `kernel`.
+    """
     if function is None:
-        return lambda function: Vectorized(function, precision)
-    return Vectorized(function, precision)
+        return lambda function: Vectorized(function, precision, default_float)
+    return Vectorized(function, precision, default_float)

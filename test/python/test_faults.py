@@ -91,7 +91,7 @@ for call in [
     assert work() == expected
 """
 COMPILING = """
-@kb.kernel
+@kb.kernel(default_float=kb.f32)
 def count(rng: kb.Rng):
     return rng.poisson(rng.gamma(2.0))
 

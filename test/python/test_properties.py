@@ -143,7 +143,7 @@ def test_draws_in_chunks_equal_one_draw(name, seed, stream, start, count, data):
         assert draw(at(start + count - 1), None) == whole[-1].item()
 
 
-@kb.kernel
+@kb.kernel(default_float=kb.f32)
 def walk(i: kb.Index, rng: kb.Rng):
     total = rng.normal()
     for _ in range(i % 3):

@@ -13,6 +13,7 @@ These bases share their names, so that Python's errors say `Generator.normal()`.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
@@ -29,6 +30,8 @@ _UNTYPED = (int, float)
 
 class Generator(_native.GeneratorBase):
     _placement: Device | Queue | None
+    _float_type: Callable[..., type | None]
+    """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
 
 {generator}
 
@@ -107,8 +110,9 @@ def _describe_parameters(entry: Distribution) -> dict[str, str]:
 
 def _describe_type(entry: Distribution) -> str:
     first, *others = entry.types
-    if entry.kind == "Float" and entry.parameters:
-        return "f32 or f64. Left out, it is f64 if a parameter is typed so, else f32."
+    if entry.kind == "Float":
+        typed = "that of a typed parameter, else " * bool(entry.parameters)
+        return f"f32 or f64. Left out, it is {typed}`default_float`."
     return f"{first} (the default) or {' or '.join(others)}." if others else f"{first}."
 
 
@@ -165,6 +169,9 @@ def _generator_method(name: str, entry: Distribution) -> str:
     else:
         rest = [size, "*", dtype] if names else [size, dtype]
     options["out"] = "An array to fill, which then gives the shape and the type."
+    if entry.kind == "Float":
+        given = ", ".join(["out", *names])
+        lines.append(f"if dtype is None:\n    dtype = self._float_type({given})")
     if entry.has_standard_form and names:
         tests = (
             f"type({one.name}) in _UNTYPED and {one.name} == {one.default}"

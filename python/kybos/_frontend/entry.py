@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kybos._frontend import floats
 from kybos._frontend.emit import functions as emission
 from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Builder, Module, quote, symbol_for, typed_list
@@ -29,7 +30,16 @@ from kybos._frontend.routine import (
     Term,
 )
 from kybos._frontend.solve import Solver
-from kybos._frontend.types import BOOL, I64, WEAK_FLOAT, WEAK_INT, Type, type_of_dtype
+from kybos._frontend.types import (
+    BOOL,
+    F32,
+    F64,
+    I64,
+    WEAK_FLOAT,
+    WEAK_INT,
+    Type,
+    type_of_dtype,
+)
 from kybos._frontend.values import Value, as_number, describe, is_none
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, CompileError, Index
@@ -53,13 +63,14 @@ class Translation:
     returns_tuple: bool
     is_stale: Callable[[], bool]
     """Whether a captured constant or helper has changed. Cheap enough per call."""
+    caution: floats.Caution | None
 
 
 class _Kernel:
     """A kernel's parameters, and what becomes of its body."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        program = resolution.Program()
+    def __init__(self, function: Callable[..., Any], default_float: Type) -> None:
+        program = resolution.Program(default_float)
         self.source = program.source_of(function)
         self.frame = Frame(program, self.source)
         self._values: list[Moving | Memory] = []
@@ -107,8 +118,26 @@ class _Kernel:
         type_, shape = type_of_dtype(annotation.dtype), (None,) * annotation.rank
         return self.add_passed(parameter, Array(type_, shape, name, "argument"))
 
+    def resolve(self) -> resolution.Resolved:
+        """For a function whose parameters are all annotated."""
+        frame, arguments = self.frame, {}
+        with resolution.placing_faults(frame):
+            frame.program.captures.defaults(self.source.function)
+            for node in self.source.parameters:
+                frame.code.place = node
+                arguments[node.arg] = self.add_annotated(node.arg)
+            return resolution.resolve_body(frame, arguments, [])
+
+    def only_draws_can_be_f32(self) -> bool:
+        takes_f32 = any(isinstance(x, Scalar) and x.type is F32 for x in self._values)
+        return not takes_f32 and floats.only_draws_can_be_f32(self.frame.code.routine)
+
     def translate(
-        self, resolved: resolution.Resolved, precision: str, module: Module
+        self,
+        resolved: resolution.Resolved,
+        precision: str,
+        module: Module,
+        warns: bool = False,
     ) -> Translation:
         routine, result = resolved
         types = tuple(x.type for x in self._values if isinstance(x, Scalar))
@@ -137,6 +166,7 @@ class _Kernel:
             inspect.Signature([parameter for parameter, _ in self._passed]),
             isinstance(result, tuple),
             self.frame.program.captures.staleness_check(),
+            floats.find_risk(solution, program.widening) if warns else None,
         )
 
     def _declare(self, builder: Builder) -> str:
@@ -150,19 +180,22 @@ class _Kernel:
 
 
 def translate_kernel(
-    function: Callable[..., Any], precision: str = "exact"
+    function: Callable[..., Any],
+    precision: str = "exact",
+    default_float: type | None = None,
 ) -> Translation:
     """Translates a function whose parameters are all annotated."""
     with _as_users_fault():
-        kernel = _Kernel(function)
-        frame, arguments = kernel.frame, {}
-        with resolution.placing_faults(frame):
-            frame.program.captures.defaults(function)
-            for node in kernel.source.parameters:
-                frame.code.place = node
-                arguments[node.arg] = kernel.add_annotated(node.arg)
-            resolved = resolution.resolve_body(frame, arguments, [])
-        return kernel.translate(resolved, precision, Module())
+        kernel = _Kernel(function, type_of_dtype(default_float or F32.dtype))
+        resolved = kernel.resolve()
+        if default_float or not kernel.only_draws_can_be_f32():
+            return kernel.translate(resolved, precision, Module())
+        # A kernel that compiles with f32 draws must keep them, for its bits' sake. A
+        # fault that is not theirs comes up again with f64.
+        with contextlib.suppress(CompileError):
+            return kernel.translate(resolved, precision, Module(), warns=True)
+        kernel = _Kernel(function, F64)
+        return kernel.translate(kernel.resolve(), precision, Module())
 
 
 def translate_elementwise(
@@ -171,6 +204,7 @@ def translate_elementwise(
     rank: int,
     precision: str = "exact",
     checks_python_floats: bool = False,
+    default_float: type | None = None,
 ) -> Translation:
     """Translates a scalar function to a kernel over broadcast arrays.
 
@@ -185,7 +219,7 @@ def translate_elementwise(
     fails the launch.
     """
     with _as_users_fault():
-        kernel = _Kernel(function)
+        kernel = _Kernel(function, type_of_dtype(default_float or F32.dtype))
         frame, code = kernel.frame, kernel.frame.code
         arguments: dict[str, Value] = {}
         with resolution.placing_faults(frame):

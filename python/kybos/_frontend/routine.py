@@ -8,7 +8,7 @@ makes the graph that `solve` works on.
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from kybos._frontend.source import Node, Source
@@ -96,6 +96,10 @@ class Constant(Term):
         self.type, self.value = type_, value
         if type_.is_integer:
             self.known = Known(int(value), type_)
+
+
+class Drawn(Term):
+    """A float sample."""
 
 
 class Assigned(Term):
@@ -188,6 +192,17 @@ Block: TypeAlias = list[Step]
 
 def exits_of(*blocks: Block) -> frozenset[Exit]:
     return frozenset(x for block in blocks for step in block for x in step.exits)
+
+
+def steps_in(block: Block) -> Iterator[Step]:
+    """All of them, however deeply they nest."""
+    pending = list(block)
+    for step in pending:
+        yield step
+        if isinstance(step, If):
+            pending += step.first + step.second
+        elif isinstance(step, Loop):
+            pending += step.test + step.body
 
 
 class Apply(Step):

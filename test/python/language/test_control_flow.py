@@ -186,7 +186,7 @@ def test_a_kernel_without_a_result_returns_early():
 
 
 def test_a_plain_loop_is_an_scf_for_and_a_break_adds_no_guard():
-    @kb.kernel
+    @kb.kernel(default_float=kb.f32)
     def loops(rng: kb.Rng, n: int):
         x = 0.0
         for _ in range(n):

@@ -76,7 +76,7 @@ def test_a_tie_of_bernoulli_goes_to_the_next_digits():
     assert [start().bernoulli(p) for p in chances] == expected
 
 
-@kb.kernel
+@kb.kernel(default_float=kb.f32)
 def mixed(rng: kb.Rng, turns: kb.i32) -> tuple[kb.f64, kb.i64, kb.u32]:
     real = kb.f64(0)
     whole = 0

@@ -12,6 +12,7 @@ from kybos._frontend.routine import Literal
 from kybos._frontend.types import (
     BOOL,
     F32,
+    F64,
     I64,
     LARGEST_I64,
     U64,
@@ -44,9 +45,10 @@ def fitted(number: float, type_: Type) -> float:
         pass
     shown = str(number) if len(str(number)) < 30 else "this number"
     remedy = "math.inf" if type_.is_float else "a number that does"
+    wider = f", as in `{F64.cast}(...)`" if type_ is F32 else ""
     raise Refusal(
         f"{shown} does not fit in {type_.settled.name}; "
-        f"cast what it meets to a type that holds it, or write {remedy}"
+        f"cast what it meets to a type that holds it{wider}, or write {remedy}"
     )
 
 
@@ -97,6 +99,7 @@ def cast(builder: Builder, number: Number, type_: Type) -> Scalar:
     result = Scalar(type_, number.ssa)
     if number.mlir != type_.mlir:
         op = _cast_op(number.type, type_)
+        builder.has_widened |= op == "extf"
         text = f"arith.{op} {number.ssa} : {number.mlir} to {type_.mlir}"
         result = builder.value(type_, text)
     if number.type.is_weak:

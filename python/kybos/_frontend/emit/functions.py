@@ -43,7 +43,7 @@ from kybos._frontend.routine import (
     complaint_about,
 )
 from kybos._frontend.solve import Solution
-from kybos._frontend.source import Node
+from kybos._frontend.source import Node, Source
 from kybos._types import CompileError
 
 
@@ -60,6 +60,8 @@ class Program:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.helpers: dict[Hashable, Helper] = {}
+        self.widening: tuple[Source, Node] | None = None
+        """Where an f32 is first made an f64."""
 
     def helper(self, solution: Solution, operands: list[Moving | Memory]) -> Helper:
         # Spans decide which updates of an array are allowed.
@@ -207,12 +209,14 @@ class Function:
         if results and isinstance(results[0], Term):
             arguments.insert(0, self.solution.type_of(results[0]))
         given = step.emit(self.builder, *arguments)
+        if self.builder.has_widened and not self._program.widening:
+            self._program.widening = self._source, step.place
         self.values.update(
             zip(results, given if results[1:] else [given], strict=False)
         )
 
     def _call(self, step: Call) -> None:
-        builder, callee = self.builder, self.solution.callees[step.term]
+        builder, callee = self.builder, self.solution.enter(step.term)
         operands = [self.value_of(operand) for operand in step.operands]
         try:
             helper = self._program.helper(callee, operands)

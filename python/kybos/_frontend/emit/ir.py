@@ -111,6 +111,8 @@ class Builder:
         """The number of ops once helpers are inlined."""
         self.local_bytes = 0
         self.loop_depth = 0
+        self.has_widened = False
+        """Whether an f32 has been made an f64."""
         self._region = self.body
         self._depth = 0
         self._ages: dict[str, int] = {}

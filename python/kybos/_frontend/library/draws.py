@@ -13,7 +13,7 @@ from kybos._frontend.emit.ir import Builder, type_list
 from kybos._frontend.emit.values import Cursor, Number, Scalar
 from kybos._frontend.errors import Mismatch, Refusal
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Apply, Literal, Stream, Term
+from kybos._frontend.routine import Apply, Drawn, Literal, Stream, Term
 from kybos._frontend.types import BY_NAME, F32, F64, I64, U64, Type, promote_all
 from kybos._frontend.values import NONE, Value, as_number, is_none
 from kybos._rng import Rng
@@ -69,7 +69,11 @@ def _emit(
 
 
 def draw(
-    code: Recorder, stream: Stream, method: str, arguments: dict[str, Value]
+    code: Recorder,
+    stream: Stream,
+    method: str,
+    arguments: dict[str, Value],
+    default_float: Type,
 ) -> tuple[Term, Stream]:
     """Gives the sample and the stream after it. `arguments` has no defaults."""
     entry, dtype = DRAWS[method], arguments.pop("dtype", NONE)
@@ -92,12 +96,16 @@ def draw(
         if arguments or not entry.has_standard_form
     ]
     default = BY_NAME[entry.types[0]]
-    if asked or not default.is_float:
+    if not default.is_float:
         sample = code.term(asked or default)
+    elif asked:
+        sample = Drawn()
+        sample.type, sample.place = asked, code.place
     else:
         pairs = zip(entry.parameters, numbers, strict=False)
         deciding = [number for parameter, number in pairs if not parameter.types]
-        sample = code.term(functools.partial(_float_sample_type, default), deciding)
+        sample = code.depend(Drawn(), deciding)
+        sample.rule = functools.partial(_float_sample_type, default_float)
     following = Stream()
     emit = functools.partial(_emit, entry)
     code.add(Apply(emit, (stream, *numbers), (sample, following)))

@@ -61,7 +61,9 @@ def method_of(frame: Frame, stream: Stream, method: str) -> Callee:
         current = frame.variables.current(stream)
         if method == "fold_in":
             return draws.fold_in(frame.code, current, *bound.arguments.values())
-        sample, following = draws.draw(frame.code, current, method, bound.arguments)
+        sample, following = draws.draw(
+            frame.code, current, method, bound.arguments, frame.program.default_float
+        )
         frame.variables.advance(stream, following)
         return sample
 

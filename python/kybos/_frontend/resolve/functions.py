@@ -27,6 +27,7 @@ from kybos._frontend.routine import (
     complaint_about,
 )
 from kybos._frontend.source import Source
+from kybos._frontend.types import Type
 from kybos._frontend.values import (
     NONE,
     Leaf,
@@ -47,7 +48,8 @@ class Resolved(NamedTuple):
 class Program:
     """What the functions of one kernel share while they are resolved."""
 
-    def __init__(self) -> None:
+    def __init__(self, default_float: Type) -> None:
+        self.default_float = default_float
         self.captures = Captures()
         self.budget = Budget()
         self._sources: dict[Any, Source] = {}

@@ -22,6 +22,7 @@ from kybos._frontend.routine import (
     Term,
     complaint_about,
 )
+from kybos._frontend.solve.advice import advise_on_draws
 from kybos._frontend.solve.circles import Circles, Variable
 from kybos._frontend.types import (
     UNKNOWN_FLOAT,
@@ -65,6 +66,8 @@ class Solution:
         numbers = [x for x in routine.parameters if isinstance(x, Term)]
         self.types = dict(zip(numbers, types, strict=True))
         self.callees: dict[Term, Solution] = {}
+        self.caller: tuple[Solution, Term] | None = None
+        """The call by which a fault is being looked for here."""
         self.faults: dict[Term, Refusal] = {}
         self.lacks_information = any(
             type_.firmness is Firmness.UNKNOWN for type_ in self.types.values()
@@ -182,18 +185,24 @@ class Solution:
                 return term
         return None
 
+    def enter(self, call: Term) -> Solution:
+        """The callee, whose messages can then look at this call's arguments."""
+        self.callees[call].caller = self, call
+        return self.callees[call]
+
     def error(self) -> CompileError | None:
         """The first fault in the text."""
         term, source = self._culprit, self.routine.source
         if term is None:
             return None
-        if term in self.callees and (inner := self.callees[term].error()):
+        if term in self.callees and (inner := self.enter(term).error()):
             return source.error_in_call(term.place, inner)
         return source.error(term.place, self.explain(self.faults[term], [term]))
 
     def explain(self, refusal: Refusal, operands: Iterable[Handle]) -> str:
         """Adds why a variable has a type that nothing in the text names."""
         pending = [x for x in operands if isinstance(x, Term)]
+        message = advise_on_draws(self, str(refusal), pending)
         seen = set(pending)
         for term in pending if isinstance(refusal, Mismatch) else ():
             if isinstance(term, Read) and term.slot[0] not in (RESULT, CHOSEN):
@@ -203,11 +212,11 @@ class Solution:
                 ):
                     type_ = self.types[self.variables[term.slot]]
                     return (
-                        f"{refusal} (`{term.slot[0]}` is {type_.name} because only "
+                        f"{message} (`{term.slot[0]}` is {type_.name} because only "
                         "Python numbers are assigned to it; cast its first value to "
                         "change that)"
                     )
             else:
                 pending += [x for x in term.inputs if x not in seen]
                 seen.update(term.inputs)
-        return str(refusal)
+        return message

@@ -42,7 +42,9 @@ def head_of(decorator, name, parameters):
 
 
 def main_head(signature, more):
-    lines = head_of("@kb.kernel", "main", signature.parameters() | more)
+    # The model draws in f32, whether or not the kernel happens to name that.
+    decorator = "@kb.kernel(default_float=kb.f32)"
+    lines = head_of(decorator, "main", signature.parameters() | more)
     if signature.row:
         lines.append(f"    last = kb.local(3, {NAMES[signature.row]})")
     return lines
