@@ -63,7 +63,7 @@ def _carried_f32(solution: Solution) -> tuple[str, Node] | None:
             pending: list[Term] = [read.inputs[0]]
             for term in pending:
                 if isinstance(term, Carried) and term.inputs[1:]:
-                    return str(read.slot[0]), term.place
+                    return str(read.slot[0]).lstrip("."), term.place
                 if isinstance(term, Merged | Carried):
                     pending += [x for x in term.inputs if x not in seen]
                     seen.update(term.inputs)

@@ -202,7 +202,7 @@ def steps_in(block: Block) -> Iterator[Step]:
         if isinstance(step, If):
             pending += step.first + step.second
         elif isinstance(step, Loop):
-            pending += step.test + step.body
+            pending += step.test + step.body + step.orelse
 
 
 class Apply(Step):
@@ -267,6 +267,8 @@ class Loop(Step):
         self.condition: Term = Literal(True)
         """Computed by `test`, before each iteration."""
         self.body: Block = []
+        self.orelse: Block = []
+        """Runs when the counter or the condition ends the loop, and always jumps."""
 
 
 class Jump(Step):

@@ -65,6 +65,9 @@ def _blank(character: str) -> str:
 class Source:
     """The text and the tree of one function."""
 
+    depth = 0
+    """How many functions of the kernel's own are round it."""
+
     def __init__(self, function: Any) -> None:
         # A notebook's autoreload may have swapped the function's code.
         remember(function)
@@ -81,6 +84,10 @@ class Source:
                 self.tree,
                 "kernels cannot be `async` or `yield`; use a plain `def` and `return`",
             )
+        self.signature = signature_of(function)
+        self._read_tree()
+
+    def _read_tree(self) -> None:
         arguments = self.tree.args
         if starred := arguments.vararg or arguments.kwarg:
             raise self.error(
@@ -92,7 +99,6 @@ class Source:
             self.body = [ast.copy_location(ast.Return(self.tree.body), self.tree.body)]
         else:
             self.body = self.tree.body
-        self.signature = signature_of(function)
 
     def _find(self, code: CodeType) -> Definition:
         place = f"{self.file}:{code.co_firstlineno}"
@@ -142,3 +148,19 @@ class Source:
         if node is self.tree:
             return error
         return CompileError(f"{error}\n{self.point_at(node, 'called from here')}")
+
+
+class Nested(Source):
+    """A function that is defined in a kernel or a helper.
+
+    `function` is still the outermost one, whose globals and closure it shares.
+    """
+
+    def __init__(self, outer: Source, tree: ast.FunctionDef) -> None:
+        self._lines, self.function = outer._lines, outer.function
+        self.file, self.definition = outer.file, outer.definition
+        self.name, self.tree, self.depth = tree.name, tree, outer.depth + 1
+        self._read_tree()
+        self.annotations: dict[str, Any] = {}
+        self.shared: dict[str, str] = {}
+        """The hidden parameter for each variable of an outer function that it reads."""

@@ -33,7 +33,7 @@ def write_loop(function: Function, loop: Loop) -> None:
         bounds = [function.value_of(bound) for bound in loop.counter.bounds]
         numbers = Range(function.builder, bounds)
         function.place = loop.place
-    if numbers and exits_of(loop.body) <= _CONTINUE:
+    if numbers and not loop.orelse and exits_of(loop.body) <= _CONTINUE:
         _write_for(function, loop, numbers)
     else:
         _write_while(function, loop, numbers)
@@ -149,6 +149,12 @@ def _write_while(function: Function, loop: Loop, numbers: Range | None) -> None:
         function.write(head)
         flow.resume()
 
+    def run_out() -> None:
+        if loop.orelse:
+            function.write(loop.orelse)
+        else:
+            flow.start(flow.variables, Exit.BREAK)
+
     first: Region = []
     with builder.inside(first, is_loop=True):
         flow.start(before | carried.arguments)
@@ -156,7 +162,7 @@ def _write_while(function: Function, loop: Loop, numbers: Range | None) -> None:
         test = function.value_of(loop.condition)
         if numbers:
             test = builder.compare("slt", counter(), numbers.end)
-        flow.branch(test, write_head, lambda: flow.start(flow.variables, Exit.BREAK))
+        flow.branch(test, write_head, run_out)
         paths = flow.paths
         live: list[Held | None] = [
             path.variables[slot]

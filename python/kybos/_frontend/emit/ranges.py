@@ -19,7 +19,7 @@ class Range:
             [Literal(0), *arguments] if len(arguments) == 1 else arguments
         )
         bounds = [self._bound(number) for number in [*given, Literal(1)][:3]]
-        self._start, stop, self._step = bounds
+        self._start, self._stop, self._step = bounds
         known = [number for number in map(known_integer, bounds) if number is not None]
         if known_integer(self._step) == 0:
             raise Refusal("the step of a `range` cannot be 0")
@@ -32,14 +32,14 @@ class Range:
         if not self._is_unit:
             self.first = builder.constant(I64, 0)
             if numbers is None:
-                self.end = self._count(stop)
+                self.end = self.length()
             else:
                 self.end = builder.constant(I64, len(numbers[:LARGEST_I64]))
         elif numbers is None and all(map(_is_i32, given[:2])):
             # A GPU counts faster in 32 bits.
             self.first, self.end = (cast(builder, number, I32) for number in given[:2])
         else:
-            self.first, self.end = self._start, stop
+            self.first, self.end = self._start, self._stop
         self.one = builder.constant(self.first.type, 1)
 
     def _bound(self, number: Number) -> Scalar:
@@ -51,9 +51,9 @@ class Range:
         known = known_integer(bound)
         return bound if known is None else builder.constant(I64, known)
 
-    def _count(self, stop: Scalar) -> Scalar:
-        """The range's length, in unsigned arithmetic so that nothing overflows."""
-        builder, start, step = self._builder, self._start, self._step
+    def length(self) -> Scalar:
+        """Computed in unsigned arithmetic, so that nothing overflows."""
+        builder, start, stop, step = self._builder, self._start, self._stop, self._step
         zero, one = builder.constant(I64, 0), builder.constant(I64, 1)
         is_moving = builder.compare("ne", step, zero)
         builder.check(is_moving, "value", "the step of a `range` cannot be 0")

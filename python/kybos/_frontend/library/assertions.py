@@ -1,4 +1,4 @@
-"""The check of an `assert`, and its message."""
+"""The check of an `assert` or a `raise`, and its message."""
 
 from __future__ import annotations
 
@@ -9,21 +9,40 @@ from kybos._frontend.errors import Refusal
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Literal, Term
 from kybos._frontend.types import BOOL, I64, U64
+from kybos._frontend.values import Static, Value
 
 _MAX_DETAILS = 2
+_KINDS = {
+    AssertionError: "assertion",
+    IndexError: "index",
+    ValueError: "value",
+    ZeroDivisionError: "division",
+}
 
 
 def refuse_message() -> Refusal:
     return Refusal(
-        "an assertion's message is a string, or an f-string that shows up to "
+        "a failure's message is a string, or an f-string that shows up to "
         f"{_MAX_DETAILS} integers other than u64, as in f'step {{j}}'"
     )
 
 
-def check(code: Recorder, holds: Term, message: list[str | Term] | None) -> None:
-    text = "assertion failed" if message is None else "assertion failed: "
-    details = []
-    for part in message or ():
+def kind_of(exception: Value) -> str:
+    for known, kind in _KINDS.items():
+        if isinstance(exception, Static) and exception.value is known:
+            return kind
+    *others, last = (known.__name__ for known in _KINDS)
+    raise Refusal(
+        f"a kernel can raise only {', '.join(others)} or {last}; "
+        "write `raise ValueError('message')`"
+    )
+
+
+def check(
+    code: Recorder, holds: Term, message: list[str | Term], kind: str = "assertion"
+) -> None:
+    text, details = "", []
+    for part in message:
         if isinstance(part, Literal):
             part = format(part.value if part.origin is None else part.origin)
         if isinstance(part, str):
@@ -39,6 +58,6 @@ def check(code: Recorder, holds: Term, message: list[str | Term] | None) -> None
         ):
             raise refuse_message()
         shown = [cast(builder, number, I64) for number in numbers]
-        builder.check(cast(builder, condition, BOOL), "assertion", text, *shown)
+        builder.check(cast(builder, condition, BOOL), kind, text, *shown)
 
     code.perform(emit, holds, *details)

@@ -15,7 +15,7 @@ from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import arrays, operators
+from kybos._frontend.library import arrays, exponents, operators
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.types import BOOL, Type, float_for, integer_for, promote_all
@@ -86,7 +86,7 @@ def _extreme(name: str) -> Builtin:
         if not values or (not rest and not isinstance(first, tuple)):
             raise Refusal(
                 f"`{name}` takes several numbers, or a tuple of them; "
-                "for an array, write a loop"
+                f"for an array, write `{name}(x for x in a)`"
             )
         numbers = [as_number(value) for value in values]
         whole = [x for x in numbers if isinstance(x, Literal) and not x.type.is_float]
@@ -149,6 +149,8 @@ def caster(type_: Type) -> Builtin:
     return lambda code, x, /: operators.cast(code, as_number(x), type_)
 
 
+minimum = _extreme("min")
+
 _SAME_NAME = (
     "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan asin acos atan "
     "sinh cosh tanh asinh acosh atanh erf erfc"
@@ -163,6 +165,8 @@ _MATH: dict[str, Builtin] = {
     "pow": _binary("math.powf"),
     "fmod": _binary("arith.remf"),
     "hypot": _binary("kybos.hypot"),
+    "frexp": exponents.frexp,
+    "ldexp": exponents.ldexp,
     "degrees": _scaling(180 / math.pi),
     "radians": _scaling(math.pi / 180),
     "floor": _to_integer("math.floor", math.floor),
@@ -171,7 +175,7 @@ _MATH: dict[str, Builtin] = {
 }
 _NUMPY_NAMES = (
     "sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan sinh cosh tanh "
-    "isnan isinf isfinite fabs copysign hypot degrees radians"
+    "isnan isinf isfinite fabs copysign hypot degrees radians frexp ldexp"
 )
 _NUMPY_INVERSES = "sin cos tan tan2 sinh cosh tanh"
 _BUILTINS: dict[Any, Builtin] = {
@@ -184,7 +188,7 @@ _BUILTINS: dict[Any, Builtin] = {
     np.minimum: lambda code, x, y, /: _extreme("min")(code, x, y),
     np.maximum: lambda code, x, y, /: _extreme("max")(code, x, y),
     abs: _abs,
-    min: _extreme("min"),
+    min: minimum,
     max: _extreme("max"),
     round: _to_integer("math.roundeven", round),
     len: arrays.length,

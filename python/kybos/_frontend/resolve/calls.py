@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, draws, functions
-from kybos._frontend.resolve import hints
+from kybos._frontend.resolve import closures, hints
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.unsupported import refuse_call
 from kybos._frontend.routine import (
@@ -22,6 +22,7 @@ from kybos._frontend.routine import (
     Stream,
     Term,
 )
+from kybos._frontend.source import Nested
 from kybos._frontend.values import (
     Leaf,
     Static,
@@ -39,11 +40,23 @@ class Callee(NamedTuple):
     call: Callable[[inspect.BoundArguments], Value]
 
 
+def _is_jitted(function: Any) -> bool:
+    """Whether it is a function of Numba's, which keeps the Python that it came from."""
+    is_numbas = type(function).__module__.startswith("numba.")
+    return is_numbas and inspect.isfunction(getattr(function, "py_func", None))
+
+
 def function_of(frame: Frame, value: Value, node: ast.expr) -> Callee:
     if not isinstance(value, Static):
         raise Refusal(f"{describe(value)} cannot be called")
     function = value.value
-    if inspect.isfunction(function) and hasattr(function, "_kybos_helper"):
+    is_helper = inspect.isfunction(function) and hasattr(function, "_kybos_helper")
+    if _is_jitted(function):
+        function, is_helper = (
+            frame.program.captures.attribute(function, "py_func"),
+            True,
+        )
+    if is_helper or isinstance(function, Nested):
         signature = frame.program.source_of(function).signature
         return Callee(signature, lambda x: call_helper(frame, function, x.arguments))
     builtin = functions.find(function)
@@ -85,18 +98,30 @@ def _complete(frame: Frame, function: Any, given: dict[str, Value]) -> dict[str,
         if name in given:
             value = given[name]
         else:
-            captures.defaults(function)
+            if function is not source:
+                captures.defaults(function)
             value = captures.value_of(parameter.default, name)
         annotation = hints.annotation_of(captures, source, name)
-        place = f"the parameter `{name}` of `{function.__name__}`"
+        owner = source.name if function is source else function.__name__
+        place = f"the parameter `{name}` of `{owner}`"
         arguments[name] = hints.enforce(frame.code, value, annotation, place)
     return arguments
 
 
-def call_helper(frame: Frame, function: Any, given: dict[str, Value]) -> Value:
-    """`given` may leave out the arguments that have defaults."""
+def call_helper(
+    frame: Frame,
+    function: Any,
+    given: dict[str, Value],
+    hidden: dict[str, Value] | None = None,
+) -> Value:
+    """`given` may leave out the arguments that have defaults.
+
+    `hidden` has those that are not in the function's signature.
+    """
     code, variables = frame.code, frame.variables
-    arguments = _complete(frame, function, given)
+    arguments = _complete(frame, function, given) | (hidden or {})
+    if isinstance(function, Nested):
+        arguments |= closures.shared_values(frame, function)
     streams = [value for value in arguments.values() if isinstance(value, Stream)]
     lent = [stream.variable for stream in streams if stream.variable]
     if len(set(lent)) != len(lent):

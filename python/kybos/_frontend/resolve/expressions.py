@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, operators
 from kybos._frontend.limits import MAX_ELEMENTS, Excess
-from kybos._frontend.resolve import calls, objects
+from kybos._frontend.resolve import calls, closures, iterables, objects, reductions
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.routine import Array, Literal, Stream, Term
@@ -39,6 +39,23 @@ def condition(frame: Frame, node: ast.expr) -> Term:
     return operators.truth(frame.code, number(frame, node))
 
 
+def _callee(frame: Frame, node: ast.expr) -> Value:
+    """Only here may a nested function be one that reads the variables round it."""
+    if isinstance(node, ast.Name) and frame.is_local(node.id):
+        outer, frame.code.place = frame.code.place, node
+        value = frame.read(node.id)
+        frame.code.place = outer
+        return value
+    return evaluate(frame, node)
+
+
+def iterable(frame: Frame, node: ast.expr) -> Value:
+    """In the form that `iterables` works on."""
+    return iterables.read(
+        node, functools.partial(evaluate, frame), functools.partial(_callee, frame)
+    )
+
+
 def arithmetic(frame: Frame, op: ast.operator, left: Term, right: Term) -> Value:
     result = objects.overloaded(frame.code, op, left, right)
     return (
@@ -52,7 +69,9 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
     code = frame.code
     match node:
         case ast.Name():
-            return frame.read(node.id)
+            return closures.as_value(frame.read(node.id))
+        case ast.NamedExpr():
+            return _named(frame, node)
         case ast.Constant(bool() | int() | float() as constant):
             return operators.literal(constant)
         case ast.Constant(complex()):
@@ -90,6 +109,14 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
         case ast.Tuple():
             return _tuple(frame, node)
     raise refuse_syntax(node)
+
+
+def _named(frame: Frame, node: ast.NamedExpr) -> Value:
+    value = evaluate(frame, node.value)
+    if isinstance(value, Stream):
+        raise Refusal("`:=` cannot name a stream; assign it in a statement of its own")
+    frame.assign(node.target.id, value)
+    return frame.read(node.target.id)
 
 
 def _binary(frame: Frame, node: ast.BinOp) -> Value:
@@ -177,6 +204,7 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     name = getattr(whole, "id", getattr(whole, "attr", "tuple"))
     # Of a variable's tuple, only what is used is fetched.
     is_variable = isinstance(whole, ast.Name) and name in variables.bindings
+    is_variable &= name not in frame.names.named_in_expressions
     code.place = whole
     owner = variables.look_up(name) if is_variable else evaluate(frame, whole)
     code.place = node
@@ -195,16 +223,20 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
 
 
 def _call(frame: Frame, node: ast.Call) -> Value:
-    if isinstance(node.func, ast.Attribute):
-        owner, name = evaluate(frame, node.func.value), node.func.attr
-        if isinstance(owner, Stream):
-            callee = calls.method_of(frame, owner, name)
-        else:
-            callee = calls.function_of(frame, _attribute(frame, owner, name), node.func)
+    value_of = functools.partial(evaluate, frame)
+    callee = None
+    if not isinstance(node.func, ast.Attribute):
+        function = _callee(frame, node.func)
+    elif isinstance(function := value_of(node.func.value), Stream):
+        callee = calls.method_of(frame, function, node.func.attr)
     else:
-        callee = calls.function_of(frame, evaluate(frame, node.func), node.func)
+        function = _attribute(frame, function, node.func.attr)
+    if isinstance(function, Static) and reductions.is_reduction(function, node):
+        items = functools.partial(iterable, frame)
+        return reductions.reduce(frame, function.value, node, value_of, items)
+    callee = callee or calls.function_of(frame, function, node.func)
 
-    positional = [evaluate(frame, argument) for argument in node.args]
+    positional = iterables.spread(node.args, value_of)
     named = {}
     for keyword in node.keywords:
         if keyword.arg is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,7 +12,7 @@ from kybos._frontend.resolve import hints
 from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.resolve.variables import Bindings, Variables
 from kybos._frontend.routine import CHOSEN, Literal, Routine, Stream, Term
-from kybos._frontend.source import Source
+from kybos._frontend.source import Nested, Source
 from kybos._frontend.values import Value, describe
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Frame:
         """The parameters that are never assigned to, which may be Python numbers."""
         self.borrowed_streams: list[str] = []
         """The parameters whose draws advance the caller's stream."""
+        self.shared = source.shared if isinstance(source, Nested) else {}
         self.declared: dict[str, Any] = {}
         self.loops: list[Jumps] = []
         self.returns: list[tuple[Value, Value]] = []
@@ -43,9 +45,15 @@ class Frame:
 
     def is_local(self, name: str) -> bool:
         is_bound = name in self.fixed or name in self.variables.bindings
-        return is_bound or name in self.names.assigned
+        return is_bound or name in self.names.assigned or name in self.shared
+
+    def mentions_in(self, loop: ast.stmt) -> dict[str, bool]:
+        """What a loop may use, and whether it assigns that."""
+        hidden = {name: False for name in self.borrowed_streams if "@" in name}
+        return self.names.in_loops[loop] | hidden
 
     def read(self, name: str) -> Value:
+        name = self.shared.get(name, name)
         if name in self.fixed:
             return self.fixed[name]
         if name in self.variables.bindings:

@@ -26,7 +26,7 @@ from kybos._frontend.routine import (
     Term,
     complaint_about,
 )
-from kybos._frontend.source import Source
+from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import Type
 from kybos._frontend.values import (
     NONE,
@@ -58,6 +58,8 @@ class Program:
         self._callers: list[Any] = []
 
     def source_of(self, function: Any) -> Source:
+        if isinstance(function, Nested):
+            return function
         if function not in self._sources:
             self._sources[function] = Source(function)
             self.captures.attribute(function, "__code__")
@@ -122,8 +124,9 @@ def resolve_body(
     frame: Frame, arguments: dict[str, Value], borrowed_streams: list[str]
 ) -> Resolved:
     source, code = frame.source, frame.code
-    for parameter in source.parameters:
-        code.place, name = parameter, parameter.arg
+    places = {parameter.arg: parameter for parameter in source.parameters}
+    for name in arguments:
+        code.place = places.get(name, source.tree)
         if name in frame.names.assigned or isinstance(arguments[name], Stream):
             frame.assign(name, arguments[name])
         else:

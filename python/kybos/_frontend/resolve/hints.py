@@ -19,7 +19,7 @@ from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve.captures import MISSING, Captures
 from kybos._frontend.resolve.objects import object_of
 from kybos._frontend.routine import Array, Stream
-from kybos._frontend.source import Source
+from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import I64, Type, type_of_dtype
 from kybos._frontend.values import Value, as_number, describe, is_none, rebuilt
 from kybos._rng import Rng
@@ -63,6 +63,8 @@ def _read_now(
 
 def annotation_of(captures: Captures, source: Source, name: str) -> Any:
     """That of a parameter, or of the result for "return", as it was at the `def`."""
+    if isinstance(source, Nested):
+        return source.annotations.get(name, Any)
     written = written_annotations(source.function).get(name, Any)
     kept = source.function.__dict__.get("_kybos_annotations", {})
     if name in kept and kept[name][0] is written:

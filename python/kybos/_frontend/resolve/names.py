@@ -16,19 +16,58 @@ _OTHER_SCOPES = (
 )
 
 
-def _mentions(body: list[ast.stmt]) -> Iterator[tuple[ast.Name, _Trail]]:
-    """In the order of the statements."""
+def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
+    """Those of one scope, in the order of the statements."""
     pending: list[tuple[ast.AST, _Trail]] = [(x, ((body, x),)) for x in reversed(body)]
     while pending:
         node, trail = pending.pop()
-        if isinstance(node, ast.Name):
-            yield node, trail
-        elif not isinstance(node, _OTHER_SCOPES):
+        yield node, trail
+        if isinstance(node, ast.FunctionDef):
+            # Its defaults and annotations belong to the scope round it.
+            pending += [(x, trail) for x in (node.args, node.returns) if x]
+        elif not isinstance(node, (ast.Name, *_OTHER_SCOPES)):
             if isinstance(node, ast.If | ast.For | ast.While):
                 for block in (node.orelse, node.body):
                     pending += [(x, (*trail, (block, x))) for x in reversed(block)]
             parts = ast.iter_child_nodes(node)
             pending += [(x, trail) for x in parts if not isinstance(x, ast.stmt)]
+
+
+def _read_by(node: ast.FunctionDef | ast.GeneratorExp) -> list[str]:
+    """The names that an inner scope reads from outside itself."""
+    if isinstance(node, ast.FunctionDef):
+        parameters = [
+            x for x in ast.iter_child_nodes(node.args) if isinstance(x, ast.arg)
+        ]
+        return Names(node.body, parameters).free
+    first, *others = clauses = node.generators
+    inside = [node.elt, *(x.iter for x in others)]
+    inside += [part for x in clauses for part in (x.target, *x.ifs)]
+    scopes = [first.iter], inside
+    return [x for parts in scopes for x in Names(list(map(ast.Expr, parts)), []).free]
+
+
+def _mentions(
+    nodes: list[tuple[ast.AST, _Trail]],
+) -> Iterator[tuple[str, bool, _Trail]]:
+    """Each name, and whether it is assigned there.
+
+    A nested function reads its names when it is called, not where it is defined.
+    """
+    reads: dict[str, list[str]] = {}
+    for node, _ in nodes:
+        if isinstance(node, ast.FunctionDef):
+            reads.setdefault(node.name, []).extend(_read_by(node))
+    for node, trail in nodes:
+        if isinstance(node, ast.FunctionDef):
+            yield node.name, True, trail
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id, True, trail
+        elif isinstance(node, ast.Name | ast.GeneratorExp):
+            names = [node.id] if isinstance(node, ast.Name) else _read_by(node)
+            for name in names:
+                yield name, False, trail
+                names += [x for x in reads.get(name, ()) if x not in names]
 
 
 class Names:
@@ -39,17 +78,24 @@ class Names:
         self.deaths: dict[ast.stmt, list[str]] = {}
         """The variables that each statement is the last to need."""
 
+        nodes = list(_nodes(body))
+        self.named_in_expressions = {
+            node.target.id for node, _ in nodes if isinstance(node, ast.NamedExpr)
+        }
+
         first: dict[str, _Trail] = {}
         last: dict[str, _Trail] = {}
-        for node, trail in _mentions(body):
-            first.setdefault(node.id, trail)
-            last[node.id] = trail
-            if is_assigned := isinstance(node.ctx, ast.Store):
-                self.assigned.add(node.id)
+        for name, is_assigned, trail in _mentions(nodes):
+            first.setdefault(name, trail)
+            last[name] = trail
+            if is_assigned:
+                self.assigned.add(name)
             for _, statement in trail:
                 if isinstance(statement, ast.For | ast.While):
                     names = self.in_loops[statement]
-                    names[node.id] = is_assigned or names.get(node.id, False)
+                    names[name] = is_assigned or names.get(name, False)
+        own = self.assigned | {parameter.arg for parameter in parameters}
+        self.free = [name for name in first if name not in own]
 
         # A variable dies in the innermost block that holds all of its mentions. A
         # loop around that block cannot carry it, as nothing sets it beforehand.

@@ -8,28 +8,23 @@ from collections.abc import Sequence
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import assertions
 from kybos._frontend.library.arrays import Element
-from kybos._frontend.resolve import hints
+from kybos._frontend.resolve import closures, hints, loops
 from kybos._frontend.resolve.expressions import arithmetic, condition, evaluate, number
-from kybos._frontend.resolve.frame import Frame, Jumps
+from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.resolve.variables import moving_slots
 from kybos._frontend.routine import (
     RESULT,
     Array,
-    Counter,
     Exit,
     Jump,
-    Known,
     Literal,
-    Loop,
     Slot,
     Stream,
     Term,
     Unreachable,
-    exits_of,
 )
-from kybos._frontend.types import I64
-from kybos._frontend.values import NONE, Static, Value, describe, known_integer
+from kybos._frontend.values import NONE, Static, Value, describe
 
 
 def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
@@ -65,7 +60,7 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
                 lambda: block(frame, node.orelse),
             )
         case ast.For() | ast.While():
-            _loop(frame, node)
+            loops.resolve(frame, node, block, _store)
         case ast.Return():
             value = evaluate(frame, node.value) if node.value else NONE
             code.place = code.routine.last_return = node.value or node
@@ -78,6 +73,11 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
             frame.loops[-1].continues.append(variables.leave())
         case ast.Assert():
             _assert(frame, node)
+        case ast.Raise():
+            _raise(frame, node)
+        case ast.FunctionDef():
+            defined = closures.define(frame, node, lambda x: evaluate(frame, x))
+            frame.assign(node.name, Static(defined))
         case ast.Expr():
             evaluate(frame, node.value)
         case ast.Pass():
@@ -165,57 +165,6 @@ def hand_back(frame: Frame, value: Value) -> None:
     frame.variables.leave()
 
 
-def _counter(frame: Frame, node: ast.expr) -> Counter:
-    code = frame.code
-    outer, code.place = code.place, node
-    callee = evaluate(frame, node.func) if isinstance(node, ast.Call) else None
-    if not (isinstance(callee, Static) and callee.value is range):
-        raise Refusal(
-            "a kernel loops only over `range`; "
-            "write `for j in range(len(a))` and use `a[j]`"
-        )
-    assert isinstance(node, ast.Call)
-    if node.keywords or not 1 <= len(node.args) <= 3:
-        raise Refusal("write `range(stop)` or `range(start, stop[, step])`")
-    counter = Counter([number(frame, x) for x in node.args], code.term(I64), node)
-    known = [x for x in map(known_integer, counter.bounds) if x is not None]
-    if len(known) == len(node.args) and known[2:] != [0]:
-        numbers = range(*known)[:2]
-        counter.number.known = Known(numbers[0], I64) if len(numbers) == 1 else None
-    code.place = outer
-    return counter
-
-
-def _loop(frame: Frame, node: ast.For | ast.While) -> None:
-    if node.orelse:
-        raise Refusal("a loop in a kernel has no `else`; set a flag before `break`")
-    code, variables = frame.code, frame.variables
-    loop = Loop(_counter(frame, node.iter) if isinstance(node, ast.For) else None, {})
-    starts = variables.enter_loop(frame.names.in_loops[node], loop.carried)
-    mark = variables.mark()
-    if isinstance(node, ast.While):
-        with code.inside(loop.test):
-            loop.condition = condition(frame, node.test)
-    constant = loop.condition.value if isinstance(loop.condition, Literal) else None
-
-    jumps = Jumps([], [])
-    if loop.counter or constant is not True:
-        jumps.breaks.append(dict(variables.bindings))
-    if constant is not False:
-        frame.loops.append(jumps)
-        with code.inside(loop.body):
-            if isinstance(node, ast.For) and loop.counter:
-                _store(frame, node.target, loop.counter.number)
-            block(frame, node.body)
-        frame.loops.pop()
-        ends = [variables.bindings] if variables.is_reachable else []
-        variables.join(ends + jumps.continues, mark)
-        variables.end_iteration(starts)
-    loop.exits = exits_of(loop.body) & {Exit.RETURN}
-    code.add(loop)
-    variables.join(jumps.breaks, mark)
-
-
 def _assert(frame: Frame, node: ast.Assert) -> None:
     holds = condition(frame, node.test)
     if isinstance(node.msg, ast.JoinedStr):
@@ -223,20 +172,38 @@ def _assert(frame: Frame, node: ast.Assert) -> None:
         frame.variables.branch(
             holds,
             lambda: None,
-            lambda: assertions.check(frame.code, Literal(False), _message(frame, node)),
+            lambda: assertions.check(
+                frame.code, Literal(False), _assertion_message(frame, node)
+            ),
         )
     else:
-        assertions.check(frame.code, holds, _message(frame, node))
+        assertions.check(frame.code, holds, _assertion_message(frame, node))
     if isinstance(holds, Literal) and not holds.value:
         frame.code.add(Unreachable())
         frame.variables.leave()
 
 
-def _message(frame: Frame, node: ast.Assert) -> list[str | Term] | None:
+def _raise(frame: Frame, node: ast.Raise) -> None:
+    call = node.exc if isinstance(node.exc, ast.Call) else None
+    named = call.func if call else node.exc
+    if not named or node.cause or (call and (call.args[1:] or call.keywords)):
+        raise Refusal("in a kernel, write `raise ValueError('message')`")
+    kind = assertions.kind_of(evaluate(frame, named))
+    message = _message(frame, call.args[0]) if call and call.args else []
+    assertions.check(frame.code, Literal(False), message or ["raised"], kind)
+    frame.code.add(Unreachable())
+    frame.variables.leave()
+
+
+def _assertion_message(frame: Frame, node: ast.Assert) -> list[str | Term]:
     if node.msg is None:
-        return None
+        return ["assertion failed"]
+    return ["assertion failed: ", *_message(frame, node.msg)]
+
+
+def _message(frame: Frame, node: ast.expr) -> list[str | Term]:
     parts: list[str | Term] = []
-    for part in node.msg.values if isinstance(node.msg, ast.JoinedStr) else [node.msg]:
+    for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
         if isinstance(part, ast.FormattedValue):
             parts.append(number(frame, part.value))
             if part.conversion != -1 or part.format_spec:

@@ -11,8 +11,7 @@ from kybos._frontend.errors import Refusal
 
 _LOOP = "write a `for` loop over `range`"
 _ARRAY = "use a tuple, or `kb.local(n, dtype)`"
-_HELPER = "define it outside the kernel, with `@kb.func`"
-_ASSERT = "fail the launch with `assert condition, 'message'`"
+_DEF = "define it with a plain `def`"
 _OUTSIDE = "do that outside the kernel"
 _RESULT = "return the value, or write it to an array"
 
@@ -23,16 +22,18 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.ListComp: ("comprehensions", _LOOP),
     ast.SetComp: ("comprehensions", _LOOP),
     ast.DictComp: ("comprehensions", _LOOP),
-    ast.GeneratorExp: ("generator expressions", _LOOP),
-    ast.Lambda: ("`lambda`", _HELPER),
-    ast.FunctionDef: ("nested functions", _HELPER),
-    ast.AsyncFunctionDef: ("nested functions", _HELPER),
+    ast.GeneratorExp: (
+        "generator expressions outside `sum`, `min`, `max`, `any`, `all` and "
+        "`math.prod`",
+        _LOOP,
+    ),
+    ast.Lambda: ("`lambda`", _DEF),
+    ast.AsyncFunctionDef: ("`async`", _DEF),
     ast.ClassDef: ("classes", "use a tuple"),
-    ast.NamedExpr: ("`:=`", "assign in a statement of its own"),
     ast.JoinedStr: ("strings", _RESULT),
-    ast.Starred: ("`*` unpacking", "name each element"),
+    ast.Starred: ("`*` unpacking outside a call", "name each element"),
     ast.Slice: ("slices", "index one element at a time"),
-    ast.Raise: ("`raise`", _ASSERT),
+    ast.Yield: ("`yield`", _RESULT),
     ast.Try: ("`try`", "test the condition with `if`"),
     ast.TryStar: ("`try`", "test the condition with `if`"),
     ast.With: ("`with`", _OUTSIDE),
@@ -45,8 +46,11 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
 }
 _BUILTINS = {
     "print": _RESULT,
-    "range": "it works only as `for i in range(...)`",
-    **dict.fromkeys(("sum", "any", "all", "enumerate", "zip", "sorted"), _LOOP),
+    "sorted": _LOOP,
+    **{
+        name: f"it works only as `for ... in {name}(...)`"
+        for name in ("range", "enumerate", "zip", "reversed")
+    },
     **dict.fromkeys(("list", "tuple", "set", "dict"), _ARRAY),
 }
 
