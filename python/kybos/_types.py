@@ -26,9 +26,11 @@ from kybos._definitions import remember
 f32: TypeAlias = np.float32
 f64: TypeAlias = np.float64
 i8: TypeAlias = np.int8
+i16: TypeAlias = np.int16
 i32: TypeAlias = np.int32
 i64: TypeAlias = np.int64
 u8: TypeAlias = np.uint8
+u16: TypeAlias = np.uint16
 u32: TypeAlias = np.uint32
 u64: TypeAlias = np.uint64
 

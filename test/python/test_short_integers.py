@@ -41,3 +41,33 @@ def test_through_dlpack(dtype):
     values = extremes(dtype)
     array = kb.asarray(values)
     np.testing.assert_array_equal(np.from_dlpack(array), values, strict=True)
+
+
+def check_kernel_on(device, dtype):
+    values = extremes(dtype).ravel()
+    table = values[::-1].copy()
+
+    @kb.kernel
+    def mix(i: kb.Index, x: kb.Array[dtype], by: dtype, out: kb.Array[dtype]):
+        scratch = kb.local(2, dtype)
+        scratch[i % 2] = x[i] * by + table[i]
+        out[i] = scratch[0] - scratch[1] // 3
+        return x[i] >> 1, kb.f32(x[i]), dtype(i * 30_000)
+
+    out, items = np.zeros_like(values), np.arange(6)
+    halves, floats, wrapped = mix.map(6, values, 7, out, device=device)
+    mixed = values * dtype(7) + table
+    expected = np.where(items % 2, -(mixed // 3), mixed)
+    np.testing.assert_array_equal(out, expected, strict=True)
+    np.testing.assert_array_equal(halves, values >> 1, strict=True)
+    np.testing.assert_array_equal(floats, np.float32(values), strict=True)
+    np.testing.assert_array_equal(wrapped, (items * 30_000).astype(dtype), strict=True)
+    assert mix.sum(6, values, 7, out, device=device)[0] == sum((values >> 1).tolist())
+
+
+def test_a_kernel_on_the_cpu(dtype):
+    check_kernel_on("native", dtype)
+
+
+def test_a_kernel_on_other_devices(other_device, dtype):
+    check_kernel_on(other_device, dtype)

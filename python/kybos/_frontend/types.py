@@ -66,8 +66,8 @@ class Type:
 
 
 BOOL = Type("bool", "b", 1)
-I8, I32, I64 = (Type(f"i{bits}", "i", bits) for bits in (8, 32, 64))
-U8, U32, U64 = (Type(f"u{bits}", "u", bits) for bits in (8, 32, 64))
+I8, I16, I32, I64 = (Type(f"i{bits}", "i", bits) for bits in (8, 16, 32, 64))
+U8, U16, U32, U64 = (Type(f"u{bits}", "u", bits) for bits in (8, 16, 32, 64))
 F32, F64 = (Type(f"f{bits}", "f", bits) for bits in (32, 64))
 WEAK_INT = Type("Python int", "i", 64, Firmness.WEAK)
 WEAK_FLOAT = Type("Python float", "f", 64, Firmness.WEAK)
@@ -76,7 +76,7 @@ OPEN_FLOAT = Type("float", "f", 64, Firmness.OPEN)
 UNKNOWN_INT = Type("integer", "i", 64, Firmness.UNKNOWN)
 UNKNOWN_FLOAT = Type("float", "f", 64, Firmness.UNKNOWN)
 
-BY_NAME = {x.name: x for x in (BOOL, I8, I32, I64, U8, U32, U64, F32, F64)}
+BY_NAME = {x.name: x for x in (BOOL, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64)}
 _BY_DTYPE = {type_.dtype: type_ for type_ in BY_NAME.values()}
 _INTEGERS = {x.firmness: x for x in (WEAK_INT, OPEN_INT)}
 _FLOATS = {x.firmness: x for x in (WEAK_FLOAT, OPEN_FLOAT, UNKNOWN_FLOAT, F64)}

@@ -6,7 +6,7 @@ import pytest
 import kybos as kb
 from language.oracle import assert_same_bits, run
 
-INTEGERS = [kb.i8, kb.i32, kb.i64, kb.u8, kb.u32, kb.u64]
+INTEGERS = [kb.i8, kb.i16, kb.i32, kb.i64, kb.u8, kb.u16, kb.u32, kb.u64]
 FLOATS = [kb.f32, kb.f64]
 
 

@@ -86,6 +86,7 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("x = $kb.local(i, kb.f32)", "constant"),
         ("x = $kb.local(5000, kb.f32)", "16,384 bytes"),
         ("$kb.atomic_add(a, 0, 1)", "scaled integers"),
+        ("$kb.atomic_add(kb.local(1, kb.i16), 0, 1)", "wider array"),
         ("x = $a if i else m", "cannot choose between arrays"),
         ("b = a\nfor _ in range(i): b = m\nx = $b[0]", "cannot choose between"),
         ("return $a", "local array"),
@@ -110,7 +111,7 @@ def test_an_error_shows_its_place_and_a_remedy(load, body, remedy):
     [
         ("def k(x)", "`x` needs a kernel type"),
         ("def k(x: kb.Array)", r"kb.Array\[kb.f32\]"),
-        ("def k(x: kb.Array[np.int16])", "no type int16"),
+        ("def k(x: kb.Array[np.complex64])", "no type complex64"),
         ("def k(x: kb.Array[kb.f32, 9])", "0 to 8 axes"),
         ("def k(x: 'Missing')", "`Missing` cannot be evaluated"),
         ("def k(i: kb.Index, j: kb.Index)", "one kb.Index at most"),

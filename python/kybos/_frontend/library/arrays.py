@@ -55,10 +55,15 @@ def _store(builder: Builder, address: _Address, number: Number) -> None:
 def _add_atomically(builder: Builder, address: _Address, number: Number) -> None:
     type_ = address.array.type
     if not type_.is_integer or type_.bits < 32:
+        remedy = "count in a wider array"
+        if type_.is_float:
+            remedy = (
+                "a float sum would depend on the items' order, so add scaled "
+                "integers, or use the kernel's `.sum`"
+            )
         raise Refusal(
             "kb.atomic_add needs an array of i32, i64, u32 or u64, but "
-            f"`{address.array.name}` holds {type_.name}; a float sum would depend on "
-            "the items' order, so add scaled integers, or use the kernel's `.sum`"
+            f"`{address.array.name}` holds {type_.name}; {remedy}"
         )
     operand = _as_element(builder, address, number)
     if address.array.storage == "local":
