@@ -9,6 +9,7 @@ import numpy as np
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.routine import Array, Literal, Slot, Stream, Term
+from kybos._frontend.source import Nested
 
 if TYPE_CHECKING:
     from kybos._frontend.resolve.assumptions import Assumption
@@ -120,6 +121,8 @@ def describe(value: Value) -> str:
             return f"the array `{value.name}`"
         case Static(value=None):
             return "None"
+        case Static(value=Nested() as nested):
+            return f"the function of line {nested.tree.lineno}"
         case Static():
             return f"a Python {type(value.value).__name__}"
     return "a kb.Rng"

@@ -151,6 +151,12 @@ def test_a_kernel_does_what_python_does(load, monkeypatch, name):
     np.testing.assert_array_equal(np.transpose(actual), expected)
 
 
+@pytest.mark.parametrize("name", ["zip", "else", "else that jumps", "siblings"])
+def test_on_other_devices(load, monkeypatch, other_device, name):
+    with kb.device_context(other_device):
+        test_a_kernel_does_what_python_does(load, monkeypatch, name)
+
+
 def test_a_reduction_has_the_type_of_its_items():
     @kb.kernel
     def k(x: kb.Array[kb.f32], n: kb.Array[kb.u8]):
@@ -194,6 +200,8 @@ def test_a_failure_is_pythons(load, body, kind, message):
         ("def f(): return y\nt = f()\ny = 1", "`y` may be read before"),
         ("def f():\n  t += 1\nf()", "`t` may be read before"),
         ("def f():\n  nonlocal t\nf()", "no `nonlocal`"),
+        ("def f(): pass\nt = f + 1", "not the function of line"),
+        ("t = sum(*((1, 2),))", "unpacking here; name each"),
         ("@kb.func\ndef f(): pass", "drop its decorator"),
         ("if i and (y := 2): pass\nt = y", "`y` may be read before"),
     ],

@@ -31,7 +31,7 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.AsyncFunctionDef: ("`async`", _DEF),
     ast.ClassDef: ("classes", "use a tuple"),
     ast.JoinedStr: ("strings", _RESULT),
-    ast.Starred: ("`*` unpacking outside a call", "name each element"),
+    ast.Starred: ("`*` unpacking here", "name each element"),
     ast.Slice: ("slices", "index one element at a time"),
     ast.Yield: ("`yield`", _RESULT),
     ast.Try: ("`try`", "test the condition with `if`"),
