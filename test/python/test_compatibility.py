@@ -59,6 +59,12 @@ def test_pickled_values():
     assert values["device"] == kb.Device("native:cpu:0")
 
 
+def test_a_pickled_generator_keeps_its_default_float():
+    generator = pickle.loads((STORED.parent / "2/generator-f64.pickle").read_bytes())
+    expected = np.asarray(kb.Generator(5).random(3, dtype=kb.f64))
+    np.testing.assert_array_equal(generator.random(3), expected, strict=True)
+
+
 def test_the_sampler_state():
     sampler = kb.DistributedSampler(20, 1, 0, seed=7)
     sampler.load_state_dict(json.loads((STORED / "sampler.json").read_text()))
