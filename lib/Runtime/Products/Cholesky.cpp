@@ -20,9 +20,7 @@ namespace {
 constexpr size_t columnsPerPoll = 64;
 
 void pollWaitObserver() {
-  const Poll *observer = exchangePoll(nullptr);
-  exchangePoll(observer);
-  if (observer)
+  if (const Poll *observer = currentPoll())
     (*observer)({});
 }
 

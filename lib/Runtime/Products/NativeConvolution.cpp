@@ -2,9 +2,7 @@
 // Library. What it declines runs as the kernel's own code.
 
 #include "Products/Convolution.h"
-#include "Threads/Locks.h"
-#include "Threads/ThreadPool.h"
-#include "kybos/Process/FloatModes.h"
+#include "Products/Sharing.h"
 #include "kybos/Runtime/Matmul.h"
 #include "kybos/Runtime/Offloader.h"
 
@@ -130,26 +128,15 @@ public:
   void run(const Launch &launch) override {
     LaunchControl &control = *launch.control;
     std::atomic<int64_t> next{0};
-    std::exception_ptr error;
-    auto participate = [&]() noexcept {
-      DefaultFloatModes modes;
-      try {
-        for (int64_t number = next++;
-             number < pieces.size() && control.stopAt != 0; number = next++) {
-          Convolution piece = pieces[number];
-          convolveWithComputeLibrary(piece);
-          control.itemsDone += piece.out.size();
-        }
-      } catch (...) {
-        control.stopAt = 0;
-        std::lock_guard lock(mutexFor(this));
-        error = std::current_exception();
+    int64_t threads = std::min<int64_t>(launch.queue.threads(), pieces.size());
+    runOnThreads(threads, control, [&] {
+      for (int64_t number = next++;
+           number < pieces.size() && control.stopAt != 0; number = next++) {
+        Convolution piece = pieces[number];
+        convolveWithComputeLibrary(piece);
+        control.itemsDone += piece.out.size();
       }
-    };
-    runWithHelpers(std::min<int64_t>(launch.queue.threads(), pieces.size()) - 1,
-                   participate);
-    if (error)
-      std::rethrow_exception(error);
+    });
   }
 
 private:

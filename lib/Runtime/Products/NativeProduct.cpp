@@ -2,10 +2,8 @@
 // Threads split the result and never an element's terms, so their number
 // changes no bit.
 
+#include "Products/Sharing.h"
 #include "Products/TiledProduct.h"
-#include "Threads/Locks.h"
-#include "Threads/ThreadPool.h"
-#include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/MatmulKernels.h"
 #include "kybos/Runtime/Offloader.h"
 
@@ -72,9 +70,7 @@ public:
   }
 
   void execute() {
-    runWithHelpers(std::min(threads, pieces) - 1, [this] { participate(); });
-    if (error)
-      std::rethrow_exception(error);
+    runOnThreads(std::min(threads, pieces), control, [this] { participate(); });
   }
 
 private:
@@ -99,21 +95,14 @@ private:
     return false;
   }
 
-  void participate() noexcept {
-    DefaultFloatModes modes;
-    try {
-      TiledMultiplier<T> multiplier(tiles, depth, pieceColumns);
-      for (int64_t piece = next++; piece < pieces && control.stopAt != 0;
-           piece = next++) {
-        Product<T> product = cut(piece);
-        if (!delegate(product))
-          multiplier.multiply(product, control);
-        control.itemsDone += product.out.rows * product.out.columns;
-      }
-    } catch (...) {
-      control.stopAt = 0;
-      std::lock_guard lock(mutexFor(this));
-      error = std::current_exception();
+  [[gnu::noinline]] void participate() {
+    TiledMultiplier<T> multiplier(tiles, depth, pieceColumns);
+    for (int64_t piece = next++; piece < pieces && control.stopAt != 0;
+         piece = next++) {
+      Product<T> product = cut(piece);
+      if (!delegate(product))
+        multiplier.multiply(product, control);
+      control.itemsDone += product.out.rows * product.out.columns;
     }
   }
 
@@ -126,7 +115,6 @@ private:
   /// Each matrix of the result is `down` by `across` pieces.
   int64_t pieceRows, pieceColumns, down, across, pieces;
   std::atomic<int64_t> next{0};
-  std::exception_ptr error;
 };
 
 class NativeProduct final : public Executable {

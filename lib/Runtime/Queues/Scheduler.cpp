@@ -380,3 +380,5 @@ void detail::setInsideWork(bool isInside) { isInsideWork = isInside; }
 const Poll *detail::exchangePoll(const Poll *poll) {
   return std::exchange(thisPoll, poll);
 }
+
+const Poll *detail::currentPoll() { return thisPoll; }

@@ -114,6 +114,8 @@ void setInsideWork(bool isInside);
 
 /// Installs this thread's WaitObserver and returns the one before.
 const Poll *exchangePoll(const Poll *poll);
+/// Null if this thread has no WaitObserver.
+const Poll *currentPoll();
 
 } // namespace kybos::detail
 

@@ -36,10 +36,8 @@ void takeLast(Bytes &parcel, void *destination, size_t count) {
 
 /// Calls this thread's WaitObserver, as often as a wait for a queue does.
 std::function<void()> makePoll() {
-  const Poll *observer = exchangePoll(nullptr);
-  exchangePoll(observer);
   using Clock = std::chrono::steady_clock;
-  return [observer, last = Clock::now()]() mutable {
+  return [observer = currentPoll(), last = Clock::now()]() mutable {
     if (!observer || Clock::now() - last < transportPollPeriod)
       return;
     (*observer)({});
