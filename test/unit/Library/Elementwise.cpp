@@ -1,12 +1,12 @@
 #include "Elementwise.h"
 
+#include "Runtime/FlushingScope.h"
 #include "kybos/Jit/Jit.h"
 #include "kybos/Runtime/Native.h"
 
 #include <gtest/gtest.h>
 
 #include <bit>
-#include <cfenv>
 
 namespace kybos::test {
 
@@ -53,29 +53,6 @@ std::vector<T> Elementwise<T>::operator()(const Operands<T> &operands) const {
   Array results = program.kernel("apply").map(operands.size(), columns)[0];
   return results.toVector<T>();
 }
-
-namespace {
-/// Makes this thread treat subnormal operands and results as zero.
-class FlushingScope {
-public:
-  FlushingScope() {
-    std::fegetenv(&saved);
-    std::fenv_t flushing = saved;
-#ifdef __x86_64__
-    flushing.__mxcsr |= 0x8040; // FTZ and DAZ
-#else
-    flushing.__fpcr |= 1 << 24; // FZ
-#endif
-    std::fesetenv(&flushing);
-    volatile float subnormal = 0x1p-140f;
-    EXPECT_EQ(subnormal * 0x1p100f, 0);
-  }
-  ~FlushingScope() { std::fesetenv(&saved); }
-
-private:
-  std::fenv_t saved;
-};
-} // namespace
 
 /// Calls the code on this thread, whose rounding state a test can set.
 template <typename T>

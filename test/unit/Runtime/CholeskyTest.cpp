@@ -1,4 +1,5 @@
 #include "Runtime/Fakes.h"
+#include "Runtime/FlushingScope.h"
 
 #include <cfenv>
 #include <cmath>
@@ -63,19 +64,13 @@ TEST(Cholesky, IgnoresTheCallersFloatModes) {
   Elements cov{0x3p-1060, 0x1p-1060, 0x1p-1060, 0x7p-1060};
   Elements expected = factorOf(cov);
   Array matrix = square(cov);
-  std::fenv_t saved;
-  std::fegetenv(&saved);
-  std::fenv_t flushing = saved;
-#ifdef __x86_64__
-  flushing.__mxcsr |= 0x8040; // FTZ and DAZ
-#else
-  flushing.__fpcr |= 1 << 24; // FZ
-#endif
-  std::fesetenv(&flushing);
-  std::fesetround(FE_UPWARD);
-  Array factor = cholesky(matrix);
-  EXPECT_EQ(std::fegetround(), FE_UPWARD);
-  std::fesetenv(&saved);
+  Array factor = [&] {
+    FlushingScope flushing;
+    std::fesetround(FE_UPWARD);
+    Array made = cholesky(matrix);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    return made;
+  }();
   EXPECT_EQ(factor.toVector<double>(), expected);
   EXPECT_EQ(expected[0], std::sqrt(3.0) * 0x1p-530);
 }
