@@ -71,14 +71,29 @@ LogicalResult verifyDraw(Operation *op, const Distribution &distribution,
   return success();
 }
 
+/// Reports on `op` and gives null if there is none of this name.
+static const Distribution *findDistribution(Operation *op, StringRef name) {
+  try {
+    return &getDistribution(name);
+  } catch (const ValueError &error) {
+    op->emitOpError("names an ") << error.what();
+    return nullptr;
+  }
+}
+
+LogicalResult NamedDrawOp::verify() {
+  const Distribution *named = findDistribution(*this, getDistributionName());
+  if (!named)
+    return failure();
+  return verifyDraw(*this, *named, getValue().getType(),
+                    getParameters().getTypes());
+}
+
 LogicalResult verifyFill(Operation *op, StringRef distribution, Type sampleType,
                          TypeRange parameterTypes) {
-  const Distribution *named = nullptr;
-  try {
-    named = &getDistribution(distribution);
-  } catch (const ValueError &error) {
-    return op->emitOpError("names an ") << error.what();
-  }
+  const Distribution *named = findDistribution(op, distribution);
+  if (!named)
+    return failure();
   if (named->kind == SampleKind::Truth && isScalarType(sampleType))
     sampleType = IntegerType::get(op->getContext(), 1);
   SmallVector<Type> elements;

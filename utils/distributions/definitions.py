@@ -184,7 +184,7 @@ def _faults(entry: Distribution) -> Iterator[str]:
 
 def read(dump: dict[str, Any]) -> list[Distribution]:
     """The entries by number, from TableGen's JSON."""
-    entries = [_read_one(dump, dump[n]) for n in dump["!instanceof"]["Kybos_DrawOp"]]
+    entries = [_read_one(dump, dump[n]) for n in dump["!instanceof"]["Kybos_Distribution"]]
     entries.sort(key=lambda entry: entry.number)
     for expected, entry in enumerate(entries):
         faults = list(_faults(entry))

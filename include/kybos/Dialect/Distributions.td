@@ -9,6 +9,36 @@
 
 include "kybos/Dialect/DrawOp.td"
 
+def Kybos_NamedDrawOp
+    : Kybos_Op<"rng.draw", [Kybos_ConditionallyPure, Kybos_DrawOpInterface]> {
+  let summary = "Draw from the distribution of a given name";
+  let description = [{
+    The name is that of any distribution, such as "gumbel", and the parameters
+    are all of that distribution's, in their order.
+    [distributions.md](distributions.md) lists them. A parameter that is out of
+    its range fails the launch. The distributions that have ops of their own
+    give the same values here.
+
+    ```mlir
+    %value, %next = kybos.rng.draw "gumbel" %rng, %loc, %scale : (f32, f32) -> f32
+    ```
+  }];
+  let arguments = (ins StrAttr:$distribution_name, Kybos_Rng:$rng,
+                       Variadic<AnyType>:$parameters);
+  let results = (outs AnyType:$value, Kybos_Rng:$next);
+  let assemblyFormat = [{
+    $distribution_name $rng (`,` $parameters^)? attr-dict `:`
+    `(` type($parameters) `)` `->` type($value)
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    const Distribution &getDistribution() {
+      return ::kybos::getDistribution(getDistributionName());
+    }
+    bool hasEffects() { return !getParameters().empty(); }
+  }];
+}
+
 def Kybos_BitsOp : Kybos_DrawOp<"bits", 0, BitSamples, FromWord> {
   let draws = "a word of 32 or 64 random bits";
   let details = "A generator's 32-bit words are those of cuRAND's Philox and "

@@ -1,4 +1,4 @@
-// What an entry of Distributions.td is made of, and the op that it becomes.
+// What an entry of Distributions.td is made of, and the ops that draw from it.
 
 #ifndef KYBOS_DIALECT_DRAWOP_TD
 #define KYBOS_DIALECT_DRAWOP_TD
@@ -29,7 +29,8 @@ def FloatSamples : Samples<"Float", ["f32", "f64"], "an f32 or an f64">;
 def BitSamples : Samples<"Word", ["u32", "u64"], "an i32 or an i64"> {
   let fillTypes = "i32 or i64";
 }
-def RangeSamples : Samples<"Word", ["i64", "i32"], "a signed i32 or i64"> {
+def RangeSamples : Samples<"Word", ["i64", "i32"],
+                           "a signed integer"> {
   let fillTypes = "u32 or u64";
   let isRange = true;
 }
@@ -97,14 +98,16 @@ class Below<list<string> low, list<string> high, bit finiteGap = false>
 class NotAbove<list<string> low, list<string> high, bit finiteGap = false>
     : DrawRule<low, high, false, finiteGap>;
 
-// A Python method that draws the standard form and takes no parameters.
-class StandardMethod<string name, string sample> {
+// A Python method that takes only the parameters without defaults. `algorithms`
+// are the values of its argument `method`, where NumPy has one.
+class StandardMethod<string name, string sample, list<string> algorithms = []> {
   string methodName = name;
   string draws = sample;
+  list<string> algorithmNames = algorithms;
 }
 
-class Kybos_DrawOp<string name, int id, Samples types, Families variates>
-    : Kybos_Op<"rng." # name, [Kybos_ConditionallyPure, Kybos_DrawOpInterface]> {
+class Kybos_Distribution<string name, int id, Samples types,
+                         Families variates> {
   string distribution = name;
   // Keys the distribution's fills, so it can never change.
   int number = id;
@@ -121,7 +124,7 @@ class Kybos_DrawOp<string name, int id, Samples types, Families variates>
   bit hasStandardForm = !empty(parameters);
   list<StandardMethod> standardMethods = [];
   // The sample from the variate `v`, in the notation of docs/streams.md, or a
-  // link to the section of that page that gives it.
+  // link to the section of the manual that gives it.
   string formula = ?;
 
   // The rest follows from the fields above.
@@ -130,7 +133,12 @@ class Kybos_DrawOp<string name, int id, Samples types, Families variates>
   list<list<string>> operandTypes = !foreach(p, parameters,
       !if(!empty(p.declaredType), samples.parameterTypes, [p.declaredType]));
   bit spellsParameterTypes = !not(!empty(!listflatten(operandTypes)));
+}
 
+// A distribution that also has an op of its own.
+class Kybos_DrawOp<string name, int id, Samples types, Families variates>
+    : Kybos_Op<"rng." # name, [Kybos_ConditionallyPure, Kybos_DrawOpInterface]>,
+      Kybos_Distribution<name, id, types, variates> {
   let arguments = (ins Kybos_Rng:$rng, Variadic<AnyType>:$parameters);
   let results = (outs AnyType:$value, Kybos_Rng:$next);
   let assemblyFormat = !if(spellsParameterTypes, [{
