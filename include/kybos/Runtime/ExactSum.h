@@ -24,6 +24,8 @@ struct FixedPoint {
 /// Wide enough for 2^63 of the largest doubles, or of their squares.
 using SumDigits = FixedPoint<-1088, 72>;
 using SquareDigits = FixedPoint<-2176, 138>;
+
+struct Moments;
 } // namespace detail
 
 class ExactSum {
@@ -54,6 +56,7 @@ public:
 
 private:
   friend class Estimate;
+  friend struct detail::Moments;
 
   detail::SumDigits finite;
   /// The infinities and NaN seen, as a set of flags.
@@ -64,14 +67,30 @@ private:
 /// A mean with its standard error, from exact sums of values and squares.
 class Estimate {
 public:
-  explicit Estimate(DType dtype = DType::F64) : total(dtype) {}
+  /// The items whose numbers leave one remainder.
+  struct Replicate {
+    ExactSum sum;
+    int64_t count = 0;
+
+    bool operator==(const Replicate &) const = default;
+  };
+
+  /// With replicates, item i belongs to replicate i % replicates, and the error
+  /// comes from how they differ. So the items need not be independent.
+  explicit Estimate(DType dtype = DType::F64, uint32_t replicates = 0)
+      : total(dtype), parts(replicates, {ExactSum(dtype)}) {}
   /// From `count` values that a device has summed, their squares as digits.
   static Estimate fromDigits(const ExactSum &sum, int64_t count,
                              std::span<const int64_t> squares,
                              int lowestExponent);
 
+  /// These two are a ValueError if there are replicates.
   void add(const void *values, size_t count, size_t stride = 1);
   void add(Scalar value);
+  /// The values of the items from `first` on.
+  void addItems(int64_t first, const void *values, size_t count,
+                size_t stride = 1);
+  /// ValueError if the numbers of replicates differ.
   void merge(const Estimate &other);
 
   /// Both are rounded once. The mean of nothing is NaN, and so is the standard
@@ -80,13 +99,23 @@ public:
   double standardError() const;
   int64_t count() const { return items; }
   const ExactSum &sum() const { return total; }
+  std::span<const Replicate> replicates() const { return parts; }
+  /// Those of the standard error, for Student's t.
+  int64_t degreesOfFreedom() const;
+  /// Of the values, rounded once. NaN unless `count() - ddof` is positive and
+  /// every value is finite.
+  double variance(int64_t ddof = 1) const;
+  double standardDeviation(int64_t ddof = 1) const;
 
   std::vector<std::byte> serialize() const;
   static Estimate parse(std::span<const std::byte> bytes);
   bool operator==(const Estimate &other) const;
 
 private:
+  friend struct detail::Moments;
+
   ExactSum total;
+  std::vector<Replicate> parts;
   detail::SquareDigits squares;
   int64_t items = 0;
 };

@@ -20,6 +20,8 @@ struct DeviceLayout {
     int64_t workItems;
   };
 
+  /// Empty if a GPU cannot keep it. The rows are then copied to the host, a
+  /// piece at a time, and given to `Accumulator::add`.
   std::string entry;
   /// None if there is nothing to add.
   size_t words = 0;
@@ -49,7 +51,15 @@ public:
 };
 
 /// One for each result of a kernel.
-using Accumulators = std::vector<std::unique_ptr<Accumulator>>;
+using Accumulators = std::vector<std::shared_ptr<Accumulator>>;
+
+/// What a launch gathers, if its caller chooses that and not its mode.
+struct Gathering {
+  /// For a thread or a device to fill. Any thread may call it.
+  std::function<Accumulators()> makeEmpty;
+  /// What the launch adds to.
+  Accumulators totals;
+};
 
 inline void mergeAll(const Accumulators &totals, const Accumulators &parts) {
   for (size_t i = 0; i < totals.size(); ++i)

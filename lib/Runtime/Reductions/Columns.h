@@ -14,10 +14,15 @@ template <typename Column>
 class Columns final : public Accumulator {
 public:
   /// The columns of all the results in order, with nothing in them.
-  static std::vector<Column> zeros(std::span<const Result> results) {
+  static std::vector<Column> zeros(std::span<const Result> results,
+                                   uint32_t replicates = 0) {
     std::vector<Column> all;
     for (const Result &result : results)
-      all.insert(all.end(), result.length.value_or(1), Column(result.dtype));
+      if constexpr (hasSquares)
+        all.insert(all.end(), result.length.value_or(1),
+                   Column(result.dtype, replicates));
+      else
+        all.insert(all.end(), result.length.value_or(1), Column(result.dtype));
     return all;
   }
 
@@ -35,8 +40,9 @@ public:
   }
 
   /// With columns of its own.
-  explicit Columns(const Result &result)
-      : result(result), owned(zeros({&result, 1})), columns(owned) {}
+  explicit Columns(const Result &result, uint32_t replicates = 0)
+      : result(result), owned(zeros({&result, 1}, replicates)), columns(owned) {
+  }
   Columns(const Result &result, std::span<Column> columns)
       : result(result), columns(columns) {}
 
