@@ -21,6 +21,7 @@ from numpy.typing import DTypeLike
 
 from kybos._annotations import without_alias
 from kybos._definitions import remember
+from kybos._records import is_record
 
 # Being NumPy's own scalar types, these are dtypes and casts outside kernels too.
 f32: TypeAlias = np.float32
@@ -66,7 +67,8 @@ def _is_literal(annotation: object) -> bool:
 class ArrayAnnotation:
     """What `kb.Array[kb.f32]` and `kb.Array[kb.f32, 2]` evaluate to."""
 
-    dtype: np.dtype[Any]
+    dtype: Any
+    """A NumPy dtype, or the class of a record."""
     rank: int = 1
 
     @classmethod
@@ -82,10 +84,10 @@ class ArrayAnnotation:
                 "write kb.Array[dtype] or kb.Array[dtype, rank], "
                 "such as kb.Array[kb.f32, 2]"
             )
-        return cls(np.dtype(parts[0]), parts[1])
+        return cls(parts[0] if is_record(parts[0]) else np.dtype(parts[0]), parts[1])
 
     def __repr__(self) -> str:
-        return f"Array[{self.dtype}, {self.rank}]"
+        return f"Array[{getattr(self.dtype, '__name__', self.dtype)}, {self.rank}]"
 
 
 def only_in_kernels(name: str) -> NoReturn:

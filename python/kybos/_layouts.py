@@ -1,0 +1,112 @@
+"""How a record or a tuple comes apart into the flat values that a launch passes.
+
+A *meaning* is what `_annotations.meaning_of` gives. Its *leaves* are its numbers and
+arrays, depth first and in the order of the fields. A leaf's *path* is how a user would
+name it, such as `model.vol` or `corner[0]`.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Iterator
+from typing import Any, get_args, get_origin
+
+import numpy as np
+
+from kybos._annotations import Scope, meaning_of
+from kybos._records import field_names, is_record
+from kybos._types import ArrayAnnotation, Index
+
+MAX_DEPTH = 16
+
+
+def fields_of(kind: type) -> dict[str, Any]:
+    """The meaning of each field's annotation, or `Any` for one that has none."""
+    return {name: _field_meaning(kind, name) for name in field_names(kind)}
+
+
+def _field_meaning(kind: type, name: str) -> Any:
+    for owner in kind.__mro__:
+        if name in (written := inspect.get_annotations(owner)):
+            names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
+            members = {x: y for x, y in vars(owner).items() if x not in written}
+            scope = Scope(names, {owner.__name__: owner} | members, owner.__name__)
+            try:
+                is_plain = is_record(written[name])
+                return written[name] if is_plain else meaning_of(written[name], scope)
+            except Exception as error:
+                raise TypeError(
+                    f"the annotation of `{kind.__name__}.{name}` cannot be evaluated: "
+                    f"{error}"
+                ) from None
+    return Any
+
+
+def parts_of(meaning: Any) -> dict[str | int, Any] | None:
+    """The meanings of a record's fields or a tuple's elements. None for a leaf."""
+    if is_record(meaning):
+        return {name: part for name, part in fields_of(meaning).items()}
+    if get_origin(meaning) is not tuple:
+        return None
+    if ... in get_args(meaning):
+        raise TypeError(
+            "a tuple that is passed to a kernel needs a type for each element, as in "
+            "`tuple[float, float]`; for any number of elements, use a kb.Array"
+        )
+    return dict(enumerate(get_args(meaning)))
+
+
+def join(path: str, key: str | int) -> str:
+    return f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}"
+
+
+def leaves_of(meaning: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Each leaf's path and meaning. An array of records has an array for each."""
+    if depth > MAX_DEPTH:
+        raise TypeError(
+            f"records may nest {MAX_DEPTH} deep, and cannot contain themselves"
+        )
+    if isinstance(meaning, ArrayAnnotation) and is_record(meaning.dtype):
+        for name, leaf in leaves_of(meaning.dtype, path, depth + 1):
+            yield name, ArrayAnnotation(_element_dtype(leaf, name), meaning.rank)
+    elif (parts := parts_of(meaning)) is None:
+        yield path, meaning
+    else:
+        for key, part in parts.items():
+            yield from leaves_of(part, join(path, key), depth + 1)
+
+
+def _element_dtype(meaning: Any, path: str) -> Any:
+    is_numpy = isinstance(meaning, type) and issubclass(meaning, np.generic)
+    is_plain = any(meaning is x for x in (bool, int, float))
+    if is_numpy or is_plain or isinstance(meaning, np.dtype):
+        return np.dtype(meaning)
+    if meaning is Index:
+        return np.dtype(int)
+    raise TypeError(
+        f"an array of records holds only numbers; annotate `{path}` with a type such "
+        "as `float` or `kb.i32`"
+    )
+
+
+def dtype_of(kind: type) -> np.dtype[Any]:
+    """The structured dtype of an array of these records, packed as NumPy's default is.
+
+    The elements of a tuple get NumPy's own names: `f0`, `f1` and so on.
+    """
+    leaves = leaves_of(ArrayAnnotation(kind), kind.__name__)
+    dtypes = iter([leaf.dtype for _, leaf in leaves])
+
+    def nest(meaning: Any) -> Any:
+        if (parts := parts_of(meaning)) is None:
+            return next(dtypes)
+        return [(column_name(key), nest(part)) for key, part in parts.items()]
+
+    fields: list[tuple[str, Any]] = nest(kind)
+    return np.dtype(fields)
+
+
+def column_name(key: str | int) -> str:
+    """Of a field or a tuple's element, in a structured dtype."""
+    return f"f{key}" if isinstance(key, int) else key
