@@ -9,8 +9,13 @@
 
 namespace kybos {
 
-enum class LaunchMode : uint8_t { Launch, Map, Sum, Mean };
-/// "launch", "map", "sum" or "mean".
+namespace detail {
+struct Gathering;
+} // namespace detail
+
+/// `Sample` is one pass over a sample's items. Its results must be delivered.
+enum class LaunchMode : uint8_t { Launch, Map, Sum, Mean, Sample };
+/// "launch", "map", "sum", "mean" or "sample".
 std::string_view toString(LaunchMode mode);
 
 /// A checked call: each scalar has its parameter's type.
@@ -20,6 +25,10 @@ struct LaunchRequest {
   LaunchMode mode;
   Items items;
   Arguments arguments;
+  /// Where the results go in the mode `Sample`.
+  const detail::Gathering *gathering = nullptr;
+  /// The generator's, or 0. A mean keeps a sum for each.
+  uint32_t replicates = 0;
 };
 
 /// A request about to run. The queue's device can address all its arrays.

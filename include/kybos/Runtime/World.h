@@ -10,6 +10,7 @@ namespace kybos {
 
 namespace detail {
 class Group;
+struct Gathering;
 } // namespace detail
 
 /// The ranks disagree, one of them has failed or ended, or they cannot talk.
@@ -89,9 +90,20 @@ public:
   bool operator==(const World &) const = default;
 
 private:
+  friend class Sample;
   friend World world();
   friend void leaveWorld();
   explicit World(std::shared_ptr<detail::Group> group);
+  /// Checks that the ranks agree on a sample, and gives the options, with one
+  /// generator's state, that all of them use. This rank must not be alone.
+  LaunchOptions settle(const Kernel &kernel, Items items, Arguments arguments,
+                       const LaunchOptions &options) const;
+  /// One pass over a sample, whose totals start empty. The ranks must agree on
+  /// its `title`.
+  void gather(const std::string &title, const Kernel &kernel, Items items,
+              Arguments arguments, const LaunchOptions &settled,
+              const detail::Gathering &gathering) const;
+
   std::shared_ptr<detail::Group> group;
 };
 

@@ -17,10 +17,12 @@ namespace {
 class Call {
 public:
   Call(const Kernel &kernel, LaunchMode mode, Items items, Arguments arguments,
-       const LaunchOptions &options)
+       const LaunchOptions &options, const Gathering *gathering = nullptr)
       : launch{
             makeRequest(kernel, mode, items, std::move(arguments), options.on)},
-        options(options), executable(findExecutable(launch)) {
+        options(options), waits(gathering != nullptr) {
+    launch.gathering = gathering;
+    executable = findExecutable(launch);
     executable->check(launch);
   }
 
@@ -39,7 +41,8 @@ public:
 
   template <typename Column>
   std::vector<Column> reduce(std::span<Column> Launch::*field) && {
-    auto columns = Columns<Column>::zeros(launch.kernel.signature().results);
+    auto columns = Columns<Column>::zeros(launch.kernel.signature().results,
+                                          launch.replicates);
     launch.*field = columns;
     waits = true;
     std::move(*this).start();
@@ -92,7 +95,7 @@ private:
   Launch launch;
   const LaunchOptions &options;
   std::shared_ptr<Executable> executable;
-  bool waits = false;
+  bool waits;
 };
 
 } // namespace
@@ -103,6 +106,13 @@ Event detail::launchAfterChecks(
   return Call(kernel, LaunchMode::Launch, items, std::move(arguments),
               {.on = on})
       .start(commit);
+}
+
+void detail::gather(const Kernel &kernel, Items items, Arguments arguments,
+                    const LaunchOptions &options, const Gathering &gathering) {
+  Call(kernel, LaunchMode::Sample, items, std::move(arguments), options,
+       &gathering)
+      .start();
 }
 
 Event Kernel::launch(Items items, Arguments arguments,

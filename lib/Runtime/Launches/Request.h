@@ -42,6 +42,10 @@ Event launchAfterChecks(const Kernel &kernel, Items items, Arguments arguments,
                         const Placement &on,
                         const std::function<void(LaunchRequest &)> &commit);
 
+/// Adds the items' results to `gathering.totals`, and waits.
+void gather(const Kernel &kernel, Items items, Arguments arguments,
+            const LaunchOptions &options, const Gathering &gathering);
+
 /// Throws the LaunchError that a kernel's code has reported.
 [[noreturn]] void raiseFailure(const Launch &launch,
                                std::span<const FailureSite> sites,

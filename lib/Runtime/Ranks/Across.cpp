@@ -281,3 +281,22 @@ std::vector<Estimate> World::mean(const Kernel &kernel, Items items,
       {LaunchMode::Mean, kernel, items, std::move(arguments), options},
       share(items));
 }
+
+LaunchOptions World::settle(const Kernel &kernel, Items items,
+                            Arguments arguments,
+                            const LaunchOptions &options) const {
+  return ::settle(
+      *group,
+      {LaunchMode::Sample, kernel, items, std::move(arguments), options},
+      share(items));
+}
+
+void World::gather(const std::string &title, const Kernel &kernel, Items items,
+                   Arguments arguments, const LaunchOptions &settled,
+                   const Gathering &gathering) const {
+  runShare(*group, title, [&] {
+    detail::gather(kernel, share(items), std::move(arguments), settled,
+                   gathering);
+    return gathering.totals;
+  });
+}

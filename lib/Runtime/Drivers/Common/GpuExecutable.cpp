@@ -80,9 +80,11 @@ GpuEntries GpuExecutable::entriesFor(const LaunchRequest &request) {
                                "` returns a row of ", *result.length,
                                " values, but the limit for a ",
                                "sum on a GPU is ", abi::maxDispatchItems));
-  for (const auto &accumulator : makeAccumulators(request))
-    entries.accumulators.push_back(
-        &entry(signature, accumulator->layout().entry));
+  for (const auto &accumulator : makeAccumulators(request)) {
+    std::string name = accumulator->layout().entry;
+    entries.accumulators.push_back(name.empty() ? nullptr
+                                                : &entry(signature, name));
+  }
   return entries;
 }
 

@@ -87,6 +87,8 @@ private:
     for (auto range : alone)
       if (range.first > first)
         count = std::min(count, range.first - first);
+    if (reduction && reduction->copiesRows())
+      return std::min(count, dispatchItems());
     return std::min(count, ChunkPacer::maxDispatches * dispatchItems());
   }
 
@@ -126,7 +128,7 @@ private:
       reduction->fillSlots(arguments, first);
     stream.dispatch(entries.kernel, arguments, count);
     if (reduction)
-      reduction->add(stream, count);
+      reduction->add(stream, first, count);
   }
 
   abi::Failure runChunk(int64_t first, int64_t count) {

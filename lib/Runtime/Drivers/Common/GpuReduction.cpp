@@ -27,12 +27,18 @@ GpuReduction::GpuReduction(GpuDevice &device,
     const Result &result = launch.kernel.signature().results[i];
     int64_t length = result.length.value_or(1);
     Part &part = parts.emplace_back(
-        Part{length, own[i]->layout(), *entries[i],
+        Part{length, own[i]->layout(), entries[i],
              device.allocate(capacity * length * sizeOf(result.dtype))});
+    if (!part.entry)
+      part.copied.resize(capacity * length * sizeOf(result.dtype));
     part.fetched.resize(part.layout.words);
     if (!part.fetched.empty())
       part.words = device.allocate(std::span(part.fetched).size_bytes());
   }
+}
+
+bool GpuReduction::copiesRows() const {
+  return !std::ranges::all_of(parts, &Part::entry);
 }
 
 void GpuReduction::fillSlots(std::span<uint64_t> arguments,
@@ -44,15 +50,20 @@ void GpuReduction::fillSlots(std::span<uint64_t> arguments,
   }
 }
 
-void GpuReduction::add(GpuStream &stream, int64_t count) {
+void GpuReduction::add(GpuStream &stream, int64_t first, int64_t count) {
+  lastPiece = Items::range(first, first + count);
   for (Part &part : parts) {
+    if (!part.copied.empty())
+      stream.read(
+          part.scratch->buffer(), 0,
+          std::span(part.copied).first(part.copied.size() / capacity * count));
     if (!part.words)
       continue;
     if (rows == 0)
       stream.zero(part.words->buffer(), std::span(part.fetched).size_bytes());
     auto [arguments, workItems] =
         part.layout.add(part.words->handle(), part.scratch->handle(), count);
-    stream.dispatch(part.entry, arguments, workItems);
+    stream.dispatch(*part.entry, arguments, workItems);
   }
   rows += count;
 }
@@ -68,6 +79,9 @@ void GpuReduction::endChunk(GpuStream &stream, bool isLast) {
 }
 
 void GpuReduction::mergeFetched() {
+  for (size_t i = 0; i < parts.size(); ++i)
+    if (!parts[i].entry)
+      own[i]->add(parts[i].copied.data(), lastPiece.first, lastPiece.count);
   if (!isFetched)
     return;
   for (size_t i = 0; i < parts.size(); ++i)

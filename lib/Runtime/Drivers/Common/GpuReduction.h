@@ -12,17 +12,20 @@ namespace kybos::detail {
 /// started again.
 class GpuReduction {
 public:
-  /// `entries` holds the entry that each accumulator's layout names.
+  /// `entries` holds the entry that each accumulator's layout names, or null.
   GpuReduction(GpuDevice &device, std::span<GpuEntry *const> entries,
                const Launch &launch);
 
   /// The most items in a dispatch.
   int64_t maxItems() const { return capacity; }
 
+  /// Whether the host adds some rows. A chunk must then be one dispatch.
+  bool copiesRows() const;
+
   /// Points the kernel's results at the scratch.
   void fillSlots(std::span<uint64_t> arguments, int64_t first) const;
   /// Adds what the last dispatch stored.
-  void add(GpuStream &stream, int64_t count);
+  void add(GpuStream &stream, int64_t first, int64_t count);
   /// Fetches the words, unless they are sure to hold another chunk.
   void endChunk(GpuStream &stream, bool isLast);
   /// Call this once the chunk is done.
@@ -33,11 +36,14 @@ private:
   struct Part {
     int64_t length;
     DeviceLayout layout;
-    GpuEntry &entry;
+    /// Null if the host adds the rows.
+    GpuEntry *entry;
     std::unique_ptr<GpuMemory> scratch;
     /// Null if the layout has none.
     std::unique_ptr<GpuMemory> words;
     std::vector<int64_t> fetched;
+    /// The rows of `lastPiece`, if the host adds them.
+    std::vector<std::byte> copied;
   };
 
   const Launch &launch;
@@ -46,6 +52,7 @@ private:
   int64_t capacity;
   /// Those in the words on the device.
   int64_t rows = 0;
+  Items lastPiece = 0;
   bool isFetched = false;
 };
 
