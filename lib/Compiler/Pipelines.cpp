@@ -34,6 +34,7 @@ void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   passes.addPass(createDefineArithmetic());
   passes.addPass(createLowerConstants());
   passes.addPass(createFlattenKernels());
+  passes.addPass(createLowerHalves());
   passes.addPass(createNormalizeLoops());
   passes.addPass(createExpandMath({hasHardwareMath}));
   passes.addPass(createExpandDraws({hasHardwareMath}));

@@ -28,8 +28,11 @@ Parameter describeParameter(std::string name, Type type, DType dtype) {
 
 Result describeResult(Type type, DType dtype) {
   Result result{dtype};
-  if (auto row = dyn_cast<MemRefType>(type))
+  if (auto row = dyn_cast<MemRefType>(type)) {
     result.length = row.getNumElements();
+    if (row.getRank() > 1)
+      result.axes = row.getShape();
+  }
   return result;
 }
 
@@ -67,6 +70,9 @@ Signature readSignature(KernelOp kernel) {
   Signature signature = readSignature(kernel, kernel.getParameters());
   signature.precision = kernel.isFast() ? Precision::Fast : Precision::Exact;
   signature.takesRng = kernel.takesRng();
+  if (std::optional<StringRef> engine = kernel.getEngine();
+      engine && signature.takesRng)
+    signature.engine = parseEngine(*engine);
   return signature;
 }
 

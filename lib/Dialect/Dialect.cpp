@@ -103,9 +103,10 @@ LogicalResult KybosDialect::verifyRegionResultAttribute(
 }
 
 bool kybos::ir::isScalarType(Type type) {
-  return type.isF32() || type.isF64() || type.isSignlessInteger(1) ||
-         type.isSignlessInteger(8) || type.isSignlessInteger(16) ||
-         type.isSignlessInteger(32) || type.isSignlessInteger(64);
+  return type.isF32() || type.isF64() || isHalfType(type) ||
+         type.isSignlessInteger(1) || type.isSignlessInteger(8) ||
+         type.isSignlessInteger(16) || type.isSignlessInteger(32) ||
+         type.isSignlessInteger(64);
 }
 
 bool kybos::ir::isArrayType(Type type) {

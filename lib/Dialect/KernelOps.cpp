@@ -1,5 +1,6 @@
 #include "kybos/Dialect/Dialect.h"
 #include "kybos/Dialect/Format.h"
+#include "kybos/Runtime/Exceptions.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
@@ -40,7 +41,7 @@ bool KernelOp::takesRng() {
 
 static bool isRowType(Type type) {
   auto row = dyn_cast<MemRefType>(type);
-  return isArrayType(type) && row.getRank() == 1 && row.hasStaticShape();
+  return isArrayType(type) && row.getRank() > 0 && row.hasStaticShape();
 }
 
 LogicalResult KernelOp::verify() {
@@ -53,7 +54,8 @@ LogicalResult KernelOp::verify() {
     if (!isScalarType(type) && !isArrayType(type))
       return emitOpError("cannot take ")
              << type
-             << ": a parameter is an i1, i8, i16, i32, i64, f32 or f64, or "
+             << ": a parameter is an i1, i8, i16, i32, i64, f16, bf16, f32 or "
+                "f64, or "
              << "a memref of one with the default layout and a rank up to "
              << maxArrayRank;
   }
@@ -61,11 +63,17 @@ LogicalResult KernelOp::verify() {
     if (!isScalarType(type) && !isRowType(type))
       return emitOpError("cannot return ")
              << type
-             << ": a result is an i1, i8, i16, i32, i64, f32 or f64, or a "
-             << "memref of one with a single, static extent";
+             << ": a result is an i1, i8, i16, i32, i64, f16, bf16, f32 or "
+                "f64, or a "
+             << "memref of one with static extents";
   if (getPrecision() && !isFast() && getPrecision() != "exact")
     return emitOpError("has the precision '")
            << *getPrecision() << "', which is neither 'exact' nor 'fast'";
+  try {
+    kybos::parseEngine(getEngine().value_or("philox"));
+  } catch (const kybos::ValueError &error) {
+    return emitError(error.what());
+  }
   return success();
 }
 

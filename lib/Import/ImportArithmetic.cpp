@@ -111,7 +111,8 @@ static Values importMathOp(LoopBuilder &builder, Operation *op) {
     operands.emplace_back(builder,
                           builder.convert(operand, builder.getI64Type()));
     // kybos-check-support explains why another type stays out.
-    if (!isScalarType(operands.back().type()))
+    if (Type type = operands.back().type();
+        !isScalarType(type) || isHalfType(type))
       return {};
   }
   Values results;

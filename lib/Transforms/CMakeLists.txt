@@ -13,10 +13,12 @@ kybos_add_compiler_part(KybosTransforms
     FlattenKernels.cpp
     InlineHelpers.cpp
     LowerConstants.cpp
+    LowerHalves.cpp
     NormalizeLoops.cpp
     OutlineFills.cpp
     OutlineMatmuls.cpp
     Pin.cpp
+    PromoteLocals.cpp
     Unpin.cpp
     Refusals.cpp
     WidenIndex.cpp

@@ -18,8 +18,8 @@ namespace kybos::ir {
 using namespace mlir;
 using namespace kybos::ir;
 
-/// A vector of items keeps all their local arrays on one thread's stack.
-static constexpr int64_t maxLocalBytes = 16384;
+/// An item keeps its local arrays on its thread's stack.
+static constexpr int64_t maxLocalBytes = 1 << 20;
 
 static bool isSupported(Type type) {
   return isScalarType(type) || type.isIndex() || isArrayType(type) ||
@@ -88,6 +88,23 @@ static LogicalResult checkLocal(memref::AllocaOp local) {
   return success();
 }
 
+static LogicalResult checkHalves(Operation *op) {
+  if (llvm::none_of(op->getOperandTypes(), isHalfType) &&
+      llvm::none_of(op->getResultTypes(), isHalfType))
+    return success();
+  if (!op->getParentOfType<KernelOp>())
+    return op->emitError("a host program can hold f16 and bf16 only in "
+                         "buffers; convert them in a kernel");
+  if (isa<KybosDialect, scf::SCFDialect, memref::MemRefDialect>(
+          op->getDialect()) ||
+      isa<arith::ExtFOp, arith::TruncFOp, arith::BitcastOp, arith::SelectOp,
+          arith::ConstantOp>(op))
+    return success();
+  return op->emitError(
+      "devices disagree on arithmetic in f16 and bf16; compute in f32, between "
+      "'arith.extf' and 'arith.truncf'");
+}
+
 static LogicalResult checkParticulars(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case(checkDim)
@@ -125,6 +142,8 @@ static LogicalResult checkOp(Operation *op) {
       return refuse(op);
   if (!isSupported(op))
     return refuse(op);
+  if (failed(checkHalves(op)))
+    return failure();
   if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
       flags && flags.getFastMathFlagsAttr() &&
       flags.getFastMathFlagsAttr().getValue() != arith::FastMathFlags::none)
@@ -167,7 +186,7 @@ static LogicalResult checkMain(func::FuncOp main) {
   if (main.getNumResults() != 0)
     return main.emitError("@main returns nothing; print its results");
   for (BlockArgument parameter : main.getArguments())
-    if (!isScalarType(parameter.getType()))
+    if (!isScalarType(parameter.getType()) || isHalfType(parameter.getType()))
       return emitError(parameter.getLoc(),
                        "@main takes only i1, i8, i16, i32, i64, "
                        "f32 and f64, not ")

@@ -8,9 +8,9 @@
 namespace kybos::python {
 
 /// In the order of DType.
-static constexpr std::array numpyNames{"bool",    "int8",  "uint8",  "int32",
-                                       "uint32",  "int64", "uint64", "float32",
-                                       "float64", "int16", "uint16"};
+static constexpr std::array numpyNames{
+    "bool",    "int8",    "uint8", "int32",  "uint32",  "int64",   "uint64",
+    "float32", "float64", "int16", "uint16", "float16", "bfloat16"};
 
 Any reduceByState(nb::handle self) {
   return nb::make_tuple(import("copyreg", "__newobj__"),
@@ -88,8 +88,12 @@ nb::object toTuple(const Shape &shape) {
 nb::object toNumpy(DType dtype) {
   static std::array<nb::handle, numpyNames.size()> made;
   auto index = static_cast<size_t>(dtype);
-  if (!made[index])
+  if (!made[index]) {
+    // NumPy knows the name once this package is loaded.
+    if (dtype == DType::BF16)
+      import("ml_dtypes", "bfloat16");
     made[index] = import("numpy", "dtype")(numpyNames[index]).release();
+  }
   return nb::borrow(made[index]);
 }
 
@@ -151,7 +155,7 @@ std::optional<Scalar> toScalar(nb::handle object, DType wanted) {
 nb::object toNumber(Scalar scalar) {
   if (scalar.dtype() == DType::Bool)
     return nb::cast(scalar.as<bool>());
-  if (isFloat(scalar.dtype()))
+  if (isFloat(scalar.dtype()) || isHalf(scalar.dtype()))
     return nb::cast(scalar.as<double>());
   return scalar.dtype() == DType::U64 ? nb::cast(scalar.as<uint64_t>())
                                       : nb::cast(scalar.as<int64_t>());

@@ -15,8 +15,9 @@ using Code = nb::dlpack::dtype_code;
 
 /// In the order of DType.
 constexpr std::array dlpackCodes{
-    Code::Bool, Code::Int,   Code::UInt,  Code::Int, Code::UInt, Code::Int,
-    Code::UInt, Code::Float, Code::Float, Code::Int, Code::UInt};
+    Code::Bool, Code::Int,   Code::UInt,  Code::Int,   Code::UInt,
+    Code::Int,  Code::UInt,  Code::Float, Code::Float, Code::Int,
+    Code::UInt, Code::Float, Code::Bfloat};
 
 std::optional<DType> findDType(Code code, size_t bits) {
   for (size_t i = 0; i < dlpackCodes.size(); ++i)
@@ -29,7 +30,7 @@ std::optional<DType> findDType(Code code, size_t bits) {
 std::optional<DType> findDType(std::string_view format, size_t size) {
   if (format.find_first_of("@=<") == 0)
     format.remove_prefix(1);
-  for (auto [letters, code] : {std::pair{"fd", Code::Float},
+  for (auto [letters, code] : {std::pair{"efd", Code::Float},
                                {"bhilqn", Code::Int},
                                {"BHILQN", Code::UInt},
                                {"?", Code::Bool}})
@@ -44,7 +45,8 @@ std::optional<DType> findDType(std::string_view format, size_t size) {
           .c_str());
 }
 
-std::optional<Array> fromBuffer(nb::handle object) {
+std::optional<Array> fromBuffer(nb::handle object,
+                                std::optional<DType> dtype = {}) {
   if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray")
     throw TypeError("its mask would be ignored; pass its .filled(...)");
   nb::object memory = nb::steal(PyMemoryView_FromObject(object.ptr()));
@@ -52,10 +54,15 @@ std::optional<Array> fromBuffer(nb::handle object) {
     if (!PyErr_ExceptionMatches(PyExc_Exception))
       throw nb::python_error();
     PyErr_Clear();
+    // The buffer protocol has no letter for it.
+    if (nb::str(nb::getattr(object, "dtype", nb::none()))
+            .equal(nb::str("bfloat16")))
+      return fromBuffer(object.attr("view")("uint16"), DType::BF16);
     return std::nullopt;
   }
   const Py_buffer &view = *PyMemoryView_GET_BUFFER(memory.ptr());
-  std::optional<DType> dtype = findDType(view.format, view.itemsize);
+  if (!dtype)
+    dtype = findDType(view.format, view.itemsize);
   if (!dtype || view.suboffsets)
     refuseElements(object);
   Shape shape(view.shape, view.shape + view.ndim);
@@ -166,6 +173,20 @@ Hinted<"tuple[int, int]"> dlpackDevice(const Array &self) {
                         std::stoi(filter.substr(filter.rfind(':') + 1)));
 }
 
+template <typename Framework>
+nb::object viewIn(const Array &array, DType dtype) {
+  std::vector<size_t> shape(array.shape().begin(), array.shape().end());
+  nb::dlpack::dtype element{
+      static_cast<uint8_t>(dlpackCodes[static_cast<size_t>(dtype)]),
+      static_cast<uint8_t>(8 * sizeOf(dtype)), 1};
+  auto wrap = [&]<typename Tensor>(Tensor) {
+    return nb::cast(Tensor(array.data(), shape.size(), shape.data(),
+                           nb::cast(array), array.strides().data(), element));
+  };
+  return array.isReadOnly() ? wrap(nb::ndarray<Framework, nb::ro>())
+                            : wrap(nb::ndarray<Framework>());
+}
+
 Any exportToDlpack(const Array &self, const Any &stream, const Any &maxVersion,
                    const Any &device, const Hinted<"bool"> &copy) {
   bool wantsHost = device.equal(nb::make_tuple(nb::device::cpu::value, 0));
@@ -176,7 +197,16 @@ Any exportToDlpack(const Array &self, const Any &stream, const Any &maxVersion,
       self.strides(), [](int64_t stride) { return stride < 0; });
   if (isReversed && copy.is(Py_False))
     throw nb::buffer_error("a reversed view is exported only as a copy");
-  return readIntoNumpy(self).attr("__dlpack__")(
+  nb::object onHost = readIntoNumpy(self);
+  // NumPy cannot export this type.
+  if (self.dtype() == DType::BF16) {
+    if (isReversed || copy.is(Py_True))
+      onHost = onHost.attr("copy")();
+    return viewIn<nb::array_api>(*toOperand(onHost), DType::BF16)
+        .attr("__dlpack__")("stream"_a = stream, "max_version"_a = maxVersion,
+                            "dl_device"_a = device);
+  }
+  return onHost.attr("__dlpack__")(
       "stream"_a = stream, "max_version"_a = maxVersion, "dl_device"_a = device,
       "copy"_a = isReversed ? nb::handle(Py_True) : nb::handle(copy));
 }
@@ -212,18 +242,9 @@ Array toArray(nb::handle object, nb::handle dtype) {
 }
 
 nb::object viewInNumpy(const Array &array) {
-  std::vector<size_t> shape(array.shape().begin(), array.shape().end());
-  nb::dlpack::dtype dtype{
-      static_cast<uint8_t>(dlpackCodes[static_cast<size_t>(array.dtype())]),
-      static_cast<uint8_t>(8 * sizeOf(array.dtype())), 1};
-  auto wrap = [&]<typename Tensor>(Tensor) {
-    return nb::cast(Tensor(array.data(), shape.size(), shape.data(),
-                           nb::cast(array), array.strides().data(), dtype));
-  };
-  nb::object view = array.isReadOnly() ? wrap(nb::ndarray<nb::numpy, nb::ro>())
-                                       : wrap(nb::ndarray<nb::numpy>());
-  // Otherwise NumPy takes 64-bit integers for its distinct `longlong` type.
-  return view.attr("view")(toNumpy(array.dtype()));
+  DType known = array.dtype() == DType::BF16 ? DType::U16 : array.dtype();
+  // Without the view, NumPy takes 64-bit integers for its distinct `longlong`.
+  return viewIn<nb::numpy>(array, known).attr("view")(toNumpy(array.dtype()));
 }
 
 nb::object readIntoNumpy(const Array &array) {

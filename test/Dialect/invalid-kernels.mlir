@@ -14,8 +14,8 @@ kybos.kernel @k(%item: i64, %x: f32, %rng: !kybos.rng) {
 
 // -----
 
-// expected-error @+1 {{cannot take 'f16'}}
-kybos.kernel @k(%item: i64, %x: f16) {
+// expected-error @+1 {{cannot take 'f80'}}
+kybos.kernel @k(%item: i64, %x: f80) {
   kybos.return
 }
 

@@ -94,9 +94,9 @@ kybos.kernel @k(%item: i64, %m: memref<?xi64>) {
 
 // -----
 
-// expected-error @+1 {{local arrays may take at most 16384 bytes an item}}
+// expected-error @+1 {{local arrays may take at most 1048576 bytes an item}}
 kybos.kernel @k(%item: i64) {
-  %a = memref.alloca() : memref<4097xf32>
+  %a = memref.alloca() : memref<262145xf32>
   kybos.return
 }
 

@@ -9,6 +9,8 @@ namespace kybos::ir {
 /// The runtime's name for a scalar type, or for an array's element type.
 inline DType toDType(mlir::Type type, bool isUnsigned = false) {
   mlir::Type element = mlir::getElementTypeOrSelf(type);
+  if (element.isF16() || element.isBF16())
+    return element.isF16() ? DType::F16 : DType::BF16;
   if (mlir::isa<mlir::FloatType>(element))
     return element.isF32() ? DType::F32 : DType::F64;
   switch (element.getIntOrFloatBitWidth()) {

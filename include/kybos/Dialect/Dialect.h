@@ -22,6 +22,12 @@ inline constexpr llvm::StringLiteral fastAttrName = "kybos.fast";
 /// Whether a kernel can take, return and store values of this type.
 bool isScalarType(mlir::Type type);
 
+/// Whether this is f16 or bf16, which are stored and converted but not computed
+/// in.
+inline bool isHalfType(mlir::Type type) {
+  return type.isF16() || type.isBF16();
+}
+
 /// Whether this is a memref of scalars with the default layout.
 bool isArrayType(mlir::Type type);
 

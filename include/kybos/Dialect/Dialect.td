@@ -62,8 +62,9 @@ def Kybos_Rng : Kybos_Type<"Rng", "rng"> {
 
 def Kybos_Word : AnyTypeOf<[I32, I64], "i32 or i64">;
 def Kybos_Float : AnyTypeOf<[F32, F64], "f32 or f64">;
-def Kybos_Scalar : AnyTypeOf<[I1, I8, I16, I32, I64, F32, F64],
-                             "i1, i8, i16, i32, i64, f32 or f64">;
+def Kybos_Half : AnyTypeOf<[F16, BF16], "f16 or bf16">;
+def Kybos_Scalar : AnyTypeOf<[I1, I8, I16, I32, I64, F16, BF16, F32, F64],
+                             "i1, i8, i16, i32, i64, f16, bf16, f32 or f64">;
 def Kybos_Buffer : MemRefOf<[Kybos_Scalar]>;
 
 class Kybos_Op<string mnemonic, list<Trait> traits = []>

@@ -17,15 +17,16 @@ def Kybos_KernelOp : Kybos_Op<"kernel", [
   let description = [{
     A launch calls the kernel once for each item, in any order and at once. The
     first parameter is the item, an `i64`. The second may be the item's own
-    `!kybos.rng`. The launch passes the rest: scalars, and memrefs with the
-    default layout. Error messages call each by its SSA name, or by its location
-    if that is a name. `{kybos.unsigned}` on a parameter or result says how
+    `!kybos.rng`. The launch passes the rest: scalars, memrefs with the default
+    layout, tallies and banks. Error messages call each by its SSA name, or by its
+    location if that is a name. `{kybos.unsigned}` on a parameter or result says how
     callers read an integer.
 
-    A result is a scalar, or a local array (`memref.alloca`) of one dimension.
+    A result is a scalar, or a local array (`memref.alloca`) of one or more axes.
 
     `precision = "fast"` allows fused multiply-add, so that results may differ
-    between devices. The random words do not change.
+    between devices. The random words do not change. `engine` says how the stream
+    makes its words: `"philox"`, which is the default, `"sfc64"` or `"sobol"`.
 
     ```mlir
     kybos.kernel @noise(%item: i64, %rng: !kybos.rng, %scale: f32) -> f32 {
@@ -41,7 +42,8 @@ def Kybos_KernelOp : Kybos_Op<"kernel", [
     OptionalAttr<DictArrayAttr>:$arg_attrs,
     OptionalAttr<DictArrayAttr>:$res_attrs,
     OptionalAttr<StrAttr>:$precision,
-    OptionalAttr<StrArrayAttr>:$backends);
+    OptionalAttr<StrArrayAttr>:$backends,
+    OptionalAttr<StrAttr>:$engine);
   let regions = (region MinSizedRegion<1>:$body);
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name,
@@ -96,7 +98,8 @@ def Kybos_CheckOp : Kybos_Op<"check"> {
   let description = [{
     Ends the item and fails its launch, which reports this op's location and the
     lowest failing item. In a host program it ends the program. Each `{}` in the
-    message shows one of up to two details; `{{` and `}}` are braces. The kind
+    message shows one of up to two details; `{{` and `}}` are braces. A field
+    such as `{f64:.3f}` gives the type of a detail's bits and a format. The kind
     (`assertion`, `index`, `division` or `value`) picks the error's class.
 
     ```mlir
@@ -132,34 +135,22 @@ def Kybos_PermuteOp : Kybos_Op<"permute"> {
   let assemblyFormat = "$index `of` $size `key` $seed `,` $stream attr-dict";
 }
 
-def Kybos_RngCreateOp : Kybos_Op<"rng.create", [Pure]> {
-  let summary = "Start a stream from a seed and a stream number";
+def Kybos_RoundOp : Kybos_Op<"round", [Pure]> {
+  let summary = "Round a float to f16 or bf16 at random";
   let description = [{
-    Its 32-bit words are those of a generator with that seed and stream. A kernel
-    that takes its stream as a parameter has no need of this op.
+    Gives one of the two nearest values. It is the one further from zero if
+    `bits`, taken as a fraction of 2^32, and the part of a step by which `x` has
+    passed the nearer one to zero add up to 1 or more. With random bits, the mean
+    of the result is therefore `x`. Infinity counts as the step after the
+    largest finite value.
 
     ```mlir
-    %rng = kybos.rng.create %seed, %item
+    %stored = kybos.round %x, %bits : f32 to bf16
     ```
   }];
-  let arguments = (ins I64:$seed, I64:$stream);
-  let results = (outs Kybos_Rng:$rng);
-  let assemblyFormat = "$seed `,` $stream attr-dict";
-}
-
-def Kybos_FoldInOp : Kybos_Op<"rng.fold_in", [Pure]> {
-  let summary = "Derive an independent stream from a number";
-  let description = [{
-    The result depends on the stream and the number, and not on how many draws
-    the stream has given.
-
-    ```mlir
-    %child = kybos.rng.fold_in %rng, %step
-    ```
-  }];
-  let arguments = (ins Kybos_Rng:$rng, I64:$data);
-  let results = (outs Kybos_Rng:$child);
-  let assemblyFormat = "$rng `,` $data attr-dict";
+  let arguments = (ins Kybos_Float:$x, I32:$bits);
+  let results = (outs Kybos_Half:$result);
+  let assemblyFormat = "$x `,` $bits attr-dict `:` type($x) `to` type($result)";
 }
 
 #endif // KYBOS_DIALECT_KERNELOPS_TD

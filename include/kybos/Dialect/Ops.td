@@ -1,4 +1,6 @@
+include "kybos/Dialect/CollectorOps.td"
 include "kybos/Dialect/HostOps.td"
 include "kybos/Dialect/KernelOps.td"
 include "kybos/Dialect/LoweredOps.td"
 include "kybos/Dialect/MathOps.td"
+include "kybos/Dialect/StreamOps.td"

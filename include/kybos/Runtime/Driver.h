@@ -55,6 +55,9 @@ public:
   /// Whether the launch is sure to end sooner than another thread could take it
   /// over. It then runs on the launching thread, and cannot be interrupted.
   virtual bool isBrief(const LaunchRequest &) const { return false; }
+  /// Whether `run` fills tallies and banks, and prints. A launch that needs
+  /// this is refused without it.
+  virtual bool collects() const { return false; }
   /// Called once the launch's operands are ready. It fails by throwing.
   virtual void run(const Launch &launch) = 0;
 };

@@ -30,8 +30,13 @@ inline constexpr DType dtypeOf = [] {
   return isSigned ? DType::I64 : DType::U64;
 }();
 
+/// Whether it is a float that can be computed in.
 constexpr bool isFloat(DType dtype) {
   return dtype == DType::F32 || dtype == DType::F64;
+}
+
+constexpr bool isHalf(DType dtype) {
+  return dtype == DType::F16 || dtype == DType::BF16;
 }
 
 class Scalar {

@@ -88,6 +88,14 @@ def WidenIndex : Kybos_Pass<"widen-index"> {
   }];
 }
 
+def LowerHalves : Kybos_Pass<"lower-halves"> {
+  let summary = "Keep f16 and bf16 values in i16";
+  let description = [{
+    Their conversions and `kybos.round` become integer arithmetic, so no device
+    needs to know these types.
+  }];
+}
+
 def FlattenKernels : Kybos_Pass<"flatten-kernels"> {
   let summary = "Turn kernels into functions of their slots";
   let description = [{
@@ -107,6 +115,15 @@ def NormalizeLoops : Kybos_Pass<"normalize-loops"> {
   let description = [{
     A small loop with constant bounds is unrolled. Any other becomes an
     `scf.while` whose counter cannot overflow and whose step is checked.
+  }];
+}
+
+def PromoteLocals : Kybos_Pass<"promote-locals"> {
+  let summary = "Turn small local arrays into values";
+  let description = [{
+    A flat local array of up to 64 elements, all of whose indices are constants,
+    becomes one value for each element. Branches and loops carry those that they
+    change.
   }];
 }
 

@@ -85,9 +85,9 @@ static std::string declare(const Signature &kernel) {
         add("int64_t", "extent " + std::to_string(axis) + " of " + name);
   }
   for (auto [number, result] : llvm::enumerate(kernel.results))
-    add(toCType(result.dtype) + " *",
-        "result" + std::to_string(number) + "[count]" +
-            (result.length ? describeShape(*result.length) : ""));
+    add(toCType(result.dtype) + " *", "result" + std::to_string(number) +
+                                          "[count]" +
+                                          describeShape(result.shape()));
   add("KybosFailure *", "failure");
   return "\nint " + getCName(kernel) + "(\n    " + llvm::join(list, ",\n    ") +
          ");\n";

@@ -2,6 +2,7 @@
 //
 //   kernel       its name
 //   draws        whether it takes a stream
+//   engine       that of the stream, unless it is philox
 //   type         its parameters and results, with unsigned types where marked
 //   names        those of the parameters
 //   written      whether it writes each parameter
@@ -9,6 +10,7 @@
 #include "../Signatures.h"
 #include "Stages.h"
 #include "kybos/Dialect/DTypes.h"
+#include "kybos/Runtime/Exceptions.h"
 #include "kybos/Target/Stages/Passes.h"
 #include "kybos/Transforms/Pinning.h"
 
@@ -52,12 +54,15 @@ static Attribute record(KernelOp kernel, const Signature &signature) {
   for (auto [type, result] :
        llvm::zip(kernel.getResultTypes(), signature.results))
     results.push_back(withSignOf(type, result.dtype));
-  return builder.getDictionaryAttr(
-      {{"kernel", kernel.getSymNameAttr()},
-       {"draws", builder.getBoolAttr(signature.takesRng)},
-       {"type", TypeAttr::get(builder.getFunctionType(inputs, results))},
-       {"names", builder.getStrArrayAttr(names)},
-       {"written", builder.getDenseBoolArrayAttr(written)}});
+  NamedAttrList fields(ArrayRef<NamedAttribute>{
+      {"kernel", kernel.getSymNameAttr()},
+      {"draws", builder.getBoolAttr(signature.takesRng)},
+      {"type", TypeAttr::get(builder.getFunctionType(inputs, results))},
+      {"names", builder.getStrArrayAttr(names)},
+      {"written", builder.getDenseBoolArrayAttr(written)}});
+  if (signature.engine != Engine::Philox)
+    fields.set("engine", kernel.getEngineAttr());
+  return fields.getDictionary(builder.getContext());
 }
 
 namespace {
@@ -85,11 +90,14 @@ static DType dtypeOf(Type type) {
 static bool takesSlots(func::FuncOp entry, bool draws, FunctionType type) {
   Builder builder(entry);
   SmallVector<Type> slots(draws ? 3 : 1, builder.getI64Type());
+  auto held = [&](Type scalar) {
+    return isHalfType(scalar) ? builder.getI16Type() : scalar;
+  };
   auto addMemory = [&](Type stored, size_t numbers) {
     Type element = getElementTypeOrSelf(stored);
-    slots.push_back(
-        MemRefType::get({ShapedType::kDynamic},
-                        element.isInteger(1) ? builder.getI8Type() : element));
+    slots.push_back(MemRefType::get({ShapedType::kDynamic},
+                                    element.isInteger(1) ? builder.getI8Type()
+                                                         : held(element)));
     slots.append(numbers, builder.getI64Type());
   };
   for (Type input : type.getInputs()) {
@@ -97,7 +105,7 @@ static bool takesSlots(func::FuncOp entry, bool draws, FunctionType type) {
     if (isArrayType(input))
       addMemory(input, 1 + 2 * cast<MemRefType>(input).getRank());
     else if (isScalarType(input))
-      slots.push_back(input);
+      slots.push_back(held(input));
     else
       return false;
   }
@@ -130,6 +138,13 @@ static std::optional<Signature> read(DictionaryAttr fields,
                       entry->hasAttr(fastAttrName) ? Precision::Fast
                                                    : Precision::Exact,
                       draws.getValue()};
+  if (auto engine = fields.getAs<StringAttr>("engine")) {
+    try {
+      signature.engine = parseEngine(engine.getValue());
+    } catch (const ValueError &) {
+      return std::nullopt;
+    }
+  }
   for (auto [input, name, isWritten] :
        llvm::zip(type.getInputs(), names, written.asArrayRef())) {
     Parameter &parameter = signature.parameters.emplace_back(

@@ -125,9 +125,10 @@ void copyApart(const Array &destination, const Array &source) {
   Window to(destination);
   if (bool hasGaps = to.bytes().size() != bytesOf(destination); hasGaps)
     to.fetch();
-  dispatch(source.dtype(), [&]<typename T>(T) {
-    copyStrided<sizeof(T)>(source.shape(), to.view(), from.view());
-  });
+  dispatch(isHalf(source.dtype()) ? DType::U16 : source.dtype(),
+           [&]<typename T>(T) {
+             copyStrided<sizeof(T)>(source.shape(), to.view(), from.view());
+           });
   to.store();
 }
 

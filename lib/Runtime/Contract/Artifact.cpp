@@ -41,15 +41,21 @@ void visitFields(Self &self, Visitor &visit) {
   if constexpr (std::is_same_v<T, Artifact>)
     visit(self.kernels, self.main);
   else if constexpr (std::is_same_v<T, CompiledFunction>)
-    visit(self.signature, self.codes, std::tuple());
+    visit(self.signature, self.codes,
+          std::tuple(Section{"engine", self.signature.engine},
+                     Section{"prints", self.signature.prints}));
   else if constexpr (std::is_same_v<T, Signature>)
     visit(self.name, self.precision, self.takesRng, self.parameters,
           self.results);
   else if constexpr (std::is_same_v<T, Parameter>)
     visit(self.name, self.dtype, self.isArray, self.shape, self.isWritten,
-          self.defaultBits);
+          self.defaultBits,
+          std::tuple(Section{"collector", self.collector},
+                     Section{"fields", self.fields}));
+  else if constexpr (std::is_same_v<T, Field>)
+    visit(self.name, self.dtype);
   else if constexpr (std::is_same_v<T, Result>)
-    visit(self.dtype, self.length);
+    visit(self.dtype, self.length, std::tuple(Section{"axes", self.axes}));
   else if constexpr (std::is_same_v<T, Code>)
     visit(self.target, self.image, self.entryOffset, self.sites, self.hasLoops,
           std::tuple(Section{"tables", self.tables},
@@ -108,9 +114,11 @@ struct Decoder {
 
   void decode(bool &flag) { flag = reader.getFlag(); }
   void decode(DType &dtype) {
-    dtype = reader.getEnum(reader.version() == 1 ? DType::F64 : DType::U16);
+    dtype = reader.getEnum(reader.version() == 1 ? DType::F64 : DType::BF16);
   }
   void decode(Precision &mode) { mode = reader.getEnum(Precision::Fast); }
+  void decode(Engine &engine) { engine = reader.getEnum(Engine::Sobol); }
+  void decode(Collector &kind) { kind = reader.getEnum(Collector::Bank); }
   void decode(FailureKind &kind) { kind = reader.getEnum(FailureKind::Value); }
   void decode(std::string &text) { text = reader.getString(); }
   void decode(std::vector<std::byte> &image) {

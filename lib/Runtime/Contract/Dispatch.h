@@ -33,6 +33,10 @@ template <typename Function>
     return function(float{});
   case DType::F64:
     return function(double{});
+  case DType::F16:
+  case DType::BF16:
+    throw TypeError(std::string(toString(dtype)) +
+                    " is only for storage; convert it to f32");
   }
   throw TypeError("no such element type");
 }

@@ -5,6 +5,7 @@
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Error.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -34,6 +35,55 @@ template <typename To, typename From>
   }
 }
 
+namespace {
+/// The layout of f16 or bf16.
+struct Half {
+  explicit Half(DType dtype)
+      : fractionBits(dtype == DType::F16 ? 10 : 7),
+        lowestExponent(dtype == DType::F16 ? -14 : -126),
+        infinity(0x7FFF >> fractionBits << fractionBits) {}
+
+  float read(int bits) const {
+    int magnitude = bits & 0x7FFF;
+    int doublings = std::max((magnitude >> fractionBits) - 1, 0);
+    float value = magnitude > infinity
+                      ? NAN
+                      : std::ldexp(static_cast<float>(
+                                       magnitude - (doublings << fractionBits)),
+                                   lowestExponent + doublings - fractionBits);
+    if (magnitude == infinity)
+      value = INFINITY;
+    return bits == magnitude ? value : -value;
+  }
+
+  int round(double value) const {
+    int sign = std::signbit(value) ? 0x8000 : 0;
+    if (!std::isfinite(value))
+      return sign | infinity |
+             (std::isnan(value) ? 1 << (fractionBits - 1) : 0);
+    int exponent = std::max(std::ilogb(value), lowestExponent);
+    auto steps = static_cast<int>(
+        std::rint(std::ldexp(std::abs(value), fractionBits - exponent)));
+    return sign |
+           std::min(((exponent - lowestExponent) << fractionBits) + steps,
+                    infinity);
+  }
+
+  int fractionBits;
+  int lowestExponent;
+  int infinity;
+};
+} // namespace
+
+static Scalar toHalf(const Scalar &scalar, DType dtype) {
+  auto value = scalar.as<double>();
+  Scalar rounded = Scalar::fromBits(dtype, Half(dtype).round(value));
+  if (std::isfinite(value) && !std::isfinite(rounded.as<float>()))
+    throw OverflowError(
+        concat(scalar.str(), " does not fit in ", toString(dtype)));
+  return rounded;
+}
+
 Scalar Scalar::fromBits(DType dtype, uint64_t bits) {
   bits &= UINT64_MAX >> (64 - 8 * sizeOf(dtype));
   Scalar scalar(dtype == DType::Bool ? uint64_t{bits != 0} : bits);
@@ -45,6 +95,10 @@ Scalar Scalar::convertTo(DType dtype) const {
   if (dtype == type)
     return *this;
   DefaultFloatModes modes;
+  if (isHalf(type))
+    return Scalar(Half(type).read(static_cast<int>(word))).convertTo(dtype);
+  if (isHalf(dtype))
+    return toHalf(*this, dtype);
   return dispatch(dtype, [&]<typename To>(To) {
     return dispatch(
         type, [&]<typename From>(From) { return convert<To, From>(*this); });
@@ -53,17 +107,19 @@ Scalar Scalar::convertTo(DType dtype) const {
 
 std::string Scalar::str() const {
   DefaultFloatModes modes;
-  return dispatch(type, [&]<typename T>(T) -> std::string {
-    T value = as<T>();
-    if constexpr (std::is_same_v<T, bool>) {
-      return value ? "true" : "false";
-    } else {
-      // A NaN's sign differs between devices.
-      if (std::isnan(value))
-        return "nan";
-      std::array<char, 32> text;
-      return {text.data(),
+  return dispatch(
+      isHalf(type) ? DType::F32 : type, [&]<typename T>(T) -> std::string {
+        T value = as<T>();
+        if constexpr (std::is_same_v<T, bool>) {
+          return value ? "true" : "false";
+        } else {
+          // A NaN's sign differs between devices.
+          if (std::isnan(value))
+            return "nan";
+          std::array<char, 32> text;
+          return {
+              text.data(),
               std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-    }
-  });
+        }
+      });
 }

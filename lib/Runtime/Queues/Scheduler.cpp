@@ -161,6 +161,9 @@ void runFront(Lock &lock, Lane &lane) {
 
   if (task->cancellation)
     task->fault = task->cancellation;
+  if (auto commit = std::exchange(task->commit, nullptr);
+      commit && !task->fault)
+    commit();
   task->dependencies.clear();
   task->finishTime = std::chrono::steady_clock::now();
   while (!lane.faults.empty() && !lane.faults.back().second->isPending)

@@ -46,6 +46,9 @@ struct Task {
 
   /// Empty for a mere place in a queue.
   std::function<void(LaunchControl &)> work;
+  /// Makes the work's effects count. It runs under schedulerMutex, unless the
+  /// task has failed or been cancelled, and must not throw.
+  std::function<void()> commit;
   std::vector<Dependency> dependencies;
   int64_t items = 0;
   /// Running it again from the start gives the same result.
