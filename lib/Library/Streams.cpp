@@ -27,6 +27,10 @@ StreamExpr StreamExpr::derive(uint32_t tag) const {
   return child(seed.like(derivationBlock | tag));
 }
 
+Expr StreamExpr::sharedDigit() const {
+  return {seed.builder(), SharedDigitOp::create(seed.builder(), seed, stream)};
+}
+
 Exprs computePhilox(StreamExpr stream, Expr block) {
   auto low = [](Expr pair) { return resizeUnsigned(pair, 32); };
   auto high = [](Expr pair) { return resizeUnsigned(pair >> 32, 32); };

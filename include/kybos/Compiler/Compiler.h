@@ -69,7 +69,11 @@ std::map<std::string, std::string> listStages(const Source &source,
 
 /// Compiles each kernel for those of the targets that its launches can use, and
 /// `@main` for their architectures, or this one if none is a CPU.
-Artifact compile(const Source &source, const std::vector<std::string> &targets);
+///
+/// Draws and fills get code for `engines`, or else for the source's own, and
+/// for that of each generator that `@main` creates.
+Artifact compile(const Source &source, const std::vector<std::string> &targets,
+                 const std::vector<Engine> &engines = {});
 
 /// The whole of `kybos-opt`.
 int runOptimizer(int argc, char **argv);

@@ -17,6 +17,8 @@ struct StreamExpr {
   /// A block, read as a stream.
   StreamExpr child(Expr index) const;
   StreamExpr derive(uint32_t tag) const;
+  /// The stream's digit of the block that eight neighbours share.
+  Expr sharedDigit() const;
 };
 
 /// The arithmetic of kybos.philox, on scalars.
@@ -37,6 +39,10 @@ enum class Family : uint8_t {
   /// The halves of 32-bit words, each in an i32.
   Digit
 };
+
+inline constexpr std::array allFamilies{Family::Word32,    Family::Word64,
+                                        Family::Normal32,  Family::Normal64,
+                                        Family::Substream, Family::Digit};
 
 inline constexpr unsigned digitWidth = 16;
 

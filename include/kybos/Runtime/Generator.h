@@ -4,6 +4,7 @@
 #define KYBOS_RUNTIME_GENERATOR_H
 
 #include "kybos/Runtime/Philox.h"
+#include "kybos/Runtime/Signature.h"
 
 #include <cstddef>
 #include <memory>
@@ -12,17 +13,34 @@
 
 namespace kybos {
 
+/// A Sobol launch's stream number holds its item in this many low bits, and the
+/// count of replicates, less one, in the rest.
+inline constexpr unsigned sobolItemBits = 52;
+inline constexpr uint32_t maxReplicates = 1 << (64 - sobolItemBits);
+inline constexpr uint32_t defaultReplicates = 16;
+
 struct GeneratorState {
   uint64_t seed = 0;
   uint64_t stream = 0;
   uint64_t position = 0;
   /// How many children have been spawned.
   uint64_t children = 0;
+  Engine engine = Engine::Philox;
+  /// Of Sobol points, and 0 for any other engine.
+  uint32_t replicates = 0;
 
   /// What a launch from this state passes to its kernel.
   constexpr Stream launchStream() const {
-    return Stream{seed, stream}.derive(streamTag::launch).child(position);
+    Stream own = Stream{seed, stream}.derive(streamTag::launch).child(position);
+    if (engine == Engine::Sobol)
+      own.stream = uint64_t{replicates - 1} << sobolItemBits;
+    return own;
   }
+
+  /// ValueError unless the replicates suit the engine.
+  void check() const;
+  /// ValueError for Sobol points, which only a kernel's items can draw.
+  void checkHostDraws() const;
 
   std::vector<std::byte> serialize() const;
   /// ValueError if the bytes are damaged or of a newer stream version.
@@ -37,18 +55,25 @@ class Generator {
 public:
   /// Seeded by the operating system.
   Generator();
-  explicit Generator(uint64_t seed, uint64_t stream = 0);
+  explicit Generator(uint64_t seed, uint64_t stream = 0,
+                     Engine engine = Engine::Philox);
   explicit Generator(const GeneratorState &state);
+  static Generator sobol(uint64_t seed, uint32_t replicates);
 
   GeneratorState getState() const;
+  /// The engine is part of the state.
   void setState(const GeneratorState &state);
-  /// Starts again, as `Generator(seed)` would.
+  Engine engine() const { return getState().engine; }
+  /// Starts again from this seed, with the same engine.
   Generator &manualSeed(uint64_t seed);
   uint64_t initialSeed() const { return getState().seed; }
 
   /// Advances by `count` and returns the state from before, atomically.
   /// OverflowError, with nothing changed, if the position would reach 2^64.
   GeneratorState reserve(uint64_t count);
+  /// For a caller that has chosen code for an engine: ValueError, with nothing
+  /// changed, if the generator's is no longer that one.
+  GeneratorState reserve(uint64_t count, Engine engine);
   Generator &advance(uint64_t count);
 
   Generator clone() const { return Generator(getState()); }

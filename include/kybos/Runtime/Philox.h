@@ -37,6 +37,8 @@ inline constexpr uint32_t foldIn = 3;
 /// The default generator of a forked process.
 inline constexpr uint32_t fork = 4;
 inline constexpr uint32_t permutation = 5;
+/// The runs of a fill under the engine sfc64.
+inline constexpr uint32_t runs = 6;
 /// This tag and all above it belong to the compiler's library.
 inline constexpr uint32_t firstLibraryTag = 0x100;
 } // namespace streamTag

@@ -3,7 +3,7 @@
 #ifndef KYBOS_RUNTIME_SOURCE_H
 #define KYBOS_RUNTIME_SOURCE_H
 
-#include <string>
+#include "kybos/Runtime/Signature.h"
 
 namespace kybos {
 
@@ -11,6 +11,11 @@ namespace kybos {
 struct Source {
   std::string name;
   std::string text;
+  /// The engine of every fill, and of every kernel that takes a stream,
+  /// whatever the text says.
+  // The braces spare a warning where a list of initializers ends before this.
+  // NOLINTNEXTLINE(readability-redundant-member-init)
+  std::optional<Engine> engine{};
 };
 
 } // namespace kybos

@@ -27,10 +27,13 @@ Permutation::Permutation(int64_t size, const GeneratorState &state)
     : count(checkSize(size)), keys(Stream{state.seed, state.stream}
                                        .derive(streamTag::permutation)
                                        .child(state.position)
-                                       .child(size)) {}
+                                       .child(size)) {
+  state.checkHostDraws();
+}
 
 Permutation Permutation::draw(int64_t size, Generator &generator) {
   checkSize(size);
+  generator.getState().checkHostDraws();
   return {size, generator.reserve(1)};
 }
 
