@@ -98,8 +98,10 @@ Listing listStages(const Source &source, std::string_view name,
   return listing;
 }
 
-Artifact compile(const Source &source,
-                 const std::vector<std::string> &targets) {
+Artifact compile(const Source &source, const std::vector<std::string> &targets,
+                 const std::vector<Engine> &engines) {
+  if (!engines.empty())
+    throw ValueError("only the source's own engine can be compiled");
   detail::ForkDelay delay;
   Unit unit(source);
   return compileArtifact(unit, targets, std::nullopt);
