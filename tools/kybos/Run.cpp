@@ -44,6 +44,8 @@ static std::optional<Scalar> parseScalar(std::string_view text, DType dtype) {
     return parseAs<uint64_t>(text);
   case DType::F32:
     return parseAs<float>(text);
+  case DType::F16:
+  case DType::BF16:
   case DType::F64:
     return parseAs<double>(text);
   }
