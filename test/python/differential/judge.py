@@ -8,6 +8,7 @@ import re
 import runpy
 import tempfile
 import time
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -133,7 +134,8 @@ class Trial:
         _, arguments = self.inputs(seed)
         options = {"generator": kb.Generator(seed), "device": queue_of(target)}
         try:
-            given = getattr(self.kernel, method)(items, *arguments, **options)
+            with warnings.catch_warnings(action="ignore", category=kb.PrecisionWarning):
+                given = getattr(self.kernel, method)(items, *arguments, **options)
             results = outcomes.observed(method, given)
         except CHECKS as error:
             if getattr(error, "item", None) is None:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -14,8 +15,13 @@ from differential import runner
 from differential.generator.kernels import write_module
 from differential.generator.operands import Signature
 from differential.judge import all_targets
-from differential.model import library
+from differential.model import library, values
 from kybos import _frontend
+
+SYNTAX = [
+    *(r":=", r"\*\(.*,\)\)", r" for \w+ in .* if ", "    def ", "raise "),
+    *(r"break\n +else:", r"@kb.kernel\n", "default_float=kb.f64", "kb.i16", "kb.u16"),
+]
 
 
 @pytest.mark.parametrize(
@@ -39,11 +45,13 @@ def test_the_other_devices_take_part(other_device):
 
 
 def test_the_generator_writes_all_that_the_model_knows():
-    seeds = [seed for seed in range(2000) if not Signature.of(seed).has_tangle]
+    seeds = [seed for seed in range(1500) if not Signature.of(seed).has_tangle]
     text = "".join(write_module([seed]) for seed in seeds)
     functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
     names = *library.DRAWS, *(function.__name__ for function in functions)
+    names += tuple(function.__name__ for function in values.RULES)
     assert [name for name in names if f"{name}(" not in text] == []
+    assert [syntax for syntax in SYNTAX if not re.search(syntax, text)] == []
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
 """Writes random draws. `w` is the writer of the expression that holds one."""
 
 from differential.model import arithmetic as a
-from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, f32, i32, i64
+from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i32, i64
 
+DRAWN = BOOL, a.i32, a.i64, a.u32, a.u64, *FLOATS
 # A parameter's lowest and highest safe values, and some on each side of a change
 # of method.
 ANY = -1e30, 1e30, [0, -1.5, 1e-40, 1e30]
@@ -53,7 +54,10 @@ def draw(w, T, depth):
         name = w.either("gamma", "gamma", "beta")
     elif w.chance(0.5):
         name = w.either("random", "random", "uniform", "normal", "exponential")
-        return f"{rng}.{name}({'' if T is f32 and w.chance(0.5) else dtype})"
+        is_bare = T is w.signature.default_float and w.chance(0.6)
+        if is_bare and not w.draws_as_declared:
+            return f"{NAMES[T]}({rng}.{name}())"
+        return f"{rng}.{name}({'' if is_bare else dtype})"
     else:
         name = w.either("uniform", "normal", "exponential")
     given = [_parameter(w, T, depth, *domain) for domain in PARAMETERS[name]]

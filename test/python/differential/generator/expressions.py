@@ -1,8 +1,11 @@
 """Writes random expressions of a given type."""
 
+import contextlib
+import itertools
 import math
 
-from differential.generator.draws import draw
+from differential.generator import loops
+from differential.generator.draws import DRAWN, draw
 from differential.generator.operands import literal, number
 from differential.model import arithmetic as a
 from differential.model import library
@@ -33,6 +36,25 @@ class ExpressionWriter:
         self.tuples = {}
         self.streams = []
         self.helpers = []
+        self.assignable = []
+        self.may_assign = True
+        """Whether `:=` is allowed here."""
+        self.draws_as_declared = not signature.avoided
+        """Whether a bare draw is sure to have the signature's default float."""
+        self.serial = itertools.count()
+
+    @contextlib.contextmanager
+    def scope(self, **settings):
+        """What is declared inside is forgotten afterwards."""
+        names = "numbers", "arrays", "tuples", "streams", "helpers", "assignable"
+        outer = {name: getattr(self, name).copy() for name in names}
+        outer |= {name: getattr(self, name) for name in settings}
+        vars(self).update(settings)
+        yield
+        vars(self).update(outer)
+
+    def fresh(self, letter):
+        return f"{letter}{next(self.serial)}"
 
     def chance(self, p):
         return self.r.random() < p
@@ -48,6 +70,7 @@ class ExpressionWriter:
         return option() if callable(option) else option
 
     def any_type(self, among=a.TYPES):
+        among = [T for T in among if T not in self.signature.avoided]
         usual = [T for T in self.signature.types if T in among]
         return self.r.choice(usual if usual and self.chance(0.85) else among)
 
@@ -147,7 +170,7 @@ class ExpressionWriter:
         """Of exactly the type `T`. With `varies`, seldom a constant."""
         if depth < 0:
             return self.name(T)
-        if self.streams and T not in (a.i8, a.u8) and self.spend("draws", 0.06):
+        if self.streams and T in DRAWN and self.spend("draws", 0.06):
             return draw(self, T, depth - 1)
         helpers = [helper for helper in self.helpers if helper.result is T]
         if helpers and self.spend("calls", 0.3):
@@ -155,14 +178,22 @@ class ExpressionWriter:
         if depth == 0 or self.chance(0.12):
             return self.leaf(T, depth, varies)
         depth -= 1
+        if self.spend("reductions", 0.15):
+            return loops.reduction(self, T, depth)
+        names = [name for name in self.assignable if self.numbers[name] is T]
+        if names and self.may_assign and self.chance(0.04):
+            return f"({self.r.choice(names)} := {self.number(T, depth)})"
         if self.chance(0.72):
             kind = self.real if T in FLOATS else self.integer
             return self.truth(depth) if T is BOOL else kind(T, depth)
         return self.either(
             lambda: self.cast(T, depth),
             lambda: self.cast(T, depth),
-            lambda: "{}({}, {})".format(
-                self.either("min", "max"), *self.pair(T, depth)
+            lambda: (
+                self.either("min", "max")
+                + self.either(
+                    "({}, {})", "({}, {})", "(({}, {}))", "(*({}, {}))"
+                ).format(*self.pair(T, depth))
             ),
             lambda: "({1} if {0} else {2})".format(
                 self.varying(), *self.pair(T, depth)
@@ -215,6 +246,8 @@ class ExpressionWriter:
                 return f"({x()} ** ({self.name(T)}{'' if is_free else ' & 127'}))"
             return f"({x()} ** {self.r.randint(0, 7)})"
 
+        if T is i64 and self.spend("slow", 0.05):
+            return f"math.frexp({self.number(self.any_type(FLOATS), depth, True)})[1]"
         if T is i64 and self.chance(0.06):
             return self.infix(BOOL, depth, "+", "-", "*")
         return self.either(
@@ -254,16 +287,19 @@ class ExpressionWriter:
 
     def slow_real(self, T, depth):
         function = self.r.choice([*library.APPROXIMATE, math.fmod])
+        S = self.any_type(INTEGERS)
         if self.chance(0.45):
             return self.either(
                 *[lambda: self.infix(T, depth, "/")] * 3,
                 lambda: self.infix(T, depth, "//", "%"),
                 lambda: f"math.sqrt({self.number(T, depth)})",
+                lambda: f"math.frexp({self.number(T, depth)})[0]",
+                lambda: f"math.ldexp({self.number(T, depth)}, {self.name(S)})",
                 lambda: f"({self.number(T, depth, True)} ** {self.either(-1, 0.5, 5)})",
             )
         if function in library.TAKE_TWO or function is math.log and self.chance(0.3):
             return "math.{}({}, {})".format(function.__name__, *self.pair(T, depth))
-        S = self.any_type(INTEGERS) if T is f64 and self.chance(0.1) else T
+        S = S if T is f64 and self.chance(0.1) else T
         return f"math.{function.__name__}({self.number(S, depth)})"
 
     def truth(self, depth):
@@ -300,13 +336,17 @@ class ExpressionWriter:
         )
 
     def call(self, helper, depth):
-        given = ["i", self.r.choice(self.streams), *helper.arrays]
+        given = [
+            self.r.choice(self.streams) if x == "rng" else x for x in helper.passed
+        ]
         named = []
         for name, (T, is_annotated) in helper.numbers.items():
             x = self.operand(T, depth) if is_annotated else self.number(T, depth)
             named.append((name, x))
         if self.chance(0.25):
             given += [f"{name}={x}" for name, x in reversed(named)]
+        elif self.chance(0.25):
+            given.append(f"*({', '.join(x for _, x in named)},)")
         else:
             given += [x for _, x in named]
         return f"{helper.name}({', '.join(given)})"

@@ -2,22 +2,13 @@
 
 import collections
 import random
-from typing import NamedTuple
 
-from differential.generator.operands import Signature, literal, number
-from differential.generator.statements import FunctionWriter, indented
+from differential.generator.operands import Signature, indented, literal, number
+from differential.generator.statements import FunctionWriter
 from differential.generator.tangles import HELPERS, TangleWriter
 from differential.model.arithmetic import NAMES
 
 HEADER = "import math\n\nimport numpy as np\n\nimport kybos as kb\n"
-
-
-class Helper(NamedTuple):
-    name: str
-    arrays: list
-    numbers: dict
-    """Each one's type, and whether it is annotated."""
-    result: type | tuple
 
 
 def write_helper(r, signature, budget, name, earlier):
@@ -25,26 +16,19 @@ def write_helper(r, signature, budget, name, earlier):
     writer.helpers = list(earlier)
     arrays = r.sample(list(signature.arrays), r.randint(0, 1))
     writer.arrays = {array: signature.arrays[array] for array in arrays}
-    numbers = {f"p{k}": (writer.any_type(), r.random() < 0.4) for k in range(2)}
-    parameters = ["i", "rng", *arrays]
-    for parameter, (T, is_annotated) in numbers.items():
-        parameters.append(f"{parameter}: {NAMES[T]}" if is_annotated else parameter)
-        writer.declare(parameter, T)
-    results = tuple(writer.any_type() for _ in range(r.choice([1, 1, 1, 2])))
-    head = ["@kb.func", f"def {name}({', '.join(parameters)}):"]
-    helper = Helper(name, arrays, numbers, results if results[1:] else results[0])
-    return helper, writer.function(head, results, r.randint(1, 2), 2)
+    helper, lines = writer.helper(name, ["i", "rng", *arrays], ["p0", "p1"])
+    return helper, ["", "", "@kb.func", *lines]
 
 
 def head_of(decorator, name, parameters):
     listed = ", ".join(f"{name}: {kind}" for name, kind in parameters.items())
-    return [decorator, f"def {name}({listed}):"]
+    return ["", "", decorator, f"def {name}({listed}):"]
 
 
 def main_head(signature, more):
-    # The model draws in f32, whether or not the kernel happens to name that.
-    decorator = "@kb.kernel(default_float=kb.f32)"
-    lines = head_of(decorator, "main", signature.parameters() | more)
+    lines = head_of(
+        "@kb.kernel" + signature.option, "main", signature.parameters() | more
+    )
     if signature.row:
         lines.append(f"    last = kb.local(3, {NAMES[signature.row]})")
     return lines
@@ -61,15 +45,18 @@ def write_kernel(seed, head):
         nests=r.choice([1, 2, 2, 3, 3, 4, 6]),
         calls=2,
         locals=r.random() < 0.5,
+        uneven=r.random() < 0.5,
+        reductions=r.choice([0, 0, 1, 2]),
+        closures=r.choice([0, 0, 0, 1, 2]),
     )
     writer, lines = FunctionWriter(r, signature, budget), []
     for k in range(r.choice([0] * 7 + [1, 1, 1, 2])):
         # Some may call the one before, if they have its arrays.
-        earlier = [helper for helper in writer.helpers if not helper.arrays]
+        earlier = [helper for helper in writer.helpers if not helper.passed[2:]]
         share = budget + collections.Counter()
         share.update(nests=min(share["nests"], 2) - share["nests"], calls=-1)
         helper, text = write_helper(r, signature, share, f"helper{seed}_{k}", earlier)
-        for what in "rejections", "slow", "risks":
+        for what in "rejections", "slow", "risks", "uneven", "reductions", "closures":
             budget[what] = share[what]
         writer.helpers.append(helper)
         lines += text
@@ -86,7 +73,7 @@ def write_kernel(seed, head):
     if not signature.has_tangle:
         count = r.choice([1, 2, 2, 3])
         return lines + writer.function(head, signature.results, count, 4)
-    tangle = TangleWriter(r, f"tangle{seed}")
+    tangle = TangleWriter(r, f"tangle{seed}", signature.default_float)
     text, result = tangle.write()
     called = tangle.name, tangle.parameters, result
     return lines + text + writer.function(head, signature.results, 1, 2, called)
@@ -107,7 +94,7 @@ def write_module(seeds):
         parameters["last"] = f"kb.Array[{NAMES[signature.row]}]"
     for seed in seeds:
         lines += write_kernel(seed, head_of("@kb.func", f"k{seed}", parameters))
-    lines += ["", "", *main_head(signature, {"which": "int"})]
+    lines += main_head(signature, {"which": "int"})
     for seed in seeds:
         call = f"return k{seed}({', '.join(parameters)})"
         choice = [f"if which == {seed}:", f"    {call}"]

@@ -14,6 +14,8 @@ FAMILY = 8
 """This many consecutive seeds have one signature, and so can share a module."""
 LAUNCH_EVERY = 5
 """In one family of this many, the kernels return nothing and are run by `launch`."""
+ITEM_COUNTS = 33, 37, 45, 70, 70, 150
+"""More than a vector holds, so that lanes take further items."""
 
 
 def number(r, T, edges=0.35, subnormals=True):
@@ -51,6 +53,10 @@ def literal(x):
     return f"({text})" if text.startswith("-") else text
 
 
+def indented(lines):
+    return ["    " + line for line in lines]
+
+
 class Signature(NamedTuple):
     types: list
     """Those that the kernel mostly computes in."""
@@ -65,11 +71,20 @@ class Signature(NamedTuple):
     has_tangle: bool
     sinks: list
     """The arrays that take the results, if the kernel returns nothing."""
+    default_float: type
+    option: str
+    """What the decorator says of that."""
+    avoided: list
+    """A kernel that is to draw in f64 unasked must not name f32."""
 
     @classmethod
     def of(cls, seed):
         r = random.Random(f"signature {seed // FAMILY}")
-        types = [r.choice(INTEGERS), r.choice(FLOATS), *r.sample(a.TYPES, 2)]
+        has_tangle, sinks = seed // FAMILY % 3 == 0, []
+        avoided = [a.f32] if not has_tangle and r.random() < 0.25 else []
+        allowed = [T for T in a.TYPES if T not in avoided]
+        real = a.f64 if avoided else r.choice(FLOATS)
+        types = [r.choice(INTEGERS), real, *r.sample(allowed, 2)]
         scalars = {f"s{k}": T for k, T in enumerate(r.sample(types, 3))}
         arrays = {f"a{k}": (T, 1) for k, T in enumerate(dict.fromkeys(types))}
         first = r.choice([0] * 6 + [3, 29, 2**31 - 20, 2**32 - 9, 2**40 + 1])
@@ -82,13 +97,15 @@ class Signature(NamedTuple):
                 arrays[name] = r.choice(types), rank
         results = r.sample(types, r.choice([2, 3, 4, 4]))
         row = r.choice(types) if r.random() < 0.15 else None
-        has_tangle, sinks = seed // FAMILY % 2 == 0, []
         if seed // FAMILY % LAUNCH_EVERY == 1:
             row, sinks = None, [f"w{k}" for k in range(len(results))]
             arrays |= {name: (T, 1) for name, T in zip(sinks, results, strict=True)}
         if has_tangle or sinks:
             arrays.setdefault("counts", (r.choice(ATOMIC), 1))
-        rest = first, r.random() < 0.4, has_tangle, sinks
+        default = a.f64 if avoided else r.choice(FLOATS)
+        is_implied = avoided or default is a.f32 and a.f32 in types
+        option = "" if is_implied else f"(default_float={NAMES[default]})"
+        rest = first, r.random() < 0.4, has_tangle, sinks, default, option, avoided
         return cls(types, scalars, arrays, results, row, *rest)
 
     def parameters(self):
@@ -102,7 +119,7 @@ class Signature(NamedTuple):
     def launch(self, seed):
         """The items and the arguments. Each call makes the arrays anew."""
         r = random.Random(f"launch {seed}")
-        items = range(self.first_item, self.first_item + r.choice([33, 37, 45, 70]))
+        items = range(self.first_item, self.first_item + r.choice(ITEM_COUNTS))
         edges = r.choice([0.03, 0.2, 0.5])
 
         def array(name, T, rank):

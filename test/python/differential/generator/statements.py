@@ -1,33 +1,37 @@
 """Writes the random statements of one function."""
 
-import itertools
+from typing import NamedTuple
 
+from differential.generator import loops
 from differential.generator.draws import draw
 from differential.generator.expressions import ExpressionWriter, narrower
-from differential.generator.operands import number
+from differential.generator.operands import indented
 from differential.model import arithmetic as a
 from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i64
 
+RAISED = "ValueError", "IndexError", "ZeroDivisionError", "AssertionError"
 
-def indented(lines):
-    return ["    " + line for line in lines]
+
+class Helper(NamedTuple):
+    name: str
+    passed: list
+    """The first parameters, which have the names of the caller's own variables."""
+    numbers: dict
+    """Each one's type, and whether it is annotated."""
+    result: type | tuple
 
 
 class FunctionWriter(ExpressionWriter):
     def __init__(self, r, signature, budget):
         super().__init__(r, signature, budget)
-        self.serial = itertools.count()
-        self.assignable = []
         self.results = []
         self.sinks = []
         """The arrays that take the results, in a function that returns nothing."""
         self.ending = ""
+        self.is_nested = False
         self.is_annotated = False
         self.numbers["i"] = i64
         self.streams.append("rng")
-
-    def fresh(self, letter):
-        return f"{letter}{next(self.serial)}"
 
     def declare(self, name, T):
         self.numbers[name] = T
@@ -137,8 +141,8 @@ class FunctionWriter(ExpressionWriter):
                 return self.unpacking()
             return [self.gather(self.call(helpers[-1], 1), helpers[-1].result)]
         if self.budget["rejections"] or self.spend("draws", 0.7):
-            usual = [i64, i64, *FLOATS]
-            rest = [BOOL, a.i32, a.u32, a.u64, *FLOATS]
+            reals = [self.any_type(FLOATS) for _ in FLOATS]
+            usual, rest = [i64, i64, *reals], [BOOL, a.i32, a.u32, a.u64, *reals]
             T = self.r.choice(usual if self.budget["rejections"] else usual[1:] + rest)
             return [self.gather(draw(self, T, 0), T)]
         if self.spend("slow", 0.7):
@@ -176,9 +180,30 @@ class FunctionWriter(ExpressionWriter):
         if not self.spend("risks", 0.8):
             x = self.name(self.any_type(INTEGERS))
             return [f"assert {x} | 1 != 0 or {self.condition(0)}"]
-        shown = self.name(self.any_type(a.SIGNED + a.UNSIGNED[:2]))
-        message = self.either("", ', "no"', f', f"{{{shown}}} in {{i}}"')
-        return [f"assert {self.varying()} or {self.condition(1)}{message}"]
+        shown = self.name(self.any_type(a.SIGNED + a.UNSIGNED[:-1]))
+        text = self.either("", '"no"', f'f"{{{shown}}} in {{i}}"')
+        holds = f"{self.varying()} or {self.condition(1)}"
+        if self.chance(0.5):
+            return [f"assert {holds}{text and ', '}{text}"]
+        error = self.r.choice(RAISED) + (f"({text})" if text else self.either("", "()"))
+        return [f"if not ({holds}):", f"    raise {error}"]
+
+    def closure(self):
+        """A nested function, and a call of it after more has been assigned."""
+        inner = FunctionWriter(self.r, self.signature, self.budget)
+        inner.numbers, inner.arrays = dict(self.numbers), dict(self.arrays)
+        inner.streams, inner.helpers = list(self.streams), list(self.helpers)
+        inner.serial, inner.draws_as_declared = self.serial, self.draws_as_declared
+        inner.is_nested = True
+        parameters = [self.fresh("p") for _ in range(self.r.randint(1, 2))]
+        helper, lines = inner.helper(self.fresh("inner"), [], parameters)
+        lines += self.assignment()
+        if type(helper.result) is tuple:
+            lines.append(self.gather(f"{self.call(helper, 1)}[0]", helper.result[0]))
+        else:
+            lines.append(self.gather(self.call(helper, 1), helper.result))
+        self.helpers.append(helper)
+        return lines
 
     def leave(self):
         other = self.operand if self.is_annotated else self.number
@@ -197,13 +222,11 @@ class FunctionWriter(ExpressionWriter):
         ]
 
     def body(self, depth, in_loop, jumps=0.0):
-        names = "numbers", "arrays", "tuples", "streams", "assignable"
-        outer = {name: getattr(self, name).copy() for name in names}
-        ends_in_jump = self.chance(jumps)
-        lines = self.block(self.r.randint(1, 2) - ends_in_jump, depth - 1, in_loop)
-        if ends_in_jump:
-            lines += self.either(self.leave, *[["break"], ["continue"]] * 2 * in_loop)
-        vars(self).update(outer)
+        ends_in_jump, in_loops = self.chance(jumps), [["break"], ["continue"]] * 2
+        with self.scope():
+            lines = self.block(self.r.randint(1, 2) - ends_in_jump, depth - 1, in_loop)
+            if ends_in_jump:
+                lines += self.either(self.leave, *in_loops * in_loop)
         return indented(lines)
 
     def branch(self, depth, in_loop):
@@ -214,54 +237,16 @@ class FunctionWriter(ExpressionWriter):
             lines += ["else:", *self.body(depth, in_loop, 0.15 * (depth < 3))]
         return lines
 
-    def bounds(self):
-        T = self.any_type(INTEGERS)
-        few = self.few(self.number(T, 1), 3)
-        if self.spend("risks", 0.1):
-            return f"0, 3, int({few}) - 1"
-        step = abs(number(self.r, i64, 0.6)) % 2**60 + 1
-        last, first = a.VALUES[i64][-1], a.VALUES[i64][0]
-        return self.either(
-            *(few, few, "i & 3", str(self.r.randint(0, 5)), f"{few}, 4"),
-            f"{few}, -2, {self.either(-1, -2, '(i & 4) - 3')}",
-            self.either(
-                f"{last} - (i & 2) * {step} - 1, {last}, {step}",
-                f"{first} + (i & 3) * {step}, {first}, -{step}",
-                f"{first} + (i & 1), {last}, {last} - (i & 6)",
-            ),
-        )
-
-    def loop(self, depth, in_loop):
-        reusable = [name for name in self.assignable if self.numbers[name] is i64]
-        if reusable and self.chance(0.15):
-            head = f"for {self.r.choice(reusable)} in range({self.bounds()}):"
-            return [head, *self.body(depth, True, 0.04)]
-        if self.chance(0.6):
-            name = self.fresh("j")
-            lines = [f"for {name} in range({self.bounds()}):"]
-            self.numbers[name] = i64
-            lines += self.body(depth, True, 0.04)
-            del self.numbers[name]
-            return lines
-        name, T = self.fresh("n"), self.any_type(INTEGERS)
-        going = f"{name} < {self.either('4', self.few(self.name(T), 4))}"
-        head = self.either(
-            [f"while {going}:"],
-            [f"while {going} and {self.condition(1)}:"],
-            ["while True:", f"    if not {going}:", "        break"],
-        )
-        self.numbers[name] = T
-        body = self.body(depth, True, 0.04)
-        return [f"{name} = {NAMES[T]}(0)", *head, f"    {name} += 1", *body]
-
     def block(self, count, depth, in_loop):
         lines = []
         for _ in range(count):
             if depth > 0 and self.spend("nests", 0.7):
-                write = (
-                    self.branch if self.chance(0.6 if in_loop else 0.3) else self.loop
-                )
-                lines += write(depth, in_loop)
+                if self.chance(0.6 if in_loop else 0.3):
+                    lines += self.branch(depth, in_loop)
+                else:
+                    lines += loops.loop(self, depth, in_loop)
+            elif not self.is_nested and self.spend("closures", 0.4):
+                lines += self.closure()
             else:
                 rare = self.unpacking, self.variable, self.stream, self.check
                 lines += self.either(
@@ -281,6 +266,12 @@ class FunctionWriter(ExpressionWriter):
             lines.append(f"{name} = {first}")
             self.declare(name, T)
             self.results.append(name)
+        if not self.draws_as_declared and self.chance(0.6):
+            # A bare draw meets an f64, which makes them all f64.
+            meeting = self.either("({} * {})", "max({1}, {0})", "({} if i & 1 else {})")
+            x = meeting.format("rng.random()", self.name(a.f64))
+            lines.append(self.gather(x, a.f64))
+            self.draws_as_declared = True
         if tangle:
             lines += self.call_tangle(*tangle)
         lines += self.block(count, depth, False)
@@ -289,4 +280,15 @@ class FunctionWriter(ExpressionWriter):
         lines += self.leave()
         if self.sinks and self.chance(0.7):
             lines.pop()
-        return ["", "", *head, *indented(lines)]
+        return [*head, *indented(lines)]
+
+    def helper(self, name, passed, parameters):
+        numbers = {p: (self.any_type(), self.chance(0.4)) for p in parameters}
+        listed = list(passed)
+        for parameter, (T, is_annotated) in numbers.items():
+            listed.append(f"{parameter}: {NAMES[T]}" if is_annotated else parameter)
+            self.declare(parameter, T)
+        results = tuple(self.any_type() for _ in range(self.r.choice([1, 1, 1, 2])))
+        head = [f"def {name}({', '.join(listed)}):"]
+        helper = Helper(name, passed, numbers, results if results[1:] else results[0])
+        return helper, self.function(head, results, self.r.randint(1, 2), 2)

@@ -10,7 +10,7 @@ import math
 
 import kybos as kb
 from differential.model import arithmetic as a
-from differential.model.arithmetic import BOOL, FLOATS, NAMES, Refused, f32, f64, i64
+from differential.model.arithmetic import BOOL, FLOATS, NAMES, Refused, i64
 from differential.model.functions import Model
 from model.streams import ItemRng
 
@@ -62,9 +62,9 @@ def _begins_statement(part):
 
 
 class TangleWriter:
-    def __init__(self, r, name):
-        self.r, self.name = r, name
-        real = r.choice([[], [f32], [f32], [f32], [f64]])
+    def __init__(self, r, name, default_float):
+        self.r, self.name, self.default_float = r, name, default_float
+        real = r.choice([[], *[[default_float]] * 3, [r.choice(FLOATS)]])
         self.ladder = [BOOL, *r.choice([a.SIGNED, a.SIGNED, a.UNSIGNED]), *real * 2]
         """Types of which any two meet."""
         self.parameters = [r.choice(self.ladder) for _ in PARAMETERS]
@@ -210,7 +210,8 @@ class TangleWriter:
 
     def result(self):
         """The types that the tangle returns, or None if it is not valid."""
-        model = Model(HELPERS + "\n".join(self.lines()), {"kb": kb, "math": math})
+        source = HELPERS + "\n".join(self.lines())
+        model = Model(source, {"kb": kb, "math": math}, self.default_float)
         try:
             return model.result_type(self.name, (i64, ItemRng, *self.parameters))
         except Refused:

@@ -10,13 +10,14 @@ import operator
 import numpy as np
 
 BOOL = np.bool_
-i8, i32, i64 = SIGNED = np.int8, np.int32, np.int64
-u8, u32, u64 = UNSIGNED = np.uint8, np.uint32, np.uint64
+i8, i16, i32, i64 = SIGNED = np.int8, np.int16, np.int32, np.int64
+u8, u16, u32, u64 = UNSIGNED = np.uint8, np.uint16, np.uint32, np.uint64
 f32, f64 = FLOATS = np.float32, np.float64
 INTEGERS = SIGNED + UNSIGNED
 TYPES = (BOOL, *INTEGERS, *FLOATS)
 PYTHON_NUMBERS = {int: i64, float: f64}
 """With the type of one that meets nothing."""
+NUMBERS = {*TYPES, *PYTHON_NUMBERS}
 
 BITS = {T: 8 * np.dtype(T).itemsize for T in TYPES}
 VALUES = {T: range(np.iinfo(T).min, np.iinfo(T).max + 1) for T in INTEGERS}
@@ -39,7 +40,7 @@ def meet(a, b):
         return a
     if type(a) is type(b) is tuple and len(a) == len(b):
         return tuple(map(meet, a, b))
-    if not {a, b} <= {*TYPES, *PYTHON_NUMBERS}:
+    if not {a, b} <= NUMBERS:
         raise Refused(f"{a} with {b}")
     for x, y in (a, b), (b, a):
         if (x, y) == (float, int):

@@ -10,13 +10,16 @@ from differential.model import arithmetic as a
 from differential.model import library
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, FLOATS, Refused, f32, f64, i64, u32
+from differential.model.values import rule
 from model.streams import ItemRng
 
 TYPES = {eval(name, {"kb": kb}): T for T, name in a.NAMES.items()} | a.PYTHON_NUMBERS
 """By the object that names each in a kernel."""
 
 
-def call(function, arguments):
+def call(function, arguments, keywords=None):
+    if function in v.RULES:
+        return v.RULES[function](*arguments, **keywords or {})
     if function in TYPES:
         return v.cast(*arguments, TYPES[function])
     if function in library.EXACT:
@@ -32,34 +35,53 @@ def call(function, arguments):
         return v.apply(BOOL, function, *arguments)
     if function in library.ROUNDINGS and arguments[0].type in FLOATS:
         return v.cast(v.on_floats(library.ROUNDINGS[function], *arguments), i64)
-    if function in (min, max):
-        return extreme(function, *arguments)
-    if function is abs:
-        return v.unary(abs, *arguments)
-    if function is len and type(arguments[0].type) is v.ArrayOf:
-        return v.Value(i64, v.apply(i64, len, *arguments).run)
-    if function is divmod:
-        return divided(*arguments)
-    if function is kb.local:
-        shape, T = arguments[0].constant, TYPES[arguments[1].constant]
-        return v.Value(v.ArrayOf(T, np.size(shape)), lambda _: np.zeros(shape, T))
-    if function is kb.atomic_add:
-        return atomic_add(*arguments)
     raise Refused(f"a call of {function}")
 
 
-def extreme(function, *operands):
-    T = v.common(*operands)
-    pick = (a.ON_FLOATS if T in (*FLOATS, float) else a.ON_BOOLS)[function.__name__]
-    return v.in_type(T, lambda *x: functools.reduce(pick, x), *operands)
+@rule(abs)
+def _abs(x):
+    return v.unary(abs, x)
 
 
-def divided(x, y):
-    first, second = (v.Value(z.type, lambda p, k=k: p[k]) for k, z in enumerate((x, y)))
-    both = v.pack([v.binary(name, first, second) for name in ("FloorDiv", "Mod")])
-    return v.apply(both.type, both.run, v.pack([x, y]))
+@rule(len)
+def _len(x):
+    return v.constant(len(x.type)) if type(x.type) is tuple else v.computed(i64, len, x)
 
 
+@rule(divmod)
+def _divmod(x, y):
+    def both(*operands):
+        return v.pack([v.binary(name, *operands) for name in ("FloorDiv", "Mod")])
+
+    return v.apply(*v.as_function(both, x.type, y.type), x, y)
+
+
+@rule(math.frexp)
+def _frexp(x):
+    def split(x):
+        mantissa, exponent = math.frexp(x)
+        return type(x)(mantissa), exponent
+
+    x = v.on_floats(v.watched(lambda x: x), x)
+    return v.apply((x.type, i64), split, x)
+
+
+@rule(math.ldexp)
+def _ldexp(x, exponent):
+    def scale(x, exponent):
+        return type(x)(np.ldexp(x, min(max(exponent, -9999), 9999)))
+
+    x = v.on_floats(lambda x: x, x)
+    return v.apply(x.type, v.watched(scale), x, exponent)
+
+
+@rule(kb.local)
+def _local(shape, dtype):
+    shape, T = shape.constant, TYPES[dtype.constant]
+    return v.Value(v.ArrayOf(T, np.size(shape)), lambda _: np.zeros(shape, T))
+
+
+@rule(kb.atomic_add)
 def atomic_add(array, index, x):
     locate = v.place(array, v.Value(index.type, lambda seen: seen[()]))
     T = array.type.element
@@ -73,7 +95,7 @@ def atomic_add(array, index, x):
     return v.Value(None, run)
 
 
-def draw(rng, name, arguments, dtype=None):
+def draw(rng, name, default_float, arguments, dtype=None):
     if name == "fold_in":
         return v.apply(ItemRng, lambda rng, x: rng.fold_in(int(x)), rng, *arguments)
     T = dtype and TYPES[dtype.constant]
@@ -92,6 +114,6 @@ def draw(rng, name, arguments, dtype=None):
         T, (*trials, last) = i64, arguments
         arguments = [*(v.converted(n, i64) for n in trials), v.cast(last, f64)]
     else:
-        T = next((x.type for x in arguments if x.type in FLOATS), T or f32)
+        T = next((x.type for x in arguments if x.type in FLOATS), T or default_float)
         arguments = [v.converted(x, T) for x in arguments]
     return v.apply(T, functools.partial(library.draw, name, T), rng, *arguments)

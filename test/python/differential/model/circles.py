@@ -13,7 +13,7 @@ import functools
 import itertools
 
 from differential.model import arithmetic as a
-from differential.model.arithmetic import BOOL, FLOATS, Refused, f32, f64, i64
+from differential.model.arithmetic import BOOL, FLOATS, Refused, f64, i64
 
 BOOLEAN, INTEGER, REAL = range(3)
 """The kinds of type, from the narrowest."""
@@ -53,11 +53,12 @@ class LoopStart(Term):
 
 
 class Draw(Term):
-    def __init__(self, parts):
+    def __init__(self, parts, default):
         super().__init__(parts, REAL)
+        self.default = default
 
     def of(self, types):
-        return meet_all([T for T in types if T in FLOATS] or [f32])
+        return meet_all([T for T in types if T in FLOATS] or [self.default])
 
 
 class FirstTyped(Term):
@@ -156,11 +157,11 @@ def _type_of_circle(circle, entering):
     typed = [T for T in entering if T not in a.PYTHON_NUMBERS]
     if deciding := [T for T in typed if kind_of(T) == kind]:
         return meet_all(deciding)
-    if any(isinstance(term, Draw) for term in circle):
+    if draws := [term for term in circle if isinstance(term, Draw)]:
         divides = any(type(term) is Term and term.least == REAL for term in circle)
         if divides or (typed and float in entering):
             raise Refused("a circle in which either a draw or an f64 may come first")
-        return f32
+        return draws[0].default
     if not waiting or not _repeats_own_type(circle, waiting):
         return f64 if kind == REAL else i64
     for term in waiting:

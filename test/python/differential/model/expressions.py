@@ -4,7 +4,7 @@ import ast
 import operator
 
 from differential.model import arithmetic as a
-from differential.model import calls
+from differential.model import calls, iteration
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, Refused, i64
 from differential.model.circles import meet_all, solved
@@ -37,8 +37,67 @@ class Expressions(ast.NodeVisitor):
         T, name = solved(self.types.reads[node]), node.id
         return v.Value(T, lambda variables: a.convert(variables[name], T))
 
+    def target(self, node, T):
+        """A function that assigns a value of the type `T`."""
+        if isinstance(node, ast.Tuple):
+            parts = [self.target(*pair) for pair in zip(node.elts, T, strict=True)]
+
+            def unpack(variables, values):
+                for part, x in zip(parts, values, strict=True):
+                    part(variables, x)
+
+            return unpack
+        if isinstance(node, ast.Subscript):
+            array = self.visit(node.value)
+            locate = v.place(array, self.visit(node.slice))
+            T = v.converted(v.Value(T, None), array.type.element).type
+            return lambda seen, x: operator.setitem(*locate(seen), a.convert(x, T))
+        if solved(self.types.values[node]) != T:
+            raise Refused(f"the value of {node.id} is a {T} after all")
+        T = v.converted(v.Value(T, None), solved(self.types.stores[node])).type
+        return lambda seen, x: operator.setitem(seen, node.id, a.convert(x, T))
+
+    def visit_NamedExpr(self, node):
+        value = self.visit(node.value)
+        store, name = self.target(node.target, value.type), node.target.id
+        T = solved(self.types.stores[node.target])
+        return v.Value(T, lambda seen: store(seen, value.run(seen)) or seen[name])
+
+    def visit_GeneratorExp(self, node):
+        clauses = []
+        for clause in node.generators:
+            items = iteration.items_of(self.visit(clause.iter))
+            tests = [self.condition(test).run for test in clause.ifs]
+            store = self.target(clause.target, items.type.item)
+            clauses.append((items.run, store, tests))
+        element = self.visit(node.elt)
+
+        def generate(variables, depth, items):
+            _, store, tests = clauses[depth]
+            for item in items:
+                store(variables, item)
+                if not all(test(variables) for test in tests):
+                    continue
+                if depth + 1 == len(clauses):
+                    yield element.run(variables)
+                else:
+                    inner = clauses[depth + 1][0](variables)
+                    yield from generate(variables, depth + 1, inner)
+
+        T = iteration.Items(element.type)
+        return v.Value(T, lambda seen: generate(seen, 0, clauses[0][0](seen)))
+
+    def each(self, nodes):
+        values = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                values += v.unpack(self.visit(node.value))
+            else:
+                values.append(self.visit(node))
+        return values
+
     def visit_Tuple(self, node):
-        return v.pack(list(map(self.visit, node.elts)))
+        return v.pack(self.each(node.elts))
 
     def visit_Attribute(self, node):
         owner = self.visit(node.value)
@@ -107,13 +166,14 @@ class Expressions(ast.NodeVisitor):
         )
 
     def visit_Call(self, node):
-        arguments = list(map(self.visit, node.args))
+        arguments = self.each(node.args)
         keywords = {word.arg: self.visit(word.value) for word in node.keywords}
         if isinstance(node.func, ast.Attribute):
             owner = self.visit(node.func.value)
             if owner.type is ItemRng:
-                return calls.draw(owner, node.func.attr, arguments, **keywords)
+                name, real = node.func.attr, self.module.default_float
+                return calls.draw(owner, name, real, arguments, **keywords)
         function = self.visit(node.func).constant
         if isinstance(function, ast.FunctionDef):
             return self.module.call(function, arguments, keywords)
-        return calls.call(function, arguments, **keywords)
+        return calls.call(function, arguments, keywords)

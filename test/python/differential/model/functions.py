@@ -11,24 +11,25 @@ import functools
 import numpy as np
 
 from differential.model import arithmetic as a
-from differential.model import calls
+from differential.model import calls, scopes
 from differential.model import values as v
-from differential.model.arithmetic import Refused, i64
+from differential.model.arithmetic import Refused, f32, f64, i64
 from differential.model.circles import solved
 from differential.model.statements import RETURN, Statements
-from differential.model.variables import Variables, assigned_in
+from differential.model.variables import Variables
 from model.streams import ItemRng
 
 
 class Model:
     """The functions of a file, given what its names refer to."""
 
-    def __init__(self, source, namespace):
-        nodes = ast.parse(source).body
-        functions = {n.name: n for n in nodes if isinstance(n, ast.FunctionDef)}
+    def __init__(self, source, namespace, default_float=f32):
+        functions = scopes.functions_in(ast.parse(source).body)
         self.names = vars(builtins) | namespace | functions
+        self.default_float = default_float
+        self.names_f32 = "kb.f32" in source or "np.float32" in source
         self.function = functools.cache(self.function)
-        self.assigned_in = functools.cache(assigned_in)
+        self.assigned_in = functools.cache(scopes.assigned_in)
 
     def captured(self, name):
         if name not in self.names:
@@ -51,7 +52,8 @@ class Model:
         return node and calls.TYPES.get(self.named(node))
 
     def parameters(self, node):
-        return {p.arg: self.annotated(p.annotation) for p in node.args.args}
+        listed = node.args.args + node.args.kwonlyargs
+        return {p.arg: self.annotated(p.annotation) for p in listed}
 
     def result_term(self, node, arguments, keywords):
         """Reads the helper anew, as its arguments' types may depend on its result."""
@@ -64,8 +66,7 @@ class Model:
         """The result's type, and a function of the arguments' values."""
         names = list(self.parameters(node))
         variables = Variables(self, node, dict(zip(names, types, strict=True)))
-        # Types must meet where paths join, even if nothing reads the variable.
-        solved(tuple(variables.joins))
+        variables.check()
         body = Statements(self, variables).block(node.body)
         types = solved(tuple(variables.parameters.values()))
 
@@ -93,6 +94,19 @@ class Model:
         with np.errstate(all="ignore"):
             return a.settled(self.function(self.names[name], types)[0])
 
+    def choose_default_float(self, name, types):
+        decorator = self.names[name].decorator_list[0]
+        for word in getattr(decorator, "keywords", ()):
+            self.default_float = self.annotated(word.value)
+            return
+        try:
+            self.result_type(name, types)
+        except Refused:
+            if self.names_f32:
+                raise
+            self.default_float = f64
+            self.function.cache_clear()
+
     def kernel(self, name, arguments):
         """The result's type, and a function of an item and its stream.
 
@@ -100,6 +114,7 @@ class Model:
         """
         values = list(map(v.constant, arguments))
         types = i64, ItemRng, *(x.type for x in values)
+        self.choose_default_float(name, types)
         T = self.result_type(name, types)
         _, run = self.function(self.names[name], types)
         rest = [x.constant for x in values]

@@ -6,9 +6,9 @@ A statement becomes a function of the variables, which returns the jump that it 
 import ast
 import operator
 
-from differential.model import arithmetic as a
+from differential.model import iteration
 from differential.model import values as v
-from differential.model.arithmetic import Failure, Refused, i64
+from differential.model.arithmetic import Failure, Refused
 from differential.model.circles import solved
 from differential.model.expressions import Expressions
 
@@ -30,26 +30,6 @@ class Statements(Expressions):
                     raise
 
         return run
-
-    def target(self, node, T):
-        """A function that assigns a value of the type `T`."""
-        if isinstance(node, ast.Tuple):
-            parts = [self.target(*pair) for pair in zip(node.elts, T, strict=True)]
-
-            def unpack(variables, values):
-                for part, x in zip(parts, values, strict=True):
-                    part(variables, x)
-
-            return unpack
-        if isinstance(node, ast.Subscript):
-            array = self.visit(node.value)
-            locate = v.place(array, self.visit(node.slice))
-            T = v.converted(v.Value(T, None), array.type.element).type
-            return lambda seen, x: operator.setitem(*locate(seen), a.convert(x, T))
-        if solved(self.types.values[node]) != T:
-            raise Refused(f"the value of {node.id} is a {T} after all")
-        T = v.converted(v.Value(T, None), solved(self.types.stores[node])).type
-        return lambda seen, x: operator.setitem(seen, node.id, a.convert(x, T))
 
     def assign(self, node, value):
         store = self.target(node, value.type)
@@ -115,13 +95,22 @@ class Statements(Expressions):
         sides = self.block(node.orelse), self.block(node.body)
         return lambda seen: sides[test(seen)](seen)
 
+    def visit_Raise(self, node):
+        kind = self.module.named(getattr(node.exc, "func", node.exc))
+
+        def run(variables):
+            raise Failure(kind)
+
+        return run
+
     def loop(self, node, test):
-        body = self.block(node.body)
+        body, otherwise = self.block(node.body), self.block(node.orelse)
 
         def run(variables):
             for _ in range(MOST_TURNS):
-                jump = body(variables) if test(variables) else BREAK
-                if jump in (BREAK, RETURN):
+                if not test(variables):
+                    return otherwise(variables)
+                if (jump := body(variables)) in (BREAK, RETURN):
                     return jump if jump == RETURN else None
             raise Refused("a loop that may never end")
 
@@ -131,20 +120,17 @@ class Statements(Expressions):
         return self.loop(node, self.condition(node.test).run)
 
     def visit_For(self, node):
-        bounds = v.pack(list(map(self.visit, node.iter.args)))
-        store = self.target(node.target, i64)
+        items = iteration.items_of(self.visit(node.iter))
+        store = self.target(node.target, items.type.item)
 
         def test(variables):
-            turn = next(variables[node], None)
-            return turn is not None and not store(variables, turn)
+            item = next(variables[node], None)
+            return item is not None and not store(variables, item)
 
         loop = self.loop(node, test)
 
         def run(variables):
-            values = bounds.run(variables)
-            if values[2:] == (0,):
-                raise Failure(ValueError)
-            variables[node] = iter(range(*values))
+            variables[node] = items.run(variables)
             return loop(variables)
 
         return run

@@ -1,15 +1,18 @@
-"""Says what the type of each expression depends on."""
+"""Says what the type of each expression depends on.
+
+Only numbers and tuples of them can be in a circle of types here. Any other expression
+has its type *settled early*, from what the text before it says of its variables.
+`Variables` refuses a function in which the rest of the text would change that.
+"""
 
 import ast
 
-import numpy as np
-
-import kybos as kb
 from differential.model import arithmetic as a
-from differential.model import calls, library
+from differential.model import calls, iteration, library
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, Refused, i64, u32
 from differential.model.circles import BOOLEAN, INTEGER, REAL, Draw, Term
+from differential.model.expressions import Expressions
 from model.streams import ItemRng
 
 OF_DRAWS = {
@@ -19,6 +22,10 @@ OF_DRAWS = {
     **dict.fromkeys(["integers", "poisson", "binomial"], i64),
 }
 """The others are floats."""
+
+
+def are_numbers(*terms):
+    return all(isinstance(x, Term) or x in a.NUMBERS for x in terms)
 
 
 def met(parts, least=BOOLEAN):
@@ -43,7 +50,19 @@ class Terms(ast.NodeVisitor):
         raise Refused(type(node).__name__)
 
     def each(self, nodes):
-        return tuple(map(self.visit, nodes))
+        terms = []
+        for node in nodes:
+            is_starred = isinstance(node, ast.Starred)
+            terms += self.visit(node.value) if is_starred else [self.visit(node)]
+        return tuple(terms)
+
+    def settled_early(self, node):
+        """The expression's parts must have been visited."""
+        return Expressions(self.module, self).visit(node)
+
+    def item_of(self, node):
+        self.visit(node)
+        return iteration.items_of(self.settled_early(node)).type.item
 
     def condition(self, node):
         """Its operands need not meet."""
@@ -66,10 +85,8 @@ class Terms(ast.NodeVisitor):
         return self.each(node.elts)
 
     def visit_Attribute(self, node):
-        owner = self.visit(node.value)
-        if owner == v.OBJECT:
-            return v.constant(self.module.named(node)).type
-        return {"size": i64, "shape": (i64,) * owner.rank}[node.attr]
+        self.visit(node.value)
+        return self.settled_early(node).type
 
     def visit_UnaryOp(self, node):
         if isinstance(node.op, ast.Not):
@@ -113,14 +130,14 @@ class Terms(ast.NodeVisitor):
         if is_method and self.visit(node.func.value) is ItemRng:
             if "dtype" in words:
                 return calls.TYPES[self.module.named(words["dtype"])]
-            return OF_DRAWS.get(node.func.attr) or Draw(arguments)
+            return OF_DRAWS.get(node.func.attr) or Draw(
+                arguments, self.module.default_float
+            )
         function = self.module.named(node.func)
         if isinstance(function, ast.FunctionDef):
             return self.module.result_term(function, arguments, keywords)
-        if function is kb.local:
-            shape, T = map(self.module.named, node.args)
-            return v.ArrayOf(calls.TYPES[T], np.size(shape))
-        return built_in(function, arguments)
+        T = are_numbers(*arguments) and built_in(function, arguments)
+        return T or self.settled_early(node).type
 
 
 def built_in(function, arguments):
@@ -135,4 +152,4 @@ def built_in(function, arguments):
         return T if function is abs else (T, T)
     if function in library.PREDICATES:
         return BOOL
-    return i64 if function in (len, *library.ROUNDINGS) else None
+    return i64 if function in library.ROUNDINGS else None

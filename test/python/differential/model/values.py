@@ -2,7 +2,9 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,9 +29,28 @@ subnormals = set()
 """The types in which the kernel's own arithmetic has met a subnormal."""
 
 
-class ArrayOf(NamedTuple):
+RULES = {}
+"""By each built-in function: what makes the `Value` of a call from its arguments'."""
+
+
+def rule(*functions, named=False):
+    """With `named`, the rule's first argument is the function that was called."""
+
+    def register(make):
+        for function in functions:
+            RULES[function] = functools.partial(make, function) if named else make
+        return make
+
+    return register
+
+
+@dataclass(frozen=True)
+class ArrayOf:
     element: type
     rank: int
+
+    def part(self, rank):
+        return ArrayOf(self.element, rank) if rank else self.element
 
 
 class Value(NamedTuple):
@@ -46,16 +67,21 @@ def constant(x, T=None):
             T = ArrayOf(x.dtype.type, x.ndim)
         elif T is tuple:
             return pack(list(map(constant, x)))
-        elif T not in (*a.TYPES, *a.PYTHON_NUMBERS):
+        elif T not in a.NUMBERS:
             T = OBJECT
         elif T in INTEGERS:
             x = int(x)
     return Value(T, lambda _: x, x)
 
 
-def apply(T, function, *operands):
+def computed(T, function, *operands):
     runs = [x.run for x in operands]
-    value = Value(T, lambda variables: function(*[run(variables) for run in runs]))
+    return Value(T, lambda variables: function(*[run(variables) for run in runs]))
+
+
+def apply(T, function, *operands):
+    """It is a constant if its operands are."""
+    value = computed(T, function, *operands)
     if all(x.constant is not None for x in operands):
         try:
             return constant(value.run({}), T)
@@ -66,6 +92,28 @@ def apply(T, function, *operands):
 
 def pack(elements):
     return apply(tuple(x.type for x in elements), lambda *x: x, *elements)
+
+
+def unpack(x):
+    """The elements of a tuple, which is evaluated with the first of them."""
+    if x.constant is not None:
+        return list(map(constant, x.constant, x.type))
+
+    def element(k, variables):
+        if k == 0:
+            variables[element] = x.run(variables)
+        return variables[element][k]
+
+    return [Value(T, functools.partial(element, k)) for k, T in enumerate(x.type)]
+
+
+def as_function(make, *types):
+    """The result's type, and a function of plain values, from a maker of `Value`s."""
+    result = make(*(Value(T, operator.itemgetter(k)) for k, T in enumerate(types)))
+    return result.type, lambda *values: result.run(dict(enumerate(values)))
+
+
+NONE, ZERO, ONE = map(constant, (None, 0, 1))
 
 
 def watched(function):
@@ -93,7 +141,7 @@ def cast(x, T):
 
 
 def require_numbers(*operands):
-    if any(x.type not in (*a.TYPES, *a.PYTHON_NUMBERS) for x in operands):
+    if any(x.type not in a.NUMBERS for x in operands):
         raise Refused("not a number")
 
 
@@ -186,4 +234,4 @@ def place(array, index):
 
 def load(array, position):
     x = array[position]
-    return x if type(x) in FLOATS else x.item()
+    return x if type(x) in (*FLOATS, np.ndarray) else x.item()

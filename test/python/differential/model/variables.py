@@ -5,26 +5,16 @@ import collections
 
 from differential.model import arithmetic as a
 from differential.model.arithmetic import Refused, f64, i64
-from differential.model.circles import FirstTyped, LoopStart, Term
-from differential.model.terms import Terms, met
-
-
-def assigned_in(node):
-    names = (x for x in ast.walk(node) if isinstance(x, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+from differential.model.circles import FirstTyped, LoopStart, Term, solved
+from differential.model.iteration import Items
+from differential.model.terms import Terms, are_numbers, met
 
 
 def _opened(term):
     """A term to which a loop can add its other paths."""
-    return tuple(map(_opened, term)) if type(term) is tuple else LoopStart([term])
-
-
-def _add_path(opened, term):
-    if type(opened) is tuple:
-        for pair in zip(opened, term, strict=True):
-            _add_path(*pair)
-    elif term is not opened:
-        opened.parts.append(term)
+    if type(term) is tuple:
+        return tuple(map(_opened, term))
+    return LoopStart([term]) if are_numbers(term) else term
 
 
 def _result(returned):
@@ -42,6 +32,8 @@ class Variables(Terms):
         """By the node of each assigned name: its value, and what that becomes."""
         self.reached, self.joins = set(), []
         self.first_typed = collections.defaultdict(lambda: FirstTyped(self))
+        self.late_paths = []
+        """Each type that was settled early, with what has since come to meet it."""
         self.annotations = {}
         self.jumps = {ast.Break: [], ast.Continue: []}
         self.returned = []
@@ -55,6 +47,22 @@ class Variables(Terms):
         if self.variables is not None:
             self.returned.append(None)
         self.result = module.annotated(function.returns) or _result(self.returned)
+
+    def check(self):
+        # Types must meet where paths join, even if nothing reads the variable.
+        solved(tuple(self.joins))
+        for T, other in solved(tuple(self.late_paths)):
+            if a.meet(T, other) != T:
+                raise Refused("a type that was settled too early")
+
+    def add_path(self, opened, term):
+        if type(opened) is tuple:
+            for pair in zip(opened, term, strict=True):
+                self.add_path(*pair)
+        elif not isinstance(opened, Term) or opened.type:
+            self.late_paths.append((opened, term))
+        elif term is not opened:
+            opened.parts.append(term)
 
     def block(self, nodes):
         for node in nodes:
@@ -77,6 +85,8 @@ class Variables(Terms):
             return tuple(self.stored((*variable, k), x) for k, x in enumerate(term))
         first = self.first_typed[variable]
         if term not in a.PYTHON_NUMBERS:
+            if first.type and not first.values:
+                raise Refused("a type that was settled too early")
             first.values.append(term)
             if isinstance(term, Term):
                 term.holders.append(first)
@@ -96,6 +106,20 @@ class Variables(Terms):
             term = self.annotations.get(node.id) or self.stored((node.id,), term)
             self.stores[node] = term
             self.variables = self.variables | {node.id: term}
+
+    def visit_NamedExpr(self, node):
+        self.assign(node.target, self.visit(node.value))
+        return self.stores[node.target]
+
+    def visit_GeneratorExp(self, node):
+        outside = self.variables
+        for clause in node.generators:
+            self.assign(clause.target, self.item_of(clause.iter))
+            for test in clause.ifs:
+                self.condition(test)
+        self.visit(node.elt)
+        self.variables = outside
+        return Items(self.settled_early(node.elt).type)
 
     def visit_Assign(self, node):
         self.assign(*node.targets, self.visit(node.value))
@@ -129,6 +153,9 @@ class Variables(Terms):
         self.returned.append(node.value and self.visit(node.value))
         self.variables = None
 
+    def visit_Raise(self, node):
+        self.variables = None
+
     def visit_If(self, node):
         self.condition(node.test)
         before = self.variables
@@ -137,24 +164,42 @@ class Variables(Terms):
         self.block(node.orelse)
         self.join(after_body, self.variables)
 
-    def loop(self, node, begin_turn, is_endless=False):
+    def loop(self, node, begin_turn):
+        """`begin_turn` gives the variables with which the loop may end there."""
         assigned = self.module.assigned_in(node)
         opened = {n: _opened(x) for n, x in self.variables.items() if n in assigned}
-        self.variables = at_start = self.variables | opened
+        self.variables = self.variables | opened
         outer, self.jumps = self.jumps, {ast.Break: [], ast.Continue: []}
-        begin_turn()
+        at_end = begin_turn()
         self.block(node.body)
         for variables in filter(None, [self.variables, *self.jumps[ast.Continue]]):
             for name, term in opened.items():
-                _add_path(term, variables[name])
+                self.add_path(term, variables[name])
         self.joins += opened.values()
-        self.join(None if is_endless else at_start, *self.jumps[ast.Break])
-        self.jumps = outer
+        breaks, self.jumps, self.variables = self.jumps[ast.Break], outer, at_end
+        self.block(node.orelse)
+        self.join(self.variables, *breaks)
 
     def visit_While(self, node):
-        is_endless = getattr(node.test, "value", None) is True
-        self.loop(node, lambda: is_endless or self.condition(node.test), is_endless)
+        def begin_turn():
+            if getattr(node.test, "value", None) is True:
+                return None
+            self.condition(node.test)
+            return self.variables
+
+        self.loop(node, begin_turn)
 
     def visit_For(self, node):
-        self.each(node.iter.args)
-        self.loop(node, lambda: self.assign(node.target, i64))
+        if ast.unparse(node.iter).startswith("range("):
+            # Its bounds may be in a circle, so their types must not be settled.
+            self.each(node.iter.args)
+            item = i64
+        else:
+            item = self.item_of(node.iter)
+
+        def begin_turn():
+            before = self.variables
+            self.assign(node.target, item)
+            return before
+
+        self.loop(node, begin_turn)
