@@ -8,6 +8,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Arrays.cpp
   bindings/Call.cpp
+  bindings/Collectors.cpp
   bindings/Conversions.cpp
   bindings/Devices.cpp
   bindings/Draws.cpp

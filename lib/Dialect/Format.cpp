@@ -1,5 +1,9 @@
 #include "kybos/Dialect/Format.h"
 
+#include "kybos/Dialect/DTypes.h"
+#include "kybos/Runtime/Exceptions.h"
+#include "kybos/Runtime/Formatting.h"
+
 using namespace mlir;
 using namespace kybos::ir;
 
@@ -42,6 +46,31 @@ FailureOr<Format> kybos::ir::parseFormat(Operation *op, StringRef format,
     return op->emitOpError("has ")
            << parsed.fields.size() << " fields for " << valueCount << " values";
   return parsed;
+}
+
+LogicalResult kybos::ir::verifyPattern(Operation *op, StringRef format,
+                                       TypeRange values) {
+  Pattern pattern;
+  try {
+    pattern = Pattern::parse(format);
+  } catch (const ValueError &error) {
+    return op->emitOpError(error.what());
+  }
+  if (pattern.fields.size() != values.size())
+    return op->emitOpError("has ") << pattern.fields.size() << " fields for "
+                                   << values.size() << " values";
+  for (auto [field, type] : llvm::zip(pattern.fields, values)) {
+    DType own = toDType(type), shown = field.dtype.value_or(own);
+    if (own != DType::I64 && sizeOf(shown) != sizeOf(own))
+      return op->emitOpError("cannot show ")
+             << type << " as " << toString(shown);
+    try {
+      formatValue(Scalar::fromBits(shown, 0), field.specification);
+    } catch (const ValueError &error) {
+      return op->emitError(error.what());
+    }
+  }
+  return success();
 }
 
 std::string kybos::ir::escapeFormat(StringRef text) {

@@ -17,8 +17,10 @@ add_library(KybosRuntime SHARED
   Contract/Distribution.cpp
   Contract/DistributionRules.cpp
   Contract/Error.cpp
+  Contract/Formatting.cpp
   Contract/HostTargets.cpp
   Contract/MatmulKernels.cpp
+  Contract/Pattern.cpp
   Contract/ProbeSource.cpp
   Contract/Scalar.cpp
   Contract/Selector.cpp
@@ -41,6 +43,15 @@ add_library(KybosRuntime SHARED
   Arrays/ArrayCopy.cpp
   Arrays/ArrayMemory.cpp
   Arrays/UserWork.cpp
+  Collectors/Bank.cpp
+  Collectors/BankStage.cpp
+  Collectors/Cells.cpp
+  Collectors/LongInteger.cpp
+  Collectors/PrintStage.cpp
+  Collectors/Stage.cpp
+  Collectors/StoredTally.cpp
+  Collectors/Tally.cpp
+  Collectors/TallyStatistics.cpp
   Launches/Fit.cpp
   Launches/HostOperands.cpp
   Launches/Kernel.cpp
@@ -49,6 +60,7 @@ add_library(KybosRuntime SHARED
   Launches/Probe.cpp
   Launches/Program.cpp
   Launches/Request.cpp
+  Launches/Staging.cpp
   Products/Cholesky.cpp
   Products/ComputeLibrary.cpp
   Products/ExactTiles.cpp
@@ -63,11 +75,14 @@ add_library(KybosRuntime SHARED
   Drivers/Common/BufferPool.cpp
   Drivers/Common/GpuDevice.cpp
   Drivers/Common/GpuExecutable.cpp
+  Drivers/Common/GpuJournals.cpp
   Drivers/Common/GpuLaunch.cpp
   Drivers/Common/GpuReduction.cpp
+  Drivers/Common/TallyWindow.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp
+  Drivers/Native/ThreadJournals.cpp
   Drivers/OpenCL/OpenCLApi.cpp
   Drivers/OpenCL/OpenCLContext.cpp
   Drivers/OpenCL/OpenCLDriver.cpp
@@ -83,6 +98,7 @@ add_library(KybosRuntime SHARED
   Random/Weights.cpp
   Ranks/Across.cpp
   Ranks/Collectives.cpp
+  Ranks/CollectorShares.cpp
   Ranks/Group.cpp
   Ranks/Launcher.cpp
   Ranks/Mpi.cpp

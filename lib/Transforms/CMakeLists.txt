@@ -6,12 +6,14 @@ kybos_add_compiler_part(KybosTransforms
     BindQueues.cpp
     Canonicalizer.cpp
     CheckSupport.cpp
+    Collectors.cpp
     DefineArithmetic.cpp
     ExpandDraws.cpp
     ExpandMath.cpp
     ExpandPrimitives.cpp
     FlattenKernels.cpp
     InlineHelpers.cpp
+    Journals.cpp
     LowerConstants.cpp
     LowerHalves.cpp
     NormalizeLoops.cpp

@@ -1,3 +1,4 @@
+#include "Journals.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
@@ -116,14 +117,19 @@ struct FlattenKernelsPass
     if (failed(unpin(getOperation())))
       return signalPassFailure();
     for (auto kernel :
-         llvm::make_early_inc_range(getOperation().getOps<KernelOp>()))
+         llvm::make_early_inc_range(getOperation().getOps<KernelOp>())) {
+      if (failed(checkCollectors(kernel)))
+        return signalPassFailure();
       Flattener(kernel).run();
+    }
   }
 };
 
 } // namespace
 
 void Flattener::flattenParameter(BlockArgument parameter) {
+  if (isCollectorType(parameter.getType()))
+    return flattenCollector(parameter, *body);
   auto type = dyn_cast<MemRefType>(parameter.getType());
   if (!type)
     return parameter.replaceAllUsesWith(addSlot(parameter.getType()));
@@ -199,6 +205,7 @@ void Flattener::run() {
   }
   for (BlockArgument parameter : kernel.getParameters())
     flattenParameter(parameter);
+  flattenPrints(*body);
 
   Operation *terminator = body->getTerminator();
   builder.setInsertionPoint(terminator);

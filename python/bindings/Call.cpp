@@ -2,6 +2,7 @@
 
 #include "Conversions.h"
 #include "Exchange.h"
+#include "Interpreter.h"
 
 namespace kybos::python {
 namespace {
@@ -48,6 +49,19 @@ decltype(LaunchOptions::generator) toGenerator(nb::handle object) {
 
 /// The runtime checks the types, the rank and whether it can be written.
 Argument toArgument(nb::handle object, const Parameter &parameter) {
+  if (const auto *tally = parameter.collector == Collector::Tally
+                              ? valueIf<Tally>(object)
+                              : nullptr)
+    return *tally;
+  if (const auto *bank = parameter.collector == Collector::Bank
+                             ? valueIf<Bank>(object)
+                             : nullptr)
+    return *bank;
+  if (parameter.collector != Collector::None)
+    throw TypeError((parameter.collector == Collector::Tally
+                         ? "expected a kb.Tally, got "
+                         : "expected a kb.Bank, got ") +
+                    typeName(object));
   if (parameter.isArray)
     if (std::optional<Array> array = toOperand(object))
       return std::move(*array);
@@ -91,6 +105,14 @@ void checkKeyword(const CompiledKernel &compiled, nb::handle keyword,
   refuseCall(compiled, "it got the unexpected keyword " + quote(keyword));
 }
 
+/// A notebook, and whatever else has replaced `sys.stdout`, must see it.
+void printInPython(std::string_view text) {
+  if (!text.empty())
+    callPython([&] {
+      import("builtins", "print")(decode(text), "end"_a = "", "flush"_a = true);
+    });
+}
+
 } // namespace
 
 Call::Call(const CompiledKernel &compiled, const nb::args &positional,
@@ -113,6 +135,9 @@ Call::Call(const CompiledKernel &compiled, const nb::args &positional,
     else
       checkKeyword(compiled, keyword, given);
   }
+
+  if (!compiled.kernel.signature().prints.empty())
+    options.print = printInPython;
 
   arguments.reserve(compiled.names.size());
   for (size_t i = 0; i < compiled.names.size(); ++i) {

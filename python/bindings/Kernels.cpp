@@ -1,10 +1,12 @@
 // Compiling and launching. A launch is one call into this file.
 
 #include "Call.h"
+#include "Collectors.h"
 #include "Conversions.h"
 #include "Estimates.h"
 #include "Interpreter.h"
 #include "kybos/Jit/Jit.h"
+#include "kybos/Runtime/Offloader.h"
 #include "kybos/Runtime/World.h"
 
 #include <nanobind/stl/map.h>
@@ -81,10 +83,34 @@ nb::object toPython(const CompiledKernel &compiled,
   });
 }
 
-template <auto Method>
+/// A launch across ranks is over when it returns.
+template <auto Across>
+auto runAcross(const World &world, const Kernel &kernel, Call &call) {
+  auto run = [&] {
+    return (world.*Across)(kernel, call.items, std::move(call.arguments),
+                           call.options);
+  };
+  if constexpr (std::is_void_v<decltype(run())>) {
+    run();
+    return Event();
+  } else {
+    return run();
+  }
+}
+
+/// A kernel that takes or returns records has a compilation in Python, which
+/// takes them apart and launches another.
+nb::object delegate(nb::handle compilation, LaunchMode mode,
+                    const nb::args &positional, const nb::kwargs &keywords) {
+  return compilation.attr("run")(toString(mode), positional, keywords);
+}
+
+template <LaunchMode Mode, auto Method>
 nb::object launch(nb::pointer_and_handle<Launcher> self,
                   const nb::args &positional, const nb::kwargs &keywords) {
   nb::object owner = sleepIfEnded([&] { return currentCompilation(self.h); });
+  if (!valueIf<CompiledKernel>(owner))
+    return delegate(owner, Mode, positional, keywords);
   const CompiledKernel &compiled = *valueIf<CompiledKernel>(owner);
   Call call(compiled, positional, keywords);
   auto run = [&] {
@@ -100,15 +126,15 @@ nb::object launch(nb::pointer_and_handle<Launcher> self,
                                 : callRuntime(run));
 }
 
-/// A sum or mean, which also takes `across`.
-template <auto Method, auto Across>
-nb::object reduce(nb::pointer_and_handle<Launcher> self,
-                  const nb::args &positional, const nb::kwargs &keywords) {
+/// A launch that also takes `across`.
+template <LaunchMode Mode, auto Method, auto Across>
+nb::object share(nb::pointer_and_handle<Launcher> self,
+                 const nb::args &positional, const nb::kwargs &keywords) {
   nb::object across = keywords.empty()
                           ? nb::none()
                           : keywords.attr("pop")("across", nb::none());
   if (across.is_none())
-    return launch<Method>(self, positional, keywords);
+    return launch<Mode, Method>(self, positional, keywords);
   const World *world = valueIf<World>(across);
   if (!world)
     refuseType("across", "kybos.world()", across);
@@ -117,17 +143,19 @@ nb::object reduce(nb::pointer_and_handle<Launcher> self,
   std::optional<Call> call;
   try {
     owner = sleepIfEnded([&] { return currentCompilation(self.h); });
-    call.emplace(*valueIf<CompiledKernel>(owner), positional, keywords);
+    if (const auto *compiled = valueIf<CompiledKernel>(owner))
+      call.emplace(*compiled, positional, keywords);
   } catch (const std::exception &error) {
     std::string reason = error.what();
     callRuntime([&] { world->refuse(reason); });
     throw;
   }
+  if (!call) {
+    keywords["across"] = across;
+    return delegate(owner, Mode, positional, keywords);
+  }
   const CompiledKernel &compiled = *valueIf<CompiledKernel>(owner);
-  auto run = [&] {
-    return (world->*Across)(compiled.kernel, call->items,
-                            std::move(call->arguments), call->options);
-  };
+  auto run = [&] { return runAcross<Across>(*world, compiled.kernel, *call); };
   return toPython(compiled,
                   call->showsProgress && world->rank() == 0
                       ? runWithBar(compiled.name, call->items.count,
@@ -174,30 +202,43 @@ void bindLauncher(nb::module_ &module) {
     launcher.def(name, function, nb::sig(signature.c_str()), help);
   };
   std::string across = "across: WorldBase | None = None, ";
-  bind("map", launch<&Kernel::map>, "typing.Any",
+  bind("map", launch<LaunchMode::Map, &Kernel::map>, "typing.Any",
        "An `Array` of each item's result, or a tuple of them for a tuple.");
   bind(
-      "sum", reduce<&Kernel::sum, &World::sum>, "typing.Any",
+      "sum", share<LaunchMode::Sum, &Kernel::sum, &World::sum>, "typing.Any",
       R"(The exact sum of the items' results: an int, or a float that is rounded once.
 
 A local array gives a NumPy array of sums, and a tuple gives a tuple.)",
       across);
-  bind("mean", reduce<&Kernel::mean, &World::mean>, "typing.Any",
+  bind("mean", share<LaunchMode::Mean, &Kernel::mean, &World::mean>,
+       "typing.Any",
        "An `Estimate` of the items' mean, or a tuple of them for a tuple.",
        across);
-  bind("launch", launch<&Kernel::launch>, "Event",
-       "Queues a kernel that writes arrays and returns nothing.");
+  bind("launch", share<LaunchMode::Launch, &Kernel::launch, &World::launch>,
+       "Event",
+       "Queues a kernel that writes arrays, tallies or banks, and returns "
+       "nothing.",
+       across);
 }
 
 } // namespace
 
 void bindKernels(nb::module_ &module) {
+  bindCollectors(module);
   nb::class_<CompiledKernel>(module, "CompiledKernel")
       .def("__init__", compile, "text"_a, "symbol"_a, "name"_a, "signature"_a,
            "returns_tuple"_a)
       .def_prop_ro(
           "program_id",
           [](const CompiledKernel &self) { return self.kernel.program().id(); })
+      .def_prop_ro("written",
+                   [](const CompiledKernel &self) {
+                     std::vector<bool> written;
+                     for (const Parameter &parameter :
+                          self.kernel.signature().parameters)
+                       written.push_back(parameter.isWritten);
+                     return written;
+                   })
       .def(
           "stages",
           [](const CompiledKernel &self, const std::string &target) {

@@ -43,11 +43,11 @@ private:
   void runChunk(const Launch &launch, int64_t first, int64_t count) const {
     const Signature &signature = launch.kernel.signature();
     nb::list expected;
-    for (const Result &result : signature.results)
-      expected.append(
-          nb::make_tuple(toNumpy(result.dtype),
-                         toTuple(result.length ? Shape{count, *result.length}
-                                               : Shape{count})));
+    for (const Result &result : signature.results) {
+      Shape shape = result.shape();
+      shape.insert(shape.begin(), count);
+      expected.append(nb::make_tuple(toNumpy(result.dtype), toTuple(shape)));
+    }
     nb::object rng = nb::none();
     if (signature.takesRng)
       rng = nb::make_tuple(launch.rng.seed, launch.rng.stream);

@@ -1,4 +1,4 @@
-// The format strings of kybos.print and kybos.check.
+// The format strings of kybos.print, kybos.debug_print and kybos.check.
 
 #ifndef KYBOS_DIALECT_FORMAT_H
 #define KYBOS_DIALECT_FORMAT_H
@@ -23,6 +23,12 @@ struct Format {
 /// fields.
 llvm::FailureOr<Format> parseFormat(mlir::Operation *op, llvm::StringRef format,
                                     size_t valueCount);
+
+/// Checks the format of a kernel's print or check, which is a `Pattern`. A
+/// field may name a type as wide as its value's, and any type for an i64's low
+/// bits.
+llvm::LogicalResult verifyPattern(mlir::Operation *op, llvm::StringRef format,
+                                  mlir::TypeRange values);
 
 /// Doubles the braces, so that the text stands for itself in a format.
 std::string escapeFormat(llvm::StringRef text);

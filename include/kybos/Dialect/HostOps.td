@@ -1,6 +1,7 @@
 #ifndef KYBOS_DIALECT_HOSTOPS_TD
 #define KYBOS_DIALECT_HOSTOPS_TD
 
+include "kybos/Dialect/CollectorOps.td"
 include "kybos/Dialect/Dialect.td"
 include "kybos/Dialect/Interfaces.td"
 include "mlir/IR/SymbolInterfaces.td"
@@ -168,7 +169,7 @@ class Kybos_LaunchLikeOp<string mnemonic, string resultFormat>
     I64:$count,
     Optional<I64>:$first,
     Optional<Kybos_Generator>:$generator,
-    Variadic<AnyTypeOf<[Kybos_Scalar, Kybos_Buffer]>>:$args);
+    Variadic<AnyTypeOf<[Kybos_Scalar, Kybos_Buffer, Kybos_Tally, Kybos_Bank]>>:$args);
   let assemblyFormat = [{
     $kernel (`on` $queue^)? `items` $count (`from` $first^)?
     (`using` $generator^)? (`args` `(` $args^ `:` type($args) `)`)? attr-dict
@@ -233,15 +234,22 @@ def Kybos_MeanOp : Kybos_LaunchLikeOp<"mean", "`->` type($results)"> {
 def Kybos_GeneratorCreateOp : Kybos_HostOp<"generator.create"> {
   let summary = "Create a generator";
   let description = [{
-    The seed and the stream, 0 unless given, are read as unsigned.
+    The seed and the stream, 0 unless given, are read as unsigned. The engine is
+    "philox" unless it is given as "sfc64" or "sobol". Sobol points have 16
+    replicates unless another count is given.
 
     ```mlir
     %generator = kybos.generator.create %seed stream %rank
     ```
   }];
-  let arguments = (ins I64:$seed, Optional<I64>:$stream);
+  let arguments = (ins I64:$seed, Optional<I64>:$stream,
+                       OptionalAttr<StrAttr>:$engine,
+                       OptionalAttr<I64Attr>:$replicates);
   let results = (outs Kybos_Generator:$generator);
-  let assemblyFormat = "$seed (`stream` $stream^)? attr-dict";
+  let assemblyFormat = [{
+    $seed (`stream` $stream^)? (`engine` $engine^)? (`replicates` $replicates^)?
+    attr-dict
+  }];
 }
 
 def Kybos_FillOp : Kybos_HostOp<"fill", [

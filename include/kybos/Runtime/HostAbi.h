@@ -37,6 +37,11 @@ enum class HostCall : uint32_t {
   PrintObject, ///< style, decimals, handle
   EndLine,     ///< writes what was printed, so that no line is half shown
   Matmul,      ///< queue, left, right, out, is fast, transposes left, right
+  CreateTally, ///< has batches, batches, rank, extents... -> tally
+  ReadTally,   ///< tally, 0 for totals or 1 for means or 2 for errors, rank,
+               ///< extents or -1... -> buffer
+  CreateBank,  ///< n, (dtype, name)... -> bank
+  ReadBank,    ///< bank, field -> buffer
 };
 
 struct HostFrame {

@@ -5,9 +5,11 @@
 
 #include "kybos/Runtime/Array.h"
 #include "kybos/Runtime/Artifact.h"
+#include "kybos/Runtime/Bank.h"
 #include "kybos/Runtime/ExactSum.h"
 #include "kybos/Runtime/Generator.h"
 #include "kybos/Runtime/Source.h"
+#include "kybos/Runtime/Tally.h"
 
 #include <variant>
 
@@ -52,7 +54,7 @@ struct Items {
   int64_t count;
 };
 
-using Argument = std::variant<Scalar, Array>;
+using Argument = std::variant<Scalar, Array, Tally, Bank>;
 using Arguments = std::vector<Argument>;
 
 struct LaunchOptions {
@@ -60,6 +62,10 @@ struct LaunchOptions {
   /// nothing. Left out, it is the default generator.
   std::variant<std::monostate, Generator, GeneratorState> generator;
   Placement on;
+  /// Takes all that the kernel prints, on the launching thread, in place of the
+  /// standard output. A launch that prints waits until it is done.
+  // NOLINTNEXTLINE(readability-redundant-member-init)
+  std::function<void(std::string_view)> print{};
 };
 
 /// A call that the host can see is wrong throws, and advances no generator.
@@ -71,7 +77,7 @@ public:
   const Signature &signature() const;
   const std::string &name() const { return signature().name; }
 
-  /// For a kernel without results, which writes arrays.
+  /// For a kernel without results, which writes arrays, tallies or banks.
   Event launch(Items items, Arguments arguments = {},
                const LaunchOptions &options = {}) const;
   /// One array for each result, of shape (count) or (count, length).

@@ -5,6 +5,8 @@
 //   if it takes an rng:   seed, stream   (item i draws from stream + i)
 //   a scalar parameter:   its bits, zero-extended
 //   an array parameter:   memory, offset, extents..., strides...
+//   a tally or a bank:    as JournalAbi.h says
+//   if it prints:         as JournalAbi.h says
 //   each result:          memory, offset
 //
 // Offsets and strides are signed and count elements. Item i writes element j of
@@ -43,6 +45,9 @@ struct NativeFrame {
   const std::atomic<int64_t> *stopAt;
   /// Written only on failure, after which higher items are abandoned.
   Failure failure;
+  /// Set by code that gave new items to lanes whose own had ended. Such a call
+  /// ends with idle lanes, so it should be given many items.
+  int64_t hasRefilled = 0;
 };
 
 /// A native image is position-independent code with its constants. It imports

@@ -11,6 +11,7 @@ namespace kybos {
 
 namespace detail {
 struct Gathering;
+class Staging;
 } // namespace detail
 
 /// `Sample` is one pass over a sample's items. Its results must be delivered.
@@ -40,8 +41,11 @@ struct Launch : LaunchRequest {
   std::span<ExactSum> sums;
   std::span<Estimate> means;
   LaunchControl *control = nullptr;
+  /// Null unless the kernel has a tally or a bank, or prints.
+  std::shared_ptr<detail::Staging> staging;
 
   /// The slots of KernelAbi.h. In a sum or mean, the results' slots are zero.
+  /// So are those of a journal and of a tally's window.
   std::vector<uint64_t> slots() const;
 
   /// Stores or adds up one result of some items, whichever the mode asks for.
@@ -66,6 +70,11 @@ public:
   virtual ~Provider() = default;
   /// For the message that says why nothing can run a launch.
   virtual std::string name() const = 0;
+  /// Whether what it offers draws as this engine does. A launch passes over a
+  /// provider that does not.
+  virtual bool supports(Engine engine) const {
+    return engine == Engine::Philox;
+  }
   /// Called on the launching thread. What it throws leaves the call.
   virtual Offer offer(const LaunchRequest &request) = 0;
 };

@@ -69,11 +69,15 @@ public:
   Scalar allReduce(Scalar value, ReduceOp op = ReduceOp::Sum) const;
   Array allReduce(const Array &value, ReduceOp op = ReduceOp::Sum) const;
 
-  /// The items of a `sum` or `mean` that this rank runs.
+  /// The items of a `launch`, `sum` or `mean` that this rank runs.
   Items share(Items items) const;
   /// Every rank gets the result, or the LaunchError, that one process would.
   /// They must agree on the kernel, the items, the scalars, the arrays' shapes
   /// and the generator's state; without a generator, rank 0's default is used.
+  /// Every rank's tallies and banks gain what all the items wrote, but an array
+  /// only what the rank's own did. All three wait.
+  void launch(const Kernel &kernel, Items items, Arguments arguments = {},
+              const LaunchOptions &options = {}) const;
   std::vector<ExactSum> sum(const Kernel &kernel, Items items,
                             Arguments arguments = {},
                             const LaunchOptions &options = {}) const;

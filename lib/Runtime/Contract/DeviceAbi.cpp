@@ -1,18 +1,52 @@
 #include "kybos/Runtime/DeviceAbi.h"
 
+#include "kybos/Runtime/JournalAbi.h"
+
 namespace kybos::abi {
 
-std::vector<bool> memoryArguments(const Signature &signature) {
-  std::vector<bool> isMemory(SlotArguments + (signature.takesRng ? 2 : 0));
-  isMemory[ReportArgument] = isMemory[TablesArgument] = true;
+namespace {
+enum class Slot : uint8_t { Number, Memory, Journal };
+} // namespace
+
+static std::vector<Slot> slotsOf(const Signature &signature) {
+  std::vector<Slot> slots(signature.takesRng ? 2 : 0);
+  auto add = [&](Slot first, size_t numbers) {
+    slots.push_back(first);
+    slots.insert(slots.end(), numbers, Slot::Number);
+  };
   for (const Parameter &parameter : signature.parameters) {
-    isMemory.push_back(parameter.isArray);
     if (parameter.isArray)
-      isMemory.insert(isMemory.end(), 1 + 2 * parameter.shape.size(), false);
+      add(Slot::Memory, 1 + 2 * parameter.shape.size());
+    else if (parameter.collector == Collector::None)
+      add(Slot::Number, 0);
+    else
+      add(Slot::Journal, JournalSlotCount - 1);
+    if (parameter.collector == Collector::Tally)
+      add(Slot::Memory,
+          TallySlotCount - FirstWindowBand + parameter.shape.size());
   }
+  if (!signature.prints.empty())
+    add(Slot::Journal, JournalSlotCount - 1);
   for (size_t i = 0; i < signature.results.size(); ++i)
-    isMemory.insert(isMemory.end(), {true, false});
+    add(Slot::Memory, 1);
+  return slots;
+}
+
+std::vector<bool> memoryArguments(const Signature &signature) {
+  std::vector<bool> isMemory(SlotArguments);
+  isMemory[ReportArgument] = isMemory[TablesArgument] = true;
+  for (Slot slot : slotsOf(signature))
+    isMemory.push_back(slot != Slot::Number);
   return isMemory;
+}
+
+std::vector<size_t> journalSlots(const Signature &signature) {
+  std::vector<Slot> slots = slotsOf(signature);
+  std::vector<size_t> starts;
+  for (size_t i = 0; i < slots.size(); ++i)
+    if (slots[i] == Slot::Journal)
+      starts.push_back(i);
+  return starts;
 }
 
 static uint64_t joinLowBytes(std::span<const uint32_t> words) {

@@ -1,6 +1,7 @@
 #include "kybos/Runtime/Error.h"
 
 #include "Support/Text.h"
+#include "kybos/Runtime/Formatting.h"
 
 #include <fstream>
 #include <sys/stat.h>
@@ -10,19 +11,13 @@ using namespace kybos::detail;
 
 static std::string substitute(std::string_view pattern,
                               std::span<const int64_t> details) {
-  std::string text;
-  while (!pattern.empty()) {
-    if (pattern.starts_with("{}") && !details.empty()) {
-      append(text, details.front());
-      details = details.subspan(1);
-      pattern.remove_prefix(2);
-      continue;
-    }
-    text += pattern.front();
-    bool isEscape = pattern.starts_with("{{") || pattern.starts_with("}}");
-    pattern.remove_prefix(isEscape ? 2 : 1);
+  try {
+    return Pattern::parse(pattern).fill(
+        std::vector<uint64_t>(details.begin(), details.end()));
+  } catch (const ValueError &) {
+    // The failure matters more than a flaw in its message.
+    return std::string(pattern);
   }
-  return text;
 }
 
 static std::optional<std::string> readLine(const SourceLocation &location) {

@@ -1,6 +1,8 @@
 #include "Host/Calls.h"
 
+#include "Arrays/ArrayMemory.h"
 #include "Host/Print.h"
+#include "Launches/Staging.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Fill.h"
 #include "kybos/Runtime/Matmul.h"
@@ -24,6 +26,14 @@ static PrintField readField(const uint64_t *words) {
 
 static Shape readShape(const uint64_t *words, size_t rank) {
   return {words, words + rank};
+}
+
+static std::vector<Field> readFields(const uint64_t *words, size_t count) {
+  std::vector<Field> fields;
+  for (; fields.size() < count; words += 3)
+    fields.push_back(
+        {std::string(readText(words + 1)), static_cast<DType>(words[0])});
+  return fields;
 }
 
 static uint64_t toWord(const ExactSum &sum) {
@@ -63,6 +73,10 @@ Arguments HostCalls::readArguments(std::span<const Parameter> parameters,
     if (parameter.isArray)
       arguments.emplace_back(
           handles.get<Array>(word).reinterpret(parameter.dtype));
+    else if (parameter.collector == Collector::Tally)
+      arguments.emplace_back(handles.get<Tally>(word));
+    else if (parameter.collector == Collector::Bank)
+      arguments.emplace_back(handles.get<Bank>(word));
     else
       arguments.emplace_back(Scalar::fromBits(parameter.dtype, word));
   }
@@ -79,12 +93,21 @@ void HostCalls::launch(HostCall call, uint64_t *words) {
   Arguments arguments = readArguments(kernel.signature().parameters, words + 6);
   noteWork(options.on, arguments);
   // Every rank needs all that a kernel writes.
-  World splitters =
-      std::ranges::any_of(kernel.signature().parameters, &Parameter::isWritten)
-          ? World()
-          : across;
+  bool writesArray = std::ranges::any_of(
+      kernel.signature().parameters,
+      [](const Parameter &own) { return own.isArray && own.isWritten; });
+  bool prints = !kernel.signature().prints.empty();
+  World splitters = writesArray || prints ? World() : across;
+  options.print = [&](std::string_view text) {
+    if (across.rank() == 0 && !(output << text << std::flush))
+      throw Error("cannot write the program's output");
+  };
 
-  if (call == HostCall::Launch) {
+  if (call == HostCall::Launch && splitters.size() > 1 &&
+      collects(kernel.signature())) {
+    splitters.launch(kernel, items, arguments, options);
+    *words = handles.add(Event());
+  } else if (call == HostCall::Launch) {
     *words = handles.add(kernel.launch(items, arguments, options));
   } else if (call == HostCall::Map) {
     for (const Array &result : kernel.map(items, arguments, options))
@@ -129,6 +152,20 @@ void HostCalls::matmul(const uint64_t *words) {
   noteWork(options.on, {*options.out});
   kybos::matmul(program, factor(words[1], words[5]), factor(words[2], words[6]),
                 options);
+}
+
+Array HostCalls::readTally(const uint64_t *words) const {
+  const auto &tally = handles.get<Tally>(words[0]);
+  if (!std::ranges::equal(readShape(words + 3, words[2]), tally.shape(),
+                          [](int64_t wanted, int64_t extent) {
+                            return wanted == dynamicExtent || wanted == extent;
+                          }))
+    throw TypeError("the tally has the shape " + describe(tally.shape()) +
+                    ", which the buffer's type does not allow");
+  return Array::from(words[1] == 0   ? tally.total()
+                     : words[1] == 1 ? tally.mean()
+                                     : tally.standardError())
+      .reshape(tally.shape());
 }
 
 void HostCalls::perform(HostCall call, const FailureSite &site,
@@ -194,6 +231,18 @@ void HostCalls::perform(HostCall call, const FailureSite &site,
     return fill(words);
   case HostCall::Matmul:
     return matmul(words);
+  case HostCall::CreateTally:
+    return give(
+        Tally(readShape(words + 3, words[2]),
+              {words[0] ? std::optional<int64_t>(words[1]) : std::nullopt}));
+  case HostCall::ReadTally:
+    return give(readTally(words));
+  case HostCall::CreateBank:
+    return give(Bank(readFields(words + 1, words[0])));
+  case HostCall::ReadBank: {
+    Array field = handles.get<Bank>(words[0]).array(words[1]);
+    return give(field.reinterpret(toSigned(field.dtype())));
+  }
   case HostCall::PrintText:
     line += readText(words);
     return;

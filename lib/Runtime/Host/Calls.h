@@ -29,6 +29,7 @@ private:
   void launch(abi::HostCall call, uint64_t *words);
   void fill(const uint64_t *words);
   void matmul(const uint64_t *words);
+  Array readTally(const uint64_t *words) const;
   Placement placement(uint64_t handle) const;
   void noteWork(const Placement &on, const Arguments &arguments);
 

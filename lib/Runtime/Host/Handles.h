@@ -3,15 +3,17 @@
 #ifndef KYBOS_LIB_RUNTIME_HOST_HANDLES_H
 #define KYBOS_LIB_RUNTIME_HOST_HANDLES_H
 
-#include "kybos/Runtime/Array.h"
+#include "kybos/Runtime/Bank.h"
 #include "kybos/Runtime/Generator.h"
+#include "kybos/Runtime/Tally.h"
 
 #include <unordered_map>
 #include <variant>
 
 namespace kybos::detail {
 
-using HostObject = std::variant<Device, Queue, Event, Generator, Array>;
+using HostObject =
+    std::variant<Device, Queue, Event, Generator, Array, Tally, Bank>;
 
 /// What a failed program still holds goes with the table.
 class Handles {

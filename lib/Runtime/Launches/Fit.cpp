@@ -1,5 +1,7 @@
 #include "Launches/Fit.h"
 
+#include "Arrays/ArrayMemory.h"
+#include "Collectors/BankState.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Distribution.h"
 
@@ -11,6 +13,10 @@ namespace {
 using Misfit = std::optional<std::string>;
 
 std::string describeType(const Parameter &parameter) {
+  if (parameter.collector == Collector::Tally)
+    return concat("a tally of rank ", parameter.shape.size());
+  if (parameter.collector == Collector::Bank)
+    return "a bank of " + describe(parameter.fields);
   if (!parameter.isArray)
     return std::string(toString(parameter.dtype));
   return concat("an array of ", toString(parameter.dtype), " of rank ",
@@ -20,6 +26,9 @@ std::string describeType(const Parameter &parameter) {
 std::string describeType(const Result &result) {
   if (!result.length)
     return std::string(toString(result.dtype));
+  if (!result.axes.empty())
+    return concat("an array of ", toString(result.dtype), " of shape ",
+                  describe(result.axes));
   return concat("a row of ", *result.length, " ", toString(result.dtype));
 }
 
@@ -34,8 +43,8 @@ Misfit compare(const Parameter &code, const Parameter &kernel,
                const Array *argument) {
   auto name = [&] { return concat("parameter `", kernel.name, "`"); };
   if (toSigned(code.dtype) != toSigned(kernel.dtype) ||
-      code.isArray != kernel.isArray ||
-      code.shape.size() != kernel.shape.size())
+      code.isArray != kernel.isArray || code.collector != kernel.collector ||
+      code.fields != kernel.fields || code.shape.size() != kernel.shape.size())
     return contrast(name(), describeType(code), describeType(kernel));
   if (code.isWritten && !kernel.isWritten)
     return concat("the code writes ", name(), ", which the kernel only reads");
@@ -55,6 +64,8 @@ Misfit compare(const Signature &code, const Signature &kernel,
   if (code.takesRng != kernel.takesRng)
     return concat("only the ", code.takesRng ? "code" : "kernel",
                   " takes an rng");
+  if (code.prints != kernel.prints)
+    return "the two print different things";
   if (code.parameters.size() != kernel.parameters.size())
     return contrast("the number of parameters", code.parameters.size(),
                     kernel.parameters.size());

@@ -4,8 +4,13 @@
 #include "Launches/HostOperands.h"
 #include "Launches/Modes.h"
 #include "Launches/Request.h"
+#include "Launches/Staging.h"
 #include "Queues/QueueState.h"
 #include "Reductions/Columns.h"
+#include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/JournalAbi.h"
+
+#include <iostream>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -28,9 +33,8 @@ public:
 
   std::vector<Array> map() && {
     for (const Result &result : launch.kernel.signature().results) {
-      Shape shape{launch.items.count};
-      if (result.length)
-        shape.push_back(*result.length);
+      Shape shape = result.shape();
+      shape.insert(shape.begin(), launch.items.count);
       launch.results.push_back(
           Array::empty(std::move(shape), result.dtype, launch.queue));
     }
@@ -65,12 +69,19 @@ public:
     HostOperands staged(launch);
     for (const Array &result : launch.results)
       uses.push_back({&Access::state(result).hazards, Use::Replace});
+    std::shared_ptr<Staging> staging;
+    if (collects(signature)) {
+      launch.staging = staging = std::make_shared<Staging>(launch);
+      Staging::attach(staging, *task, uses);
+    }
+    bool prints = !signature.prints.empty();
+    waits |= prints;
     if (signature.takesRng)
       launch.rng = takeState(options).launchStream();
     if (commit)
       commit(launch);
     task->items = launch.items.count;
-    task->isBrief = executable->isBrief(launch);
+    task->isBrief = !staging && executable->isBrief(launch);
 
     Queue queue = launch.queue;
     launch.control = &task->control;
@@ -78,20 +89,47 @@ public:
                   executable = std::move(executable)](LaunchControl &) {
       if (launch.items.count == 0)
         return;
+      if (launch.staging)
+        launch.staging->begin(launch.items);
       staged.copyToDevice();
       executable->run(launch);
       staged.copyBack();
+      if (launch.staging)
+        launch.staging->finish();
     };
     Start start = waits           ? Start::WhenAwaited
                   : task->isBrief ? Start::AtOnce
                                   : Start::InBackground;
     Event event = enqueue(queue, std::move(task), uses, start);
-    if (waits)
+    if (prints)
+      waitAndPrint(event, *staging);
+    else if (waits)
       event.wait();
     return event;
   }
 
 private:
+  /// Items above one that failed may or may not have run, so they show nothing.
+  void waitAndPrint(const Event &event, Staging &staging) const {
+    auto print = [&](int64_t lastItem) {
+      std::string text = staging.takeOutput(lastItem);
+      if (options.print)
+        options.print(text);
+      else
+        std::cout << text << std::flush;
+    };
+    try {
+      event.wait();
+    } catch (const LaunchError &error) {
+      print(error.item().value_or(INT64_MAX));
+      throw;
+    } catch (...) {
+      print(INT64_MAX);
+      throw;
+    }
+    print(INT64_MAX);
+  }
+
   Launch launch;
   const LaunchOptions &options;
   std::shared_ptr<Executable> executable;
@@ -145,18 +183,26 @@ std::vector<uint64_t> Launch::slots() const {
   slots.reserve(2 + 4 * arguments.size() + 2 * signature.results.size());
   if (signature.takesRng)
     slots.insert(slots.end(), {rng.seed, rng.stream});
-  for (const Argument &argument : arguments) {
-    if (const auto *scalar = std::get_if<Scalar>(&argument)) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (const auto *scalar = std::get_if<Scalar>(&arguments[i])) {
       slots.push_back(scalar->bits());
-      continue;
+    } else if (const auto *array = std::get_if<Array>(&arguments[i])) {
+      slots.push_back(array->memory().handle());
+      slots.push_back(array->offset());
+      slots.insert(slots.end(), array->shape().begin(), array->shape().end());
+      for (int64_t stride : array->strides())
+        slots.push_back(array->size() == 0 ? 0 : stride);
+    } else if (const auto *tally = std::get_if<Tally>(&arguments[i])) {
+      slots.resize(slots.size() + abi::Batches);
+      slots.push_back(tally->batches().value_or(1));
+      for (size_t axis = 0; axis < signature.parameters[i].shape.size(); ++axis)
+        slots.push_back(tally->shape()[axis]);
+    } else {
+      slots.resize(slots.size() + abi::JournalSlotCount);
     }
-    const auto &array = std::get<Array>(argument);
-    slots.push_back(array.memory().handle());
-    slots.push_back(array.offset());
-    slots.insert(slots.end(), array.shape().begin(), array.shape().end());
-    for (int64_t stride : array.strides())
-      slots.push_back(array.size() == 0 ? 0 : stride);
   }
+  if (!signature.prints.empty())
+    slots.resize(slots.size() + abi::JournalSlotCount);
   for (size_t i = 0; i < signature.results.size(); ++i) {
     bool isStored = storesResults(mode);
     uint64_t length = signature.results[i].length.value_or(1);

@@ -4,6 +4,7 @@
 #include "Launches/Probing.h"
 #include "Launches/ProgramState.h"
 #include "Launches/Request.h"
+#include "Launches/Staging.h"
 #include "Queues/QueueState.h"
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
@@ -126,8 +127,12 @@ private:
       return nullptr;
     }
     if (auto *executable = std::get_if<ExecutablePointer>(&offer);
-        executable && *executable)
+        executable && *executable) {
+      if (!(*executable)->collects() && collects(request.kernel.signature()))
+        refuse(concat(provider.name(), " offered"),
+               "it cannot add to a tally, append to a bank or print");
       return *executable;
+    }
     auto *code = std::get_if<std::shared_ptr<const Code>>(&offer);
     if (!code || !*code)
       throw Error(concat(provider.name(), " offered a null pointer"));
@@ -195,6 +200,11 @@ private:
     requireProbed(request, code.target, attachTo(request.queue)->outermost());
     entry.target = code.target;
     entry.executable = device.driver().load(code);
+    if (!entry.executable->collects() && collects(request.kernel.signature()))
+      throw NoCodeError(concat("kernel `", request.kernel.name(),
+                               "` has a tally or a bank, or prints, which the "
+                               "driver of ",
+                               device.filterString(), " does not support"));
     loaded.update([&](std::vector<LoadedCode> &entries) {
       std::erase_if(entries, [](const LoadedCode &old) {
         return old.address && old.offered.expired();

@@ -1,10 +1,13 @@
 #include "Launches/Request.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Collectors/BankState.h"
 #include "Launches/Modes.h"
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
+
+#include <algorithm>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -19,6 +22,12 @@ void checkMode(const Signature &signature, LaunchMode mode) {
   if (takesResults && signature.results.empty())
     throw TypeError(
         concat("kernel `", signature.name, "` returns nothing; use launch"));
+  for (const Result &result : signature.results)
+    if (reducesResults(mode) && isHalf(result.dtype))
+      throw TypeError(concat("kernel `", signature.name, "` returns ",
+                             toString(result.dtype),
+                             ", which is only for storage; use map, or return "
+                             "an f32"));
 }
 
 void checkItems(Items items) {
@@ -70,16 +79,60 @@ void checkArray(const Signature &signature, const Parameter &parameter,
                        "the kernel writes it, but the array is read-only");
 }
 
+void checkTally(const Signature &signature, const Parameter &parameter,
+                const Tally &tally) {
+  size_t rank = parameter.shape.size();
+  if (parameter.isWritten && tally.shape().size() != rank)
+    refuse<TypeError>(signature, parameter, "the kernel adds with ", rank,
+                      rank == 1 ? " index" : " indices",
+                      ", but the tally has shape ", describe(tally.shape()));
+}
+
+/// The kernel's fields need no names.
+void checkBank(const Signature &signature, const Parameter &parameter,
+               const Bank &bank) {
+  if (!std::ranges::equal(parameter.fields, bank.fields(),
+                          [](const Field &wanted, const Field &given) {
+                            return wanted.dtype == given.dtype &&
+                                   (wanted.name.empty() ||
+                                    wanted.name == given.name);
+                          }))
+    refuse<TypeError>(signature, parameter, "expected a bank of ",
+                      describe(parameter.fields), ", got one of ",
+                      describe(bank.fields()));
+}
+
+/// Two journals would lose the order in which an item appends to them.
+void checkBanksApart(const Signature &signature, const Arguments &arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (const auto *bank = std::get_if<Bank>(&arguments[i]))
+      for (size_t j = 0; j < i; ++j)
+        if (const auto *other = std::get_if<Bank>(&arguments[j]);
+            other && *other == *bank)
+          refuse<ValueError>(
+              signature, signature.parameters[i], "it is the same bank as `",
+              signature.parameters[j].name, "`; pass a bank only once");
+}
+
 void checkArgument(const Signature &signature, const Parameter &parameter,
                    Argument &argument) {
-  const auto *array = std::get_if<Array>(&argument);
-  if (parameter.isArray != (array != nullptr))
-    refuse<TypeError>(signature, parameter, "expected ",
-                      array ? "a scalar" : "an array", " of ",
-                      toString(parameter.dtype), ", got ",
-                      array ? "an array" : "a scalar");
-  if (array)
+  // In the order of an Argument's alternatives.
+  constexpr std::array<std::string_view, 4> kinds{"a scalar", "an array",
+                                                  "a tally", "a bank"};
+  bool isCollector = parameter.collector != Collector::None;
+  size_t expected = isCollector ? 1 + static_cast<size_t>(parameter.collector)
+                                : parameter.isArray;
+  if (argument.index() != expected)
+    refuse<TypeError>(signature, parameter, "expected ", kinds[expected],
+                      isCollector ? ""
+                                  : concat(" of ", toString(parameter.dtype)),
+                      ", got ", kinds[argument.index()]);
+  if (const auto *array = std::get_if<Array>(&argument))
     return checkArray(signature, parameter, *array);
+  if (const auto *tally = std::get_if<Tally>(&argument))
+    return checkTally(signature, parameter, *tally);
+  if (const auto *bank = std::get_if<Bank>(&argument))
+    return checkBank(signature, parameter, *bank);
   try {
     argument = std::get<Scalar>(argument).convertTo(parameter.dtype);
   } catch (const TypeError &error) {
@@ -93,9 +146,17 @@ Queue chooseQueue(const Signature &signature, const Arguments &arguments,
                   const Placement &on) {
   QueueChoice choice(on, "the launch");
   try {
-    for (size_t i = 0; i < arguments.size(); ++i)
+    constexpr std::string_view remedy =
+        "create it with no device, or on that one";
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const std::string &name = signature.parameters[i].name;
       if (const auto *array = std::get_if<Array>(&arguments[i]))
-        choice.add(signature.parameters[i].name, *array);
+        choice.add(name, *array);
+      else if (const auto *tally = std::get_if<Tally>(&arguments[i]))
+        choice.add(name, tally->device(), remedy);
+      else if (const auto *bank = std::get_if<Bank>(&arguments[i]))
+        choice.add(name, bank->device(), remedy);
+    }
   } catch (const ValueError &error) {
     throw ValueError(concat("kernel `", signature.name, "`: ", error.what()));
   }
@@ -105,16 +166,22 @@ Queue chooseQueue(const Signature &signature, const Arguments &arguments,
 } // namespace
 
 void QueueChoice::add(std::string_view name, const Array &operand) {
-  if (operand.isHostOperand())
+  if (!operand.isHostOperand())
+    add(name, operand.device(), "move it with `to`");
+}
+
+void QueueChoice::add(std::string_view name, std::optional<Device> device,
+                      std::string_view remedy) {
+  if (!device)
     return;
   if (!queue) {
-    queue = preferredQueue(operand.device());
+    queue = preferredQueue(*device);
     decider = name;
-  } else if (queue->device() != operand.device()) {
-    throw ValueError(concat(
-        "`", name, "` is on ", operand.device().filterString(), ", but ",
-        decider.empty() ? std::string(work) : concat("`", decider, "`"),
-        " is on ", queue->device().filterString(), "; move it with `to`"));
+  } else if (queue->device() != *device) {
+    throw ValueError(
+        concat("`", name, "` is on ", device->filterString(), ", but ",
+               decider.empty() ? std::string(work) : concat("`", decider, "`"),
+               " is on ", queue->device().filterString(), "; ", remedy));
   }
 }
 
@@ -137,6 +204,7 @@ LaunchRequest detail::makeRequest(const Kernel &kernel, LaunchMode mode,
   checkCount(signature, arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     checkArgument(signature, signature.parameters[i], arguments[i]);
+  checkBanksApart(signature, arguments);
   Queue queue = chooseQueue(signature, arguments, on);
   return {kernel, std::move(queue), mode, items, std::move(arguments)};
 }

@@ -17,6 +17,9 @@ public:
 
   /// ValueError if the operand is on another device. Its name must stay valid.
   void add(std::string_view name, const Array &operand);
+  /// For a tally or a bank. `remedy` ends the message.
+  void add(std::string_view name, std::optional<Device> device,
+           std::string_view remedy);
   Queue result() const;
 
 private:

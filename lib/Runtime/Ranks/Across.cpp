@@ -1,8 +1,10 @@
-// One sum or mean over all ranks: they agree on the call, take rank 0's stream,
+// One launch over all ranks: they agree on the call, take rank 0's stream,
 // run their shares and merge the exact results.
 
 #include "Arrays/ArrayMemory.h"
+#include "Collectors/BankState.h"
 #include "Launches/Request.h"
+#include "Ranks/CollectorShares.h"
 #include "Ranks/Group.h"
 #include "Reductions/Columns.h"
 #include "Support/Bytes.h"
@@ -44,6 +46,23 @@ std::optional<GeneratorState> givenState(const LaunchOptions &options) {
   return std::nullopt;
 }
 
+/// It waits for a tally or a bank, so that an earlier launch's failure on one
+/// rank stops all of them.
+std::string describeArgument(const Argument &argument) {
+  if (const auto *array = std::get_if<Array>(&argument))
+    return "of shape " + describe(array->shape());
+  if (const auto *tally = std::get_if<Tally>(&argument)) {
+    tally->count();
+    return concat("of shape ", describe(tally->shape()), " with ",
+                  tally->batches().value_or(0), " batches");
+  }
+  if (const auto *bank = std::get_if<Bank>(&argument)) {
+    bank->size();
+    return "of " + describe(bank->fields());
+  }
+  return "= " + std::get<Scalar>(argument).str();
+}
+
 /// Writes all that the result depends on, except what is in the arrays. Counts
 /// have a fixed width, so that a rank sends as much for any number of items.
 Bytes writeTerms(const LaunchRequest &request, const LaunchOptions &options) {
@@ -59,13 +78,9 @@ Bytes writeTerms(const LaunchRequest &request, const LaunchOptions &options) {
   if (state)
     for (uint64_t field : {state->seed, state->stream, state->position})
       writer.put(field);
-  for (size_t i = 0; i < request.arguments.size(); ++i) {
-    const Argument &argument = request.arguments[i];
-    const auto *array = std::get_if<Array>(&argument);
+  for (size_t i = 0; i < request.arguments.size(); ++i)
     writer.putString(concat("`", signature.parameters[i].name, "` ",
-                            array ? "of shape " + describe(array->shape())
-                                  : "= " + std::get<Scalar>(argument).str()));
-  }
+                            describeArgument(request.arguments[i])));
   return writer.seal(termsFormat);
 }
 
@@ -158,9 +173,10 @@ Bytes writeFailure(const std::exception &error) {
   return writer.seal(outcomeFormat);
 }
 
-Bytes writeTotals(const Accumulators &totals) {
+Bytes writeTotals(const Accumulators &totals, CollectorShares &collectors) {
   ByteWriter writer;
   writer.put(Outcome::Done);
+  collectors.store(writer);
   for (const auto &total : totals)
     total->store(writer);
   return writer.seal(outcomeFormat);
@@ -168,13 +184,14 @@ Bytes writeTotals(const Accumulators &totals) {
 
 /// Runs this rank's share, and merges the others' into its accumulators.
 void runShare(Group &group, const std::string &title,
-              const std::function<Accumulators()> &run) {
+              const std::function<Accumulators()> &run,
+              CollectorShares collectors = {}) {
   Accumulators totals;
   std::exception_ptr ownError;
   Bytes outcome;
   try {
     totals = run();
-    outcome = writeTotals(totals);
+    outcome = writeTotals(totals, collectors);
   } catch (const LaunchError &error) {
     outcome = writeFailure(error);
   } catch (const std::exception &error) {
@@ -194,10 +211,12 @@ void runShare(Group &group, const std::string &title,
     if (kind == Outcome::Failed)
       throw CollectiveError(concat("rank ", rank, " failed in ", title, ": ",
                                    reader.getString()));
+    collectors.addStored(reader);
     if (rank != group.rank)
       for (const auto &total : totals)
         total->mergeStored(reader);
   }
+  collectors.commit();
 }
 
 /// A call that every rank makes.
@@ -223,7 +242,7 @@ LaunchOptions settle(Group &group, const SharedCall &call, Items share) {
     return Offering{call.title(), {std::move(own)}};
   }));
 
-  LaunchOptions settled{.on = call.options.on};
+  LaunchOptions settled{.on = call.options.on, .print = call.options.print};
   if (call.kernel.signature().takesRng) {
     std::vector<Bytes> states = group.round([&] {
       return Offering{call.title(), {takeState(call.options).serialize()}};
@@ -245,10 +264,15 @@ std::vector<Column> reduceAcross(Group &group, Reduce<Column> reduce,
                                  call.options);
   LaunchOptions settled = settle(group, call, share);
   std::vector<Column> columns;
-  runShare(group, call.title(), [&] {
-    columns = (call.kernel.*reduce)(share, std::move(call.arguments), settled);
-    return Columns<Column>::over(call.kernel.signature().results, columns);
-  });
+  CollectorShares collectors(call.arguments);
+  runShare(
+      group, call.title(),
+      [&] {
+        columns =
+            (call.kernel.*reduce)(share, std::move(call.arguments), settled);
+        return Columns<Column>::over(call.kernel.signature().results, columns);
+      },
+      std::move(collectors));
   return columns;
 }
 
@@ -262,6 +286,23 @@ Items World::share(Items items) const {
   own.first = static_cast<uint64_t>(items.first) + each * rank() +
               std::min<int64_t>(rank(), extra);
   return own;
+}
+
+void World::launch(const Kernel &kernel, Items items, Arguments arguments,
+                   const LaunchOptions &options) const {
+  if (group->size == 1)
+    return kernel.launch(items, std::move(arguments), options).wait();
+  SharedCall call{LaunchMode::Launch, kernel, items, std::move(arguments),
+                  options};
+  LaunchOptions settled = ::settle(*group, call, share(items));
+  CollectorShares collectors(call.arguments);
+  runShare(
+      *group, call.title(),
+      [&] {
+        kernel.launch(share(items), std::move(call.arguments), settled).wait();
+        return Accumulators();
+      },
+      std::move(collectors));
 }
 
 std::vector<ExactSum> World::sum(const Kernel &kernel, Items items,

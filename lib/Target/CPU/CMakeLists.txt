@@ -3,6 +3,7 @@ kybos_add_compiler_part(KybosTargetCPU
     Accesses.cpp
     CpuTarget.cpp
     Group.cpp
+    Journals.cpp
     LaneValues.cpp
     Lanes.cpp
     SharedDigits.cpp

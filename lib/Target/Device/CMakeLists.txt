@@ -7,6 +7,7 @@ kybos_add_compiler_part(KybosTargetDevice
     BuildDeviceEntry.cpp
     CorrectRounding.cpp
     ExactSum.cpp
+    ExpandJournals.cpp
     Failures.cpp
     PackTables.cpp
     Pipeline.cpp)

@@ -36,7 +36,7 @@ void Failures::lower(CheckOp check) {
 static bool writesArgument(Operation *op) {
   auto store = dyn_cast<memref::StoreOp>(op);
   return store ? isa<BlockArgument>(store.getMemref())
-               : isa<memref::AtomicRMWOp>(op);
+               : isa<memref::AtomicRMWOp, JournalWriteOp, JournalAddOp>(op);
 }
 
 /// A failed item may go on computing, as no operand makes a portable op trap.

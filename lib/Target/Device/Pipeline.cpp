@@ -11,6 +11,7 @@ void kybos::ir::addDevicePasses(OpPassManager &passes, DeviceOptions options) {
     passes.addPass(createCorrectRounding());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createBuildDeviceEntry({.guardsLoops = options.guardsLoops}));
+  passes.addPass(createExpandJournals());
   passes.addPass(createAddSumEntries());
   passes.addPass(createCSEPass());
 }

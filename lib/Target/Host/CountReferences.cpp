@@ -9,7 +9,8 @@ using namespace mlir;
 namespace kybos::ir {
 
 bool isHandle(Type type) {
-  return isa<DeviceType, QueueType, EventType, GeneratorType, MemRefType>(type);
+  return isa<DeviceType, QueueType, EventType, GeneratorType, MemRefType,
+             TallyType, BankType>(type);
 }
 
 /// The op of the value's own block that uses it last, if any does.

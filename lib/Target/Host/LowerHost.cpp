@@ -4,6 +4,7 @@
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Target/Passes.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Collectors.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -33,6 +34,9 @@ private:
   void lowerContext(ContextOp context);
   void lowerLaunch(LaunchOpInterface launch, HostCall call);
   void lowerFill(FillOp fill);
+  void lowerTallyCreate(TallyCreateOp create);
+  void lowerTallyRead(TallyReadOp read);
+  void lowerBankCreate(BankCreateOp create);
   void lowerPrint(PrintOp print);
   void lowerCheck(CheckOp check);
 
@@ -164,6 +168,32 @@ void HostLowering::lowerFill(FillOp fill) {
   replace(fill, HostCall::Fill, operands);
 }
 
+void HostLowering::lowerTallyCreate(TallyCreateOp create) {
+  Exprs operands{number(create.getBatches() ? 1 : 0), word(create.getBatches()),
+                 number(create.getSizes().size())};
+  operands.append(words(create.getSizes()));
+  replace(create, HostCall::CreateTally, operands);
+}
+
+void HostLowering::lowerTallyRead(TallyReadOp read) {
+  Exprs operands{word(read.getTally()),
+                 number(static_cast<uint64_t>(read.getStatistic())),
+                 number(read.getType().getRank())};
+  for (int64_t extent : read.getType().getShape())
+    operands.push_back(
+        number(ShapedType::isStatic(extent) ? extent : kybos::dynamicExtent));
+  replace(read, HostCall::ReadTally, operands);
+}
+
+void HostLowering::lowerBankCreate(BankCreateOp create) {
+  Exprs operands{number(create.getType().getFields().size())};
+  for (const kybos::Field &field : describeFields(create.getType())) {
+    operands.push_back(number(static_cast<uint64_t>(field.dtype)));
+    operands.append(text(field.name));
+  }
+  replace(create, HostCall::CreateBank, operands);
+}
+
 void HostLowering::lowerPrint(PrintOp print) {
   int64_t site = getFailureSite(print);
   Format format =
@@ -239,6 +269,13 @@ void HostLowering::lower(Operation *op) {
                  word(product.getRight()), word(product.getOut()),
                  number(product.getFast()), number(product.getTransposesLeft()),
                  number(product.getTransposesRight())});
+      })
+      .Case([&](TallyCreateOp create) { lowerTallyCreate(create); })
+      .Case([&](TallyReadOp read) { lowerTallyRead(read); })
+      .Case([&](BankCreateOp create) { lowerBankCreate(create); })
+      .Case([&](BankReadOp read) {
+        replace(op, HostCall::ReadBank,
+                {word(read.getBank()), number(read.getField())});
       })
       .Case([&](PrintOp print) { lowerPrint(print); })
       .Case([&](CheckOp check) { lowerCheck(check); });

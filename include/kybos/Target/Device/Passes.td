@@ -32,6 +32,14 @@ def BuildDeviceEntry : Kybos_DevicePass<"build-device-entry"> {
            "Report an item whose loops the device has cut short">];
 }
 
+def ExpandJournals : Kybos_DevicePass<"expand-journals"> {
+  let summary = "Write to journals, and add to tallies, with 32-bit atomics";
+  let description = [{
+    An entry takes its place from a counter. An addition to a tally's window goes
+    from the lowest word up, and the old value of each word gives the carry.
+  }];
+}
+
 def AddSumEntries : Kybos_DevicePass<"add-sum-entries"> {
   let summary = "Add the entries that sum a kernel's results exactly";
   let description = [{

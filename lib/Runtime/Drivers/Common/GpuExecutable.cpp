@@ -13,8 +13,8 @@ static std::vector<uint64_t> paceKeyOf(const Launch &launch) {
   for (const Argument &argument : launch.arguments)
     if (const auto *array = std::get_if<Array>(&argument))
       key.insert(key.end(), array->shape().begin(), array->shape().end());
-    else
-      key.push_back(std::get<Scalar>(argument).bits());
+    else if (const auto *scalar = std::get_if<Scalar>(&argument))
+      key.push_back(scalar->bits());
   return key;
 }
 

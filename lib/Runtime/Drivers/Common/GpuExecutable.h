@@ -13,6 +13,7 @@ public:
   GpuExecutable(GpuDevice &device, Code code);
 
   void check(const LaunchRequest &request) override;
+  bool collects() const override { return true; }
   void run(const Launch &launch) override;
 
 private:

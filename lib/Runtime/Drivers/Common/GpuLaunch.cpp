@@ -1,6 +1,7 @@
 #include "Drivers/Common/GpuLaunch.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Drivers/Common/GpuJournals.h"
 #include "Drivers/Common/GpuReduction.h"
 
 using namespace kybos;
@@ -54,39 +55,49 @@ public:
     arguments[abi::ReportArgument] = report->handle();
     arguments[abi::TablesArgument] =
         (entries.tables ? *entries.tables : *report).handle();
+    if (launch.staging)
+      journals.emplace(device, launch);
   }
 
-  /// Items that share a vector share their driver's loop limit. The launch
-  /// starts again with those items alone, and twice as many each time.
   abi::Failure execute() {
-    if (!entries.mayBeCutShort)
-      return attempt();
-    Snapshot snapshot(device, launch);
-    for (int64_t span = abi::workgroupSize;; span *= 2) {
-      abi::Failure failure = attempt();
-      if (failure.site != abi::loopLimitSite || runsAlone(failure.item))
-        return failure;
-      int64_t first = failure.item -
-                      (failure.item - launch.items.first) % abi::workgroupSize;
-      alone.emplace_back(first, first + std::min(span, end - first));
-      snapshot.restore();
+    std::optional<Snapshot> snapshot;
+    if (entries.mayBeCutShort || journals)
+      snapshot.emplace(device, launch);
+    std::optional<abi::Failure> failure;
+    while (!(failure = attempt())) {
+      snapshot->restore();
+      if (journals)
+        journals->restart();
     }
+    if (journals)
+      journals->deliver(failure->item == abi::noFailure &&
+                        launch.control->stopAt != 0);
+    return *failure;
   }
 
 private:
-  bool runsAlone(int64_t item) const {
-    return std::ranges::any_of(alone, [&](auto range) {
-      return range.first <= item && item < range.second;
-    });
+  /// Items that an earlier attempt has shown to need small chunks.
+  struct Narrows {
+    int64_t first;
+    int64_t end;
+    int64_t maxItems;
+  };
+
+  /// Items that share a vector share their driver's loop limit. The launch
+  /// starts again with those items alone, and twice as many each time.
+  void runAloneAround(int64_t item) {
+    int64_t first = item - (item - launch.items.first) % abi::workgroupSize;
+    narrows.push_back({first, first + std::min(aloneSpan, end - first), 1});
+    aloneSpan *= 2;
   }
 
   int64_t chunkAt(int64_t first) const {
-    if (runsAlone(first))
-      return 1;
     int64_t count = std::min(pacer.items(), end - first);
-    for (auto range : alone)
+    for (const Narrows &range : narrows)
       if (range.first > first)
         count = std::min(count, range.first - first);
+      else if (first < range.end)
+        count = std::min(count, range.maxItems);
     if (reduction && reduction->copiesRows())
       return std::min(count, dispatchItems());
     return std::min(count, ChunkPacer::maxDispatches * dispatchItems());
@@ -97,17 +108,28 @@ private:
                     reduction ? reduction->maxItems() : INT64_MAX);
   }
 
-  /// Chunks run in order, so the first failure is the lowest.
-  abi::Failure attempt() {
+  /// Chunks run in order, so the first failure is the lowest. It gives nothing
+  /// if the launch must start again.
+  std::optional<abi::Failure> attempt() {
     if (!entries.accumulators.empty())
       reduction.emplace(device, entries.accumulators, launch);
     for (int64_t first = launch.items.first; first < end;) {
       if (launch.control->stopAt <= first)
-        return {};
+        return abi::Failure();
       int64_t count = chunkAt(first);
+      if (journals)
+        count = journals->planChunk(
+            count, std::span(arguments).subspan(abi::SlotArguments));
       Clock::time_point started = Clock::now();
-      if (abi::Failure failure = runChunk(first, count);
-          failure.item != abi::noFailure)
+      abi::Failure failure = runChunk(first, count);
+      if (entries.mayBeCutShort && failure.site == abi::loopLimitSite &&
+          count > 1) {
+        runAloneAround(failure.item);
+        return std::nullopt;
+      }
+      if (!drainJournals(first, count))
+        return std::nullopt;
+      if (failure.item != abi::noFailure)
         return failure;
       pacer.record(count, Clock::now() - started);
       if (reduction)
@@ -118,7 +140,15 @@ private:
     }
     if (reduction)
       reduction->publish();
-    return {};
+    return abi::Failure();
+  }
+
+  bool drainJournals(int64_t first, int64_t count) {
+    using enum GpuJournals::Fit;
+    GpuJournals::Fit fit = journals ? journals->drain(count) : Fitted;
+    if (fit == NeedsSmallerChunks)
+      narrows.push_back({first, first + count, (count + 15) / 16});
+    return fit == Fitted;
   }
 
   void dispatch(GpuStream &stream, int64_t first, int64_t count) {
@@ -139,6 +169,8 @@ private:
       GpuBuffer &buffer = report->buffer();
       if (entries.mayFail && first == launch.items.first)
         stream.zero(buffer, reportBytes);
+      if (journals)
+        journals->beginChunk(stream);
       for (int64_t i = 0; i < dispatches; ++i) {
         if (entries.mayFail && i > 0)
           stream.copy(buffer, i * reportBytes, buffer, 0, reportBytes);
@@ -146,6 +178,8 @@ private:
       }
       if (reduction)
         reduction->endChunk(stream, first + count == end);
+      if (journals)
+        journals->endChunk(stream);
       if (entries.mayFail)
         stream.read(
             buffer, 0,
@@ -167,8 +201,9 @@ private:
   std::unique_ptr<GpuMemory> report;
   std::vector<uint64_t> arguments;
   std::optional<GpuReduction> reduction;
-  /// Ranges of items that get a dispatch each.
-  std::vector<std::pair<int64_t, int64_t>> alone;
+  std::optional<GpuJournals> journals;
+  std::vector<Narrows> narrows;
+  int64_t aloneSpan = abi::workgroupSize;
 };
 
 } // namespace

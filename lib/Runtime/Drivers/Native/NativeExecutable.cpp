@@ -1,6 +1,7 @@
 // Runs a launch in chunks on several threads.
 
 #include "Arrays/ArrayMemory.h"
+#include "Drivers/Native/ThreadJournals.h"
 #include "Launches/Modes.h"
 #include "Launches/Request.h"
 #include "Threads/Locks.h"
@@ -48,15 +49,29 @@ public:
   }
 
 private:
+  /// What one thread passes to the kernel.
+  struct Caller {
+    std::span<const uint64_t> slots;
+    /// A copy, for a thread that has memory of its own in it.
+    std::vector<uint64_t> ownSlots;
+    std::optional<ThreadJournals> journals;
+  };
+
   void participate() noexcept {
     DefaultFloatModes modes;
     try {
+      Caller caller{slots};
+      if (launch.staging || reducesResults(launch.mode))
+        caller.slots = caller.ownSlots = slots;
+      if (launch.staging)
+        caller.journals.emplace(launch, caller.ownSlots);
       if (reducesResults(launch.mode))
-        reduce();
+        reduce(caller);
       else
-        forEachChunk([&](int64_t first, int64_t count) {
-          call(slots.data(), first, count);
-        });
+        forEachChunk(
+            [&](int64_t first, int64_t count) { call(caller, first, count); });
+      if (caller.journals)
+        std::move(*caller.journals).deliver();
     } catch (...) {
       control.stopAt = 0;
       std::lock_guard lock(mutexFor(this));
@@ -94,9 +109,12 @@ private:
   }
 
   /// Whether every item has its result.
-  bool call(const uint64_t *withSlots, int64_t first, int64_t count) {
-    abi::NativeFrame frame{withSlots, first, count, &control.stopAt, {}};
+  bool call(Caller &caller, int64_t first, int64_t count) {
+    abi::NativeFrame frame{
+        caller.slots.data(), first, count, &control.stopAt, {}};
     entry(&frame);
+    if (caller.journals)
+      caller.journals->endRange();
     if (int64_t item = frame.failure.item; item != abi::noFailure) {
       int64_t stop = control.stopAt;
       while (item < stop && !control.stopAt.compare_exchange_weak(stop, item))
@@ -109,7 +127,7 @@ private:
   }
 
   /// The kernel stores a piece of its results in scratch, to be added up.
-  void reduce() {
+  void reduce(Caller &caller) {
     const std::vector<Result> &results = launch.kernel.signature().results;
     int64_t itemBytes = 0;
     for (const Result &result : results)
@@ -119,9 +137,8 @@ private:
     std::unique_ptr<Memory> scratch =
         ProcessMemory::allocate(piece * itemBytes, false);
 
-    std::vector<uint64_t> ownSlots = slots;
     std::span<uint64_t> resultSlots =
-        std::span(ownSlots).last(2 * results.size());
+        std::span(caller.ownSlots).last(2 * results.size());
     std::vector<const std::byte *> rows;
     std::byte *free = scratch->hostData();
     for (const Result &result : results) {
@@ -136,7 +153,7 @@ private:
       for (size_t i = 0; i < results.size(); ++i)
         resultSlots[2 * i + 1] =
             -static_cast<uint64_t>(first) * results[i].length.value_or(1);
-      if (!call(ownSlots.data(), first, count))
+      if (!call(caller, first, count))
         return false;
       for (size_t i = 0; i < results.size(); ++i)
         own[i]->add(rows[i], first, count);
@@ -173,6 +190,8 @@ public:
   bool isBrief(const LaunchRequest &request) const override {
     return !hasLoops && request.items.count <= abi::widestVector;
   }
+
+  bool collects() const override { return true; }
 
   void run(const Launch &launch) override {
     abi::Failure failure = Run(entry, launch).execute();

@@ -1,0 +1,53 @@
+#include "Drivers/Native/ThreadJournals.h"
+
+#include "Arrays/ArrayMemory.h"
+
+#include <utility>
+
+using namespace kybos;
+using namespace kybos::detail;
+
+/// A tally's journal stays in the first-level cache, and its columns do not
+/// share the cache's sets.
+static constexpr size_t capacity = 456;
+
+ThreadJournals::ThreadJournals(const Launch &launch, std::span<uint64_t> slots)
+    : launch(launch), stages(launch.staging->makeEmpty()) {
+  std::vector<size_t> starts = abi::journalSlots(launch.kernel.signature());
+  for (size_t i = 0; i < stages.size(); ++i) {
+    memories.push_back(ProcessMemory::allocate(
+        sizeof(Journal) +
+            stages[i]->wordsPerEntry() * capacity * sizeof(uint64_t),
+        false));
+    auto *journal = new (memories.back()->hostData())
+        Journal{this, stages[i].get(), {.drain = drain}};
+    slots[starts[i] + abi::JournalMemory] =
+        reinterpret_cast<uintptr_t>(&journal->header);
+    slots[starts[i] + abi::JournalCapacity] = capacity;
+  }
+}
+
+void ThreadJournals::drain(abi::Journal *header) noexcept {
+  auto *journal = reinterpret_cast<Journal *>(
+      reinterpret_cast<std::byte *>(header) - offsetof(Journal, header));
+  ThreadJournals &owner = *journal->owner;
+  size_t count = std::exchange(header->count, 0);
+  if (count == 0 || owner.error)
+    return;
+  try {
+    journal->stage->take(
+        {reinterpret_cast<const uint64_t *>(header + 1), count, capacity});
+  } catch (...) {
+    owner.error = std::current_exception();
+    owner.launch.control->stopAt = 0;
+  }
+}
+
+void ThreadJournals::endRange() {
+  for (const auto &memory : memories)
+    drain(&reinterpret_cast<Journal *>(memory->hostData())->header);
+  if (error)
+    std::rethrow_exception(error);
+  for (const auto &stage : stages)
+    stage->endRange();
+}
