@@ -3,6 +3,7 @@
 #include "Stages/Stages.h"
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Collectors.h"
 #include "kybos/Transforms/Passes.h"
 
 using namespace mlir;
@@ -38,6 +39,9 @@ Result describeResult(Type type, DType dtype) {
 
 static Parameter readParameter(FunctionOpInterface function,
                                BlockArgument argument) {
+  if (isCollectorType(argument.getType()))
+    return describeCollector(getParameterName(argument), argument.getType(),
+                             getTallyRank(argument));
   auto attribute = [&](StringRef name) {
     return function.getArgAttr(argument.getArgNumber(), name);
   };
@@ -70,6 +74,7 @@ Signature readSignature(KernelOp kernel) {
   Signature signature = readSignature(kernel, kernel.getParameters());
   signature.precision = kernel.isFast() ? Precision::Fast : Precision::Exact;
   signature.takesRng = kernel.takesRng();
+  signature.prints = describePrints(kernel);
   if (std::optional<StringRef> engine = kernel.getEngine();
       engine && signature.takesRng)
     signature.engine = parseEngine(*engine);

@@ -51,7 +51,8 @@ LogicalResult KernelOp::verify() {
   for (Type type : inputs.drop_front(takesRng() ? 2 : 1)) {
     if (isa<RngType>(type))
       return emitOpError("may take a stream only as its second parameter");
-    if (!isScalarType(type) && !isArrayType(type))
+    if (!isScalarType(type) && !isArrayType(type) &&
+        !isa<TallyType, BankType>(type))
       return emitOpError("cannot take ")
              << type
              << ": a parameter is an i1, i8, i16, i32, i64, f16, bf16, f32 or "
@@ -90,14 +91,7 @@ LogicalResult ReturnOp::verify() {
 LogicalResult CheckOp::verify() {
   if (getDetails().size() > 2)
     return emitOpError("can show at most two details");
-  FailureOr<Format> format =
-      parseFormat(*this, getMessage(), getDetails().size());
-  if (failed(format))
-    return failure();
-  if (llvm::any_of(format->fields,
-                   [](FormatField field) { return field.style != 0; }))
-    return emitOpError("can show a detail only as a plain '{}'");
-  return success();
+  return verifyPattern(*this, getMessage(), getDetails().getTypes());
 }
 
 LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {

@@ -3,6 +3,7 @@
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Selector.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Collectors.h"
 #include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
@@ -117,9 +118,10 @@ static LogicalResult checkParticulars(Operation *op) {
                                 "of some devices; leave the mode out");
         return success();
       })
-      .Case([](StoreRunOp store) {
-        return store.emitError("'kybos.store_run' checks no bounds, so only "
-                               "the compiler may create it");
+      .Case<StoreRunOp, JournalWriteOp, JournalAddOp>([](Operation *store) {
+        return store->emitError("'")
+               << store->getName()
+               << "' checks no bounds, so only the compiler may create it";
       })
       .Case([](DeviceSelectOp select) {
         return checkSelector(
@@ -161,6 +163,8 @@ static LogicalResult checkOp(Operation *op) {
 }
 
 static LogicalResult checkKernel(KernelOp kernel) {
+  if (failed(checkCollectors(kernel)))
+    return failure();
   for (Value result : kernel.getBody().front().getTerminator()->getOperands())
     if (isa<MemRefType>(result.getType()) &&
         !result.getDefiningOp<memref::AllocaOp>())

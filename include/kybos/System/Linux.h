@@ -18,6 +18,9 @@ uint64_t physicalMemoryBytes();
 /// Not positive where the system does not know it.
 int64_t levelTwoCacheBytes();
 
+/// For memory that will all be used, in no order. It is only a hint.
+void preferHugePages(void *memory, size_t bytes);
+
 /// The path of the loaded library that holds `address`.
 std::optional<std::string> findLibraryPath(const void *address);
 /// That library's ELF notes. One is the linker's hash of all its contents.

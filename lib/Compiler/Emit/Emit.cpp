@@ -9,6 +9,7 @@
 #include "kybos/Process/Fork.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Runtime/Distribution.h"
+#include "kybos/Runtime/JournalAbi.h"
 #include "kybos/Runtime/MatmulKernels.h"
 #include "kybos/Target/LLVM/CodeGen.h"
 #include "kybos/Target/SPIRV/SpirvTarget.h"
@@ -140,6 +141,11 @@ kybos::compileToFile(const Source &source, FileKind kind,
   const Target &target = chooseTarget(kind, targets);
   Unit unit(source);
   std::vector<Signature> kernels = chooseKernels(unit, source, kernel);
+  for (const Signature &chosen : kernels)
+    if (target.machine() && !kybos::abi::journalSlots(chosen).empty())
+      throw ValueError("kernel '" + chosen.name +
+                       "' has a tally or a bank, or prints, and so needs the "
+                       "runtime; compile it to an artifact");
   if (kind == FileKind::Header)
     return toBytes(writeCHeader(kernels));
   if (target.machine())

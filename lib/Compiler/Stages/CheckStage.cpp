@@ -71,7 +71,8 @@ static bool isPortableInKernel(Operation *op, bool hasHardwareMath) {
   return llvm::all_of(op->getResultTypes(),
                       [](Type type) { return type.isIntOrIndexOrFloat(); }) &&
          (isPortableInAnyFunction(op) ||
-          isa<memref::AtomicRMWOp, StoreRunOp>(op));
+          isa<memref::AtomicRMWOp, StoreRunOp, JournalWriteOp, JournalAddOp>(
+              op));
 }
 
 static bool isPortableInMain(Operation *op) {

@@ -6,12 +6,15 @@
 //   type         its parameters and results, with unsigned types where marked
 //   names        those of the parameters
 //   written      whether it writes each parameter
+//   ranks        that of each parameter, if any is a tally
+//   prints       the format of each print, if there are any
 
 #include "../Signatures.h"
 #include "Stages.h"
 #include "kybos/Dialect/DTypes.h"
 #include "kybos/Runtime/Exceptions.h"
 #include "kybos/Target/Stages/Passes.h"
+#include "kybos/Transforms/Collectors.h"
 #include "kybos/Transforms/Pinning.h"
 
 namespace kybos::ir {
@@ -37,7 +40,9 @@ static Type withSign(Type type, IntegerType::SignednessSemantics sign) {
 }
 
 static Type withSignOf(Type type, DType dtype) {
-  return dtype == toDType(type) ? type : withSign(type, IntegerType::Unsigned);
+  return isCollectorType(type) || dtype == toDType(type)
+             ? type
+             : withSign(type, IntegerType::Unsigned);
 }
 
 static Attribute record(KernelOp kernel, const Signature &signature) {
@@ -45,11 +50,13 @@ static Attribute record(KernelOp kernel, const Signature &signature) {
   SmallVector<Type> inputs, results;
   SmallVector<StringRef> names;
   SmallVector<bool> written;
+  SmallVector<int8_t> ranks;
   for (auto [argument, parameter] :
        llvm::zip(kernel.getParameters(), signature.parameters)) {
     inputs.push_back(withSignOf(argument.getType(), parameter.dtype));
     names.push_back(parameter.name);
     written.push_back(parameter.isWritten);
+    ranks.push_back(static_cast<int8_t>(parameter.shape.size()));
   }
   for (auto [type, result] :
        llvm::zip(kernel.getResultTypes(), signature.results))
@@ -62,6 +69,11 @@ static Attribute record(KernelOp kernel, const Signature &signature) {
       {"written", builder.getDenseBoolArrayAttr(written)}});
   if (signature.engine != Engine::Philox)
     fields.set("engine", kernel.getEngineAttr());
+  if (llvm::any_of(inputs, llvm::IsaPred<TallyType>))
+    fields.set("ranks", builder.getDenseI8ArrayAttr(ranks));
+  if (!signature.prints.empty())
+    fields.set("prints", builder.getStrArrayAttr(
+                             llvm::to_vector_of<StringRef>(signature.prints)));
   return fields.getDictionary(builder.getContext());
 }
 
@@ -87,7 +99,8 @@ static DType dtypeOf(Type type) {
 }
 
 /// Whether a flattened kernel takes the slots that KernelAbi.h gives to a type.
-static bool takesSlots(func::FuncOp entry, bool draws, FunctionType type) {
+static bool takesSlots(func::FuncOp entry, bool draws, FunctionType type,
+                       ArrayRef<int8_t> ranks, bool prints) {
   Builder builder(entry);
   SmallVector<Type> slots(draws ? 3 : 1, builder.getI64Type());
   auto held = [&](Type scalar) {
@@ -100,15 +113,21 @@ static bool takesSlots(func::FuncOp entry, bool draws, FunctionType type) {
                                                          : held(element)));
     slots.append(numbers, builder.getI64Type());
   };
-  for (Type input : type.getInputs()) {
-    input = withSign(input, IntegerType::Signless);
-    if (isArrayType(input))
+  for (auto [number, given] : llvm::enumerate(type.getInputs())) {
+    Type input = withSign(given, IntegerType::Signless);
+    if (isa<TallyType>(input) && number < ranks.size() && ranks[number] >= 0)
+      slots.append(getTallySlotTypes(entry.getContext(), ranks[number]));
+    else if (isa<BankType>(input))
+      slots.append(getJournalSlotTypes(entry.getContext()));
+    else if (isArrayType(input))
       addMemory(input, 1 + 2 * cast<MemRefType>(input).getRank());
     else if (isScalarType(input))
       slots.push_back(held(input));
     else
       return false;
   }
+  if (prints)
+    slots.append(getJournalSlotTypes(entry.getContext()));
   for (Type result : type.getResults()) {
     result = withSign(result, IntegerType::Signless);
     auto row = dyn_cast<MemRefType>(result);
@@ -127,11 +146,18 @@ static std::optional<Signature> read(DictionaryAttr fields,
   auto type = typeAttr ? dyn_cast<FunctionType>(typeAttr.getValue()) : nullptr;
   auto names = fields.getAs<ArrayAttr>("names");
   auto written = fields.getAs<DenseBoolArrayAttr>("written");
+  ArrayRef<int8_t> ranks;
+  if (auto list = fields.getAs<DenseI8ArrayAttr>("ranks"))
+    ranks = list;
+  ArrayRef<Attribute> prints;
+  if (auto list = fields.getAs<ArrayAttr>("prints"))
+    prints = list.getValue();
   if (!draws || !type || !names || !written ||
       names.size() != type.getNumInputs() ||
       written.size() != type.getNumInputs() ||
       !llvm::all_of(names, llvm::IsaPred<StringAttr>) ||
-      !takesSlots(entry, draws.getValue(), type))
+      !llvm::all_of(prints, llvm::IsaPred<StringAttr>) ||
+      !takesSlots(entry, draws.getValue(), type, ranks, !prints.empty()))
     return std::nullopt;
 
   Signature signature{entry.getName().str(),
@@ -147,10 +173,17 @@ static std::optional<Signature> read(DictionaryAttr fields,
   }
   for (auto [input, name, isWritten] :
        llvm::zip(type.getInputs(), names, written.asArrayRef())) {
+    std::string text = cast<StringAttr>(name).str();
+    size_t rank =
+        isa<TallyType>(input) ? ranks[signature.parameters.size()] : 0;
     Parameter &parameter = signature.parameters.emplace_back(
-        describeParameter(cast<StringAttr>(name).str(), input, dtypeOf(input)));
+        isCollectorType(input)
+            ? describeCollector(text, input, rank)
+            : describeParameter(text, input, dtypeOf(input)));
     parameter.isWritten = isWritten;
   }
+  for (Attribute format : prints)
+    signature.prints.push_back(cast<StringAttr>(format).str());
   for (Type result : type.getResults())
     signature.results.push_back(describeResult(result, dtypeOf(result)));
   return signature;

@@ -9,8 +9,10 @@
 #include <fcntl.h>
 #include <fstream>
 #include <link.h>
+#include <memory>
 #include <sched.h>
 #include <span>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <thread>
 #include <unistd.h>
@@ -42,6 +44,12 @@ uint64_t detail::physicalMemoryBytes() {
 }
 
 int64_t detail::levelTwoCacheBytes() { return sysconf(_SC_LEVEL2_CACHE_SIZE); }
+
+void detail::preferHugePages(void *memory, size_t bytes) {
+  constexpr size_t hugePage = size_t{2} << 20;
+  if (std::align(hugePage, hugePage, memory, bytes))
+    madvise(memory, bytes / hugePage * hugePage, MADV_HUGEPAGE);
+}
 
 std::optional<std::string> detail::findLibraryPath(const void *address) {
   Dl_info place;

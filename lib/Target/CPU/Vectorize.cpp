@@ -1,5 +1,6 @@
 #include "../Atomics.h"
 #include "Accesses.h"
+#include "Journals.h"
 #include "SharedDigits.h"
 #include "Uniformity.h"
 #include "VectorPhilox.h"
@@ -163,6 +164,9 @@ void Vectorizer::lowerOp(Operation *op) {
       })
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, StoreRunOp>(
           [&](auto access) { accesses.lower(access); })
+      .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
+        lowerJournalOp(entry, lanes, values, group.liveLanes());
+      })
       .Case([](memref::AllocaOp) {})
       .Default([&](Operation *) { values.lowerPure(op); });
 }
@@ -327,7 +331,8 @@ static LogicalResult checkPortable(func::FuncOp kernel) {
         isa<math::SqrtOp, scf::IfOp, scf::WhileOp, scf::YieldOp,
             scf::ConditionOp, memref::AllocaOp, memref::LoadOp, memref::StoreOp,
             memref::AtomicRMWOp, CheckOp, PhiloxOp, SharedDigitOp, LookupOp,
-            PositionOp, StoreRunOp, func::ReturnOp>(op))
+            PositionOp, StoreRunOp, JournalWriteOp, JournalAddOp,
+            func::ReturnOp>(op))
       return WalkResult::advance();
     return WalkResult(op->emitOpError("must first go through kybos-portable"));
   });
