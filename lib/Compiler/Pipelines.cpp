@@ -41,6 +41,7 @@ void addPortablePasses(OpPassManager &passes, bool hasHardwareMath) {
   // Only now is every op defined, and safe to fold on the host.
   passes.addPass(createPin({.onlyHostLoads = true}));
   passes.addPass(createSoundCanonicalizer());
+  passes.addPass(createPromoteLocals());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
   passes.addPass(createUnpin());

@@ -1,8 +1,10 @@
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Canonicalizer.h"
 #include "kybos/Transforms/Passes.h"
 
-#include "mlir/IR/Matchers.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_PROMOTELOCALS
@@ -177,13 +179,24 @@ bool Promoter::run(Block &body) {
   return true;
 }
 
-void PromoteLocalsPass::runOnOperation() {
-  for (auto kernel : getOperation().getOps<func::FuncOp>()) {
+static bool promoteLocals(ModuleOp module) {
+  bool hasPromoted = false;
+  for (auto kernel : module.getOps<func::FuncOp>()) {
     if (!kernel->hasAttr(entryAttrName) || kernel.isExternal())
       continue;
     Promoter promoter(kernel);
     for (auto local : kernel.getOps<memref::AllocaOp>())
       promoter.add(local);
-    promoter.run(kernel.getBody().front());
+    hasPromoted |= promoter.run(kernel.getBody().front());
   }
+  return hasPromoted;
+}
+
+void PromoteLocalsPass::runOnOperation() {
+  OpPassManager folding(ModuleOp::getOperationName());
+  folding.addPass(createSoundCanonicalizer());
+  // An element of one array may be the index into another.
+  while (promoteLocals(getOperation()))
+    if (failed(runPipeline(folding, getOperation())))
+      return signalPassFailure();
 }

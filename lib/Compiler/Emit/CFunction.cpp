@@ -212,12 +212,12 @@ void CFunction::build(LLVM::LLVMFuncOp kernel, const Machine &machine) {
   }
   Expr failure = addArgument(pointer);
 
-  static_assert(sizeof(NativeFrame) == 8 * sizeof(uint64_t));
+  static_assert(sizeof(NativeFrame) == 9 * sizeof(uint64_t));
   Expr isRefused = refusal >= 0;
   Value frame = store({toAddress(store(slots)), first, count,
                        toAddress(store(number(noFailure))),
                        select(isRefused, number(-1), number(noFailure)),
-                       refusal, number(0), number(0)});
+                       refusal, number(0), number(0), number(0)});
   withDefaultFloatModes(machine, [&] {
     when(~isRefused,
          [&] { LLVM::CallOp::create(builder, kernel, ValueRange(frame)); });
