@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kybos import _fork, _native
+from kybos._bank import Bank
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -42,6 +43,7 @@ from kybos._scopes import (
     get_current_device_type,
     is_in_device_context,
 )
+from kybos._tally import Tally
 from kybos._types import (
     CompileError,
     Index,
@@ -84,6 +86,7 @@ nested_context_factories: list[Hook] = []
 __all__ = [
     "Array",
     "Backend",
+    "Bank",
     "BitGenerator",
     "CancelledError",
     "CollectiveError",
@@ -111,6 +114,7 @@ __all__ = [
     "RankError",
     "Rewriter",
     "Rng",
+    "Tally",
     "Vectorized",
     "World",
     "asarray",

@@ -19,7 +19,7 @@ LAYERS = {
     "Process": "",
     "Runtime/Threads": "",
     "Runtime/Contract": """Artifact Backend Cache DeviceAbi Distribution
-        DistributionRules Error Feistel
+        DistributionRules Error Feistel Formatting JournalAbi
         HostAbi KernelAbi MatmulKernels Philox Probe Scalar Selector Signature
         Source""",
     "Runtime/Reductions": "ExactSum",
@@ -27,6 +27,7 @@ LAYERS = {
     "Runtime/Devices": "Device Driver",
     "Runtime/Queues": "Queue Scope",
     "Runtime/Arrays": "Array Loan",
+    "Runtime/Collectors": "Bank Tally",
     "Runtime/Launches": "Kernel Offloader",
     "Runtime/Products": "Cholesky Matmul",
     "Runtime/Drivers": "Native",
