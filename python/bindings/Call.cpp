@@ -105,6 +105,16 @@ void checkKeyword(const CompiledKernel &compiled, nb::handle keyword,
   refuseCall(compiled, "it got the unexpected keyword " + quote(keyword));
 }
 
+void warnIfUnbalanced(int64_t count, const LaunchOptions &options) {
+  uint32_t replicates = 0;
+  if (const auto *generator = std::get_if<Generator>(&options.generator))
+    replicates = generator->getState().replicates;
+  else if (const auto *state = std::get_if<GeneratorState>(&options.generator))
+    replicates = state->replicates;
+  if (replicates != 0)
+    import("kybos._sobol", "warn_if_unbalanced")(count, replicates);
+}
+
 /// A notebook, and whatever else has replaced `sys.stdout`, must see it.
 void printInPython(std::string_view text) {
   if (!text.empty())
@@ -150,6 +160,9 @@ Call::Call(const CompiledKernel &compiled, const nb::args &positional,
       refuseCall(compiled, quote(name) + " is missing");
     arguments.push_back(convertArgument(compiled, i, value));
   }
+  if (compiled.kernel.signature().takesRng &&
+      !PyRange_Check(positional[0].ptr()))
+    warnIfUnbalanced(items.count, options);
 }
 
 } // namespace kybos::python
