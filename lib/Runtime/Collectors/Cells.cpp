@@ -3,6 +3,7 @@
 #include "Arrays/ArrayMemory.h"
 #include "kybos/Runtime/Exceptions.h"
 #include "kybos/Runtime/JournalAbi.h"
+#include "kybos/System/Linux.h"
 
 #include <algorithm>
 
@@ -27,6 +28,7 @@ void Cells::addToArray(unsigned band, int64_t cell, Int128 addend) {
 void Cells::makeArray(unsigned band) {
   Band &own = bands[band];
   own.memory = ProcessMemory::allocate(count * bytesPerCell, true);
+  preferHugePages(own.memory->hostData(), count * bytesPerCell);
   own.sums = reinterpret_cast<Int128 *>(own.memory->hostData());
   for (; !own.addends.empty(); own.addends.pop_back())
     addToArray(band, own.addends.back().cell, own.addends.back().value());
