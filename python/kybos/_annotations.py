@@ -9,6 +9,8 @@ from typing import Any, ForwardRef, NamedTuple, NewType, TypeVar, get_args, get_
 
 import numpy as np
 
+from kybos._records import is_record
+
 
 def is_alias(value: object) -> bool:
     """Of the `type` statement. Python 3.11 has these only from typing_extensions."""
@@ -64,6 +66,8 @@ def _is_kernel_type(value: Any) -> bool:
     if isinstance(value, type) and issubclass(value, np.generic):
         return True
     if isinstance(value, np.dtype) or any(value is x for x in (None, bool, int, float)):
+        return True
+    if is_record(value):
         return True
     owner = value if isinstance(value, type | NewType) else type(value)
     return str(owner.__module__).partition(".")[0] == "kybos"

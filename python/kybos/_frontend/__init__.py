@@ -19,9 +19,10 @@ raises `CompileError`.
 """
 
 from kybos._frontend.entry import (
+    ShapesNeeded,
     Translation,
     translate_elementwise,
     translate_kernel,
 )
 
-__all__ = ["Translation", "translate_elementwise", "translate_kernel"]
+__all__ = ["ShapesNeeded", "Translation", "translate_elementwise", "translate_kernel"]

@@ -5,31 +5,27 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from kybos._frontend import floats
+from kybos._frontend import floats, interface
 from kybos._frontend.emit import functions as emission
 from kybos._frontend.emit.conversions import cast
-from kybos._frontend.emit.ir import Builder, Module, quote, symbol_for, typed_list
-from kybos._frontend.emit.values import Cursor, Memory, Moving, Scalar, Span
+from kybos._frontend.emit.ir import Module, symbol_for, typed_list
+from kybos._frontend.emit.values import Cursor, Memory, Scalar
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, operators
-from kybos._frontend.limits import MAX_RANK
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve import functions as resolution
 from kybos._frontend.resolve import hints, statements
-from kybos._frontend.resolve.calls import call_helper
+from kybos._frontend.resolve.extents import Extents, Unspecialised
 from kybos._frontend.resolve.frame import Frame
-from kybos._frontend.routine import (
-    Array,
-    Literal,
-    Stream,
-    Term,
-)
-from kybos._frontend.solve import Solver
+from kybos._frontend.resolve.helpers import call_helper
+from kybos._frontend.resolve.plans import Plan, attempt
+from kybos._frontend.routine import Array, Literal, Term
+from kybos._frontend.solve import Solution, Solver
 from kybos._frontend.types import (
     BOOL,
     F32,
@@ -42,120 +38,156 @@ from kybos._frontend.types import (
 )
 from kybos._frontend.values import Value, as_number, describe, is_none
 from kybos._rng import Rng
-from kybos._types import ArrayAnnotation, CompileError, Index
+from kybos._types import CompileError, Index
 
-RESERVED_NAMES = ("generator", "device", "across", "progress", "options")
-
-_ITEM = Scalar(I64, "%item", Span(1, 0, 0))
-_STREAM = Cursor("%rng")
 _PYTHON_NUMBERS = {bool: BOOL, int: WEAK_INT, float: WEAK_FLOAT}
 
 
 @dataclasses.dataclass(frozen=True)
 class Translation:
-    """A module that holds one kernel."""
+    """A module that holds one kernel.
+
+    The kernel's own parameters are the `_layouts.leaves_of` each of `meanings`.
+    """
 
     text: str
     name: str
     """The kernel's symbol, which may differ from the function's name."""
     signature: inspect.Signature
     """What a launch passes, in the kernel's order: no `Index` and no `Rng`."""
+    meanings: dict[str, Any]
+    """The annotation of each of those."""
+    extents: dict[tuple[str, int], int]
+    """What it takes the arguments' extents to be, by path and axis."""
     returns_tuple: bool
+    result_names: tuple[str, ...]
+    rebuild: interface.Rebuild | None
+    """Makes the flat results a record or a nested tuple, if that is what it returns."""
     is_stale: Callable[[], bool]
     """Whether a captured constant or helper has changed. Cheap enough per call."""
     caution: floats.Caution | None
+    solution: Solution
+    """The types of the kernel's variables."""
+    default_float: Type
+    annotations: dict[str, Any]
+    """As `meanings`, with those of the `Index` and the `Rng`."""
+
+
+class ShapesNeeded(Exception):
+    """The size of a local array depends on the extent of an argument."""
+
+    def __init__(self, signature: inspect.Signature, meanings: dict[str, Any]) -> None:
+        super().__init__("this kernel is compiled for the shapes of its arguments")
+        self.signature, self.meanings = signature, meanings
 
 
 class _Kernel:
-    """A kernel's parameters, and what becomes of its body."""
+    """One attempt at a kernel: its parameters, and what becomes of its body."""
 
-    def __init__(self, function: Callable[..., Any], default_float: Type) -> None:
-        program = resolution.Program(default_float)
+    resolved: resolution.Resolved
+
+    def __init__(self, program: resolution.Program, function: Any, plan: Plan) -> None:
         self.source = program.source_of(function)
-        self.frame = Frame(program, self.source)
-        self._values: list[Moving | Memory] = []
-        """Of the routine's parameters."""
-        self._passed: list[tuple[inspect.Parameter, Scalar | Memory]] = []
+        self.frame = Frame(program, self.source, plan)
+        self.frame.is_kernel = True
+        self.parameters = interface.Parameters(self.frame)
+        self._passed: list[inspect.Parameter] = []
+        self._meanings: dict[str, Any] = {}
+        self._annotations: dict[str, Any] = {}
 
-    def add(self, value: Moving | Memory) -> Value:
-        """Gives the routine a parameter."""
-        handle: Term | Stream | Array
-        if isinstance(value, Scalar):
-            handle = Term()
-        else:
-            handle = value.array if isinstance(value, Memory) else Stream()
-        self.frame.code.routine.parameters.append(handle)
-        self._values.append(value)
-        return handle
+    def expect(self, parameter: inspect.Parameter, meaning: Any) -> None:
+        self._passed.append(parameter)
+        self._meanings[parameter.name] = meaning
 
-    def add_passed(self, parameter: inspect.Parameter, kind: Type | Array) -> Value:
-        """Gives the routine a parameter that a launch passes."""
-        ssa = f"%arg{len(self._passed)}"
-        value = Scalar(kind, ssa) if isinstance(kind, Type) else Memory(kind, ssa)
-        self._passed.append((parameter, value))
-        return self.add(value)
-
-    def add_annotated(self, name: str) -> Value:
-        captures = self.frame.program.captures
-        annotation = hints.annotation_of(captures, self.source, name)
-        if name in RESERVED_NAMES:
-            raise Refusal(f"a launch has its own `{name}=`; rename this parameter")
-        if annotation is Index or annotation is Rng:
-            value = _ITEM if annotation is Index else _STREAM
-            if value in self._values:
-                raise Refusal(f"a kernel has one kb.{annotation.__name__} at most")
-            return self.add(value)
-        parameter = self.source.signature.parameters[name]
-        if type_ := hints.scalar_type(annotation):
-            return self.add_passed(parameter, type_)
-        if not isinstance(annotation, ArrayAnnotation):
-            raise Refusal(
-                f"`{name}` needs a kernel type; annotate it with one such as `float`, "
-                "`kb.f32`, `kb.Array[kb.f32]`, `kb.Index` or `kb.Rng`"
-            )
-        if not 0 <= annotation.rank <= MAX_RANK:
-            raise Refusal(f"an array has 0 to {MAX_RANK} axes")
-        type_, shape = type_of_dtype(annotation.dtype), (None,) * annotation.rank
-        return self.add_passed(parameter, Array(type_, shape, name, "argument"))
-
-    def resolve(self) -> resolution.Resolved:
-        """For a function whose parameters are all annotated."""
-        frame, arguments = self.frame, {}
+    def resolve(self, receiver: Any, owner: type | None, has_shapes: bool) -> None:
+        """For a function whose parameters are all annotated, but for `self`."""
+        frame, source, arguments = self.frame, self.source, {}
+        captures = frame.program.captures
         with resolution.placing_faults(frame):
-            frame.program.captures.defaults(self.source.function)
-            for node in self.source.parameters:
-                frame.code.place = node
-                arguments[node.arg] = self.add_annotated(node.arg)
-            return resolution.resolve_body(frame, arguments, [])
+            captures.defaults(source.function)
+            for node in source.parameters:
+                frame.code.place, name = node, node.arg
+                if receiver is not None and not arguments:
+                    arguments[name] = captures.value_of(receiver, name)
+                    continue
+                is_self = owner is not None and not arguments
+                meaning = (
+                    owner if is_self else hints.annotation_of(captures, source, name)
+                )
+                arguments[name] = self.parameters.add_annotated(name, meaning)
+                self._annotations[name] = meaning
+                if meaning is not Index and meaning is not Rng:
+                    self.expect(source.signature.parameters[name], meaning)
+            try:
+                self.resolved = resolution.resolve_body(frame, arguments, [])
+            except Unspecialised:
+                if has_shapes:
+                    raise
+                signature = inspect.Signature(self._passed)
+                raise ShapesNeeded(signature, self._meanings) from None
+
+    def resolve_elementwise(self, operands: Sequence[Any], rank: int) -> None:
+        frame, code, parameters = self.frame, self.frame.code, self.parameters
+        arguments: dict[str, Value] = {}
+        with resolution.placing_faults(frame):
+            for node, operand in zip(self.source.parameters, operands, strict=True):
+                code.place, name = node, node.arg
+                if isinstance(operand, int):
+                    arguments[name] = operators.literal(operand)
+                elif operand is Rng:
+                    arguments[name] = parameters.add_annotated(name, Rng)
+                else:
+                    kind: Type | Array
+                    if isinstance(operand, type) and operand in _PYTHON_NUMBERS:
+                        kind = _PYTHON_NUMBERS[operand]
+                    else:
+                        type_ = type_of_dtype(operand)
+                        kind = Array(type_, (None,) * rank, name, "argument")
+                    arguments[name] = parameters.add_passed(name, kind)
+                    way = inspect.Parameter.POSITIONAL_OR_KEYWORD
+                    self.expect(inspect.Parameter(name, way), operand)
+            code.place = self.source.tree
+            item = as_number(parameters.add(interface.ITEM))
+            elements = _load_elements(code, item, arguments)
+            result = call_helper(frame, self.source.function, elements)
+            parts = result if isinstance(result, tuple) else (result,)
+            if not parts or not all(isinstance(part, Term) for part in parts):
+                raise Refusal(
+                    "a vectorized function must return a number, or a tuple of them"
+                )
+            is_tuple = isinstance(result, tuple)
+            statements.hand_back(frame, tuple(parts) if is_tuple else result)
+            self.resolved = resolution.finish(frame)
 
     def only_draws_can_be_f32(self) -> bool:
-        takes_f32 = any(isinstance(x, Scalar) and x.type is F32 for x in self._values)
+        values = self.parameters.values
+        takes_f32 = any(isinstance(x, Scalar) and x.type is F32 for x in values)
         return not takes_f32 and floats.only_draws_can_be_f32(self.frame.code.routine)
 
-    def translate(
-        self,
-        resolved: resolution.Resolved,
-        precision: str,
-        module: Module,
-        warns: bool = False,
-    ) -> Translation:
-        routine, result = resolved
-        types = tuple(x.type for x in self._values if isinstance(x, Scalar))
+    def translate(self, precision: str, module: Module, warns: bool) -> Translation:
+        routine, result = self.resolved
+        values, shared = self.parameters.values, self.frame.program
+        types = tuple(x.type for x in values if isinstance(x, Scalar))
         solution = Solver().solve(routine, types)
         if error := solution.error():
             raise error
 
         program = emission.Program(module)
-        function = emission.Function(program, solution, self._values)
+        function = emission.Function(program, solution, values)
+        flat = [] if is_none(result) else list(interface.named_leaves(result))
         with function.placing_faults():
-            results = _results(function, result)
+            results = _results(function, result, [leaf for _, leaf in flat])
             function.builder.emit(f"kybos.return{typed_list(results)}")
+        if shared.has_transfers:
+            from kybos._frontend import aliasing
+
+            aliasing.check(routine)
         symbol = symbol_for(self.source.name)
         while module.has_table(symbol):
             symbol += "_"
         header = (
-            f"kybos.kernel @{symbol}({self._declare(function.builder)}) "
-            f"-> ({', '.join(map(_declared_type, results))})"
+            f"kybos.kernel @{symbol}({self.parameters.declare(function.builder)}) "
+            f"-> ({', '.join(map(interface.declared_type, results))})"
         )
         if precision == "fast":
             header += ' attributes {precision = "fast"}'
@@ -163,39 +195,78 @@ class _Kernel:
         return Translation(
             module.text([*texts, function.builder.function(header)]),
             symbol,
-            inspect.Signature([parameter for parameter, _ in self._passed]),
+            inspect.Signature(self._passed),
+            self._meanings,
+            dict(shared.extents.constants),
             isinstance(result, tuple),
-            self.frame.program.captures.staleness_check(),
+            tuple(name for name, _ in flat),
+            interface.rebuilder_of(result),
+            shared.captures.staleness_check(),
             floats.find_risk(solution, program.widening) if warns else None,
+            solution,
+            shared.default_float,
+            self._annotations,
         )
 
-    def _declare(self, builder: Builder) -> str:
-        parameters = [f"{_ITEM.ssa}: i64"]
-        if _STREAM in self._values:
-            parameters.append(f"{_STREAM.ssa}: {_STREAM.mlir}")
-        for parameter, value in self._passed:
-            location = f"loc({quote(parameter.name)}({builder.locate()}))"
-            parameters.append(f"{value.ssa}: {_declared_type(value)} {location}")
-        return ", ".join(parameters)
+
+def _translate(
+    function: Callable[..., Any],
+    resolve: Callable[[_Kernel], None],
+    precision: str,
+    default_float: type | None,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    checks_python_floats: bool = False,
+) -> Translation:
+    extents = Extents()
+
+    def resolved(floating: Type) -> _Kernel:
+        def once(plan: Plan) -> _Kernel:
+            resolve(kernel := _Kernel(program, function, plan))
+            return kernel
+
+        while True:
+            program = resolution.Program(floating, extents)
+            try:
+                return attempt(once)
+            except Unspecialised as need:
+                assert shapes is not None
+                for path, axis in need.axes:
+                    extents.constants[path, axis] = int(shapes[path][axis])
+
+    def translated(kernel: _Kernel, warns: bool = False) -> Translation:
+        return kernel.translate(precision, Module(checks_python_floats), warns)
+
+    with _as_users_fault():
+        kernel = resolved(type_of_dtype(default_float or F32.dtype))
+        if default_float or not kernel.only_draws_can_be_f32():
+            return translated(kernel)
+        # A kernel that compiles with f32 draws must keep them, for its bits' sake. A
+        # fault that is not theirs comes up again with f64.
+        with contextlib.suppress(CompileError):
+            return translated(kernel, warns=True)
+        return translated(resolved(F64))
 
 
 def translate_kernel(
     function: Callable[..., Any],
     precision: str = "exact",
     default_float: type | None = None,
+    *,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    receiver: Any = None,
+    owner: type | None = None,
 ) -> Translation:
-    """Translates a function whose parameters are all annotated."""
-    with _as_users_fault():
-        kernel = _Kernel(function, type_of_dtype(default_float or F32.dtype))
-        resolved = kernel.resolve()
-        if default_float or not kernel.only_draws_can_be_f32():
-            return kernel.translate(resolved, precision, Module())
-        # A kernel that compiles with f32 draws must keep them, for its bits' sake. A
-        # fault that is not theirs comes up again with f64.
-        with contextlib.suppress(CompileError):
-            return kernel.translate(resolved, precision, Module(), warns=True)
-        kernel = _Kernel(function, F64)
-        return kernel.translate(kernel.resolve(), precision, Module())
+    """Translates a function whose parameters are all annotated.
+
+    `shapes` has that of each array argument, by its path. Without it, a kernel that
+    needs one raises `ShapesNeeded`. For a method, give either the `receiver` that
+    `self` captures, or the record class `owner` if a launch passes `self`.
+    """
+
+    def resolve(kernel: _Kernel) -> None:
+        kernel.resolve(receiver, owner, shapes is not None)
+
+    return _translate(function, resolve, precision, default_float, shapes)
 
 
 def translate_elementwise(
@@ -211,45 +282,20 @@ def translate_elementwise(
     There is one operand for each of the function's parameters. A dtype stands
     for an array of `rank` axes, and all arrays must already be broadcast to one
     shape. `bool`, `int` or `float` stands for a Python number, which is passed
-    as a scalar. An integer is a constant, which is not passed. Item i returns
-    element i of the result, in row-major order. Each axis after the first costs a
-    division, so merge axes where possible.
+    as a scalar. An integer is a constant, and `Rng` is the item's stream. Neither is
+    passed. Item i returns element i of the result, in row-major order. Each axis after
+    the first costs a division, so merge axes where possible.
 
     With `checks_python_floats`, one that is too large for an f32 that it meets
     fails the launch.
     """
-    with _as_users_fault():
-        kernel = _Kernel(function, type_of_dtype(default_float or F32.dtype))
-        frame, code = kernel.frame, kernel.frame.code
-        arguments: dict[str, Value] = {}
-        with resolution.placing_faults(frame):
-            for node, operand in zip(kernel.source.parameters, operands, strict=True):
-                code.place, name = node, node.arg
-                parameter = inspect.Parameter(
-                    name, inspect.Parameter.POSITIONAL_OR_KEYWORD
-                )
-                if isinstance(operand, int):
-                    arguments[name] = operators.literal(operand)
-                elif isinstance(operand, type) and operand in _PYTHON_NUMBERS:
-                    arguments[name] = kernel.add_passed(
-                        parameter, _PYTHON_NUMBERS[operand]
-                    )
-                else:
-                    array = Array(
-                        type_of_dtype(operand), (None,) * rank, name, "argument"
-                    )
-                    arguments[name] = kernel.add_passed(parameter, array)
-            code.place = kernel.source.tree
-            elements = _load_elements(code, as_number(kernel.add(_ITEM)), arguments)
-            result = call_helper(frame, function, elements)
-            parts = result if isinstance(result, tuple) else (result,)
-            if not parts or not all(isinstance(part, Term) for part in parts):
-                raise Refusal(
-                    "a vectorized function must return a number, or a tuple of them"
-                )
-            statements.hand_back(frame, result)
-            resolved = resolution.finish(frame)
-        return kernel.translate(resolved, precision, Module(checks_python_floats))
+
+    def resolve(kernel: _Kernel) -> None:
+        kernel.resolve_elementwise(operands, rank)
+
+    return _translate(
+        function, resolve, precision, default_float, None, checks_python_floats
+    )
 
 
 @contextlib.contextmanager
@@ -285,29 +331,24 @@ def _load_elements(
     }
 
 
-def _results(function: emission.Function, result: Value) -> list[Scalar | Memory]:
+def _results(
+    function: emission.Function, result: Value, flat: list[Value]
+) -> list[Scalar | Memory]:
     routine, returned = function.solution.routine, iter(function.write_body())
     function.place = routine.last_return
     results: list[Scalar | Memory] = []
-    parts = result if isinstance(result, tuple) and result else (result,)
-    for part in () if is_none(result) else parts:
+    for part in flat or ([] if is_none(result) else [result]):
         if isinstance(part, Term):
             number = part if isinstance(part, Literal) else next(returned)
             assert not isinstance(number, Cursor)
             results.append(cast(function.builder, number, number.type.settled))
-        elif (
-            isinstance(part, Array) and part.storage == "local" and len(part.shape) == 1
-        ):
+        elif isinstance(part, Array) and part.storage == "local" and part.root is part:
             results.append(function.value_of(part))
         else:
+            what = "an empty array" if isinstance(part, Array) else describe(part)
             raise Refusal(
-                f"a kernel cannot return {describe(part)}; return a number, a local "
-                "array with one axis, or a flat tuple of those"
+                f"a kernel cannot return {what}; return a number, an array, or a "
+                "tuple or a record of those"
             )
     function.place = routine.source.tree
     return results
-
-
-def _declared_type(value: Scalar | Memory) -> str:
-    type_ = value.type if isinstance(value, Scalar) else value.array.type
-    return value.mlir + (" {kybos.unsigned}" if type_.kind == "u" else "")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kybos._frontend.routine import (
+    Allocate,
     Apply,
     Call,
     Carried,
@@ -42,6 +43,8 @@ def _handles(kernel: Routine) -> Iterator[Handle]:
                 yield from (*step.operands, *step.results)
             elif isinstance(step, Set):
                 yield step.value
+            elif isinstance(step, Allocate):
+                yield step.array
             if isinstance(step, Call) and step.term.routine not in seen:
                 seen.add(step.term.routine)
                 routines.append(step.term.routine)
@@ -84,13 +87,21 @@ def find_risk(kernel: Solution, widening: tuple[Source, Node] | None) -> Caution
     """For a kernel in which every f32 comes from a draw."""
     if widening:
         return _caution(*widening, "an f64 made here has only those 24 random bits")
-    solutions, seen = [kernel], {kernel}
+    solutions = [kernel]
+    # The user's own call that leads to each.
+    calls = {kernel: (kernel.routine.source, kernel.routine.last_return)}
     for solution in solutions:
+        source = solution.routine.source
         if carried := _carried_f32(solution):
             name, place = carried
+            if source.is_library:
+                risk = "so this call loops in f32, where rounding adds up"
+                return _caution(*calls[solution], risk)
             risk = f"so this loop carries `{name}` in f32, where rounding adds up"
-            return _caution(solution.routine.source, place, risk)
-        callees = dict.fromkeys(solution.callees.values())
-        solutions += [x for x in callees if x not in seen]
-        seen.update(callees)
+            return _caution(source, place, risk)
+        for call, callee in solution.callees.items():
+            if callee not in calls:
+                own = source, call.place
+                calls[callee] = calls[solution] if source.is_library else own
+                solutions.append(callee)
     return None

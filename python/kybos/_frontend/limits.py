@@ -6,10 +6,12 @@ MAX_OPS = 100_000
 MAX_NESTING = 100
 MAX_CALL_DEPTH = 32
 MAX_HELPERS = 2000
-MAX_LOCAL_BYTES = 16_384
+MAX_LOCAL_BYTES = 1 << 20
 MAX_ELEMENTS = 4096
 MAX_LITERAL_BITS = 4096
 MAX_RANK = 8
+MAX_SMALL_ARRAY = 16
+"""Up to so many elements, a local array is worth keeping in registers."""
 # Constants fold away, and a helper is solved for a few types that it is not used with.
 _MAX_WORK = 20 * MAX_OPS
 

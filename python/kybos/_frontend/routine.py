@@ -7,12 +7,13 @@ makes the graph that `solve` works on.
 
 from __future__ import annotations
 
+import copy
 import enum
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from kybos._frontend.source import Node, Source
-from kybos._frontend.types import BOOL, WEAK_FLOAT, WEAK_INT, Type
+from kybos._frontend.types import BOOL, I64, WEAK_FLOAT, WEAK_INT, Type
 
 Slot: TypeAlias = tuple[str | int, ...]
 """A variable's name, then the way into its tuples."""
@@ -56,6 +57,8 @@ class Term(Handle):
     """If it depends on nothing."""
     rule: Rule
     inputs: Sequence[Term] = ()
+    sources: Sequence[Term] = ()
+    """What its value is computed from, as far as that has been noted."""
     known: Known | None = None
     place: Node
     order: int
@@ -96,6 +99,23 @@ class Constant(Term):
         self.type, self.value = type_, value
         if type_.is_integer:
             self.known = Known(int(value), type_)
+
+
+class Extent(Term):
+    """The size of an array's axis, where only the running kernel knows it."""
+
+    type = I64
+
+    def __init__(self, array: Array, axis: int) -> None:
+        self.array, self.axis = array, axis
+
+
+class Count(Term):
+    """The number that a loop's counter is at."""
+
+    type = I64
+    indexes_small_array = False
+    """If so, unrolling the loop lets that array stay in registers."""
 
 
 class Drawn(Term):
@@ -153,23 +173,76 @@ class Stream(Handle):
 class Array(Handle):
     """An argument of the kernel, a local array or a captured table."""
 
+    is_zeroed = True
+    """A local array that is written in full before it is read need not be."""
+    is_list = False
+    """Whether Python would have a list here, whose operators mean other things."""
+
     def __init__(
         self,
-        type_: Type,
+        type_: Type | Term,
         shape: tuple[int | None, ...],
         name: str,
         storage: str,
         data: Any = None,
     ) -> None:
-        self.type, self.shape, self.name = type_, shape, name
+        self.element = type_ if isinstance(type_, Term) else typed_term(type_)
+        """Has the type of the elements, and is never given a value."""
+        self.shape, self.name = shape, name
         self.storage = storage
         """One of "argument", "local" and "table"."""
         self.data = data
         """A table's elements."""
 
-    def copy(self) -> Array:
+    @property
+    def type(self) -> Type | None:
+        """Of the elements, if it depends on nothing."""
+        return self.element.type
+
+    @property
+    def root(self) -> Array:
+        """The array that holds the elements, which for a view is another."""
+        return self
+
+    def like(self, element: Term) -> Array:
         """Another array of the same description."""
-        return Array(self.type, self.shape, self.name, self.storage, self.data)
+        other = copy.copy(self)
+        other.element = element
+        return other
+
+
+class Place(Handle):
+    """One element of an array. A step that gives a number from it reads it, and any
+    other writes it."""
+
+    array: Array
+
+
+class Resource(Handle):
+    """A parameter of the kernel that only its own module of the library can use."""
+
+    mlir: str
+    attributes = ""
+    phrase: str
+    """For messages."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+def typed_term(type_: Type) -> Term:
+    term = Term()
+    term.type = type_
+    return term
+
+
+def deciding_terms(handles: Iterable[Handle]) -> list[Term]:
+    """Of a routine's parameters or a call's operands, those that it is solved for."""
+    return [
+        x.element if isinstance(x, Array) else x
+        for x in handles
+        if isinstance(x, Term) or (isinstance(x, Array) and x.type is None)
+    ]
 
 
 class Exit(enum.IntEnum):
@@ -203,6 +276,8 @@ def steps_in(block: Block) -> Iterator[Step]:
             pending += step.first + step.second
         elif isinstance(step, Loop):
             pending += step.test + step.body + step.orelse
+        elif isinstance(step, Transfer):
+            pending += step.copying
 
 
 class Apply(Step):
@@ -219,6 +294,20 @@ class Apply(Step):
         results: Sequence[Handle],
     ) -> None:
         self.emit, self.operands, self.results = emit, operands, results
+
+
+class Allocate(Step):
+    """Makes a local array anew."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+
+class Transfer(Step):
+    """Where a path ends, copies arrays into those that stand for them after the join."""
+
+    def __init__(self, sources: dict[Array, Array], copying: Block) -> None:
+        self.sources, self.copying = sources, copying
 
 
 class Get(Step):
@@ -253,7 +342,7 @@ Carrying: TypeAlias = dict[Slot, Carried | None]
 class Counter(NamedTuple):
     bounds: list[Term]
     """The arguments of `range`."""
-    number: Term
+    number: Count
     place: Node
 
 
@@ -269,6 +358,11 @@ class Loop(Step):
         self.body: Block = []
         self.orelse: Block = []
         """Runs when the counter or the condition ends the loop, and always jumps."""
+
+    @property
+    def may_run_out(self) -> bool:
+        is_endless = isinstance(self.condition, Literal) and self.condition.value
+        return bool(self.counter) or not is_endless
 
 
 class Jump(Step):
@@ -304,6 +398,7 @@ class Routine:
         self.terms: list[Term] = []
         """Those whose types depend on others, in the order of the text."""
         self.results: list[Term] = []
+        """The numbers that it returns, then an element of each of its `outputs`."""
         self.returned: list[Slot] = []
         """Where a `return` leaves the results, and then any streams."""
         self.outputs: list[Array] = []

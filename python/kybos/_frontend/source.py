@@ -20,6 +20,7 @@ Node: TypeAlias = ast.stmt | ast.expr | ast.arg
 
 _IMPORT_TIME = time.time()
 _MAX_SHOWN_WIDTH = 160
+_LIBRARY = "kybos._frontend.library."
 
 
 def _gist(code: CodeType) -> list[str]:
@@ -62,6 +63,12 @@ def _blank(character: str) -> str:
     return "  " if unicodedata.east_asian_width(character) in "WF" else " "
 
 
+class _LibraryError(CompileError):
+    """Its place means nothing to a user, so the call takes it over."""
+
+    reason: str
+
+
 class Source:
     """The text and the tree of one function."""
 
@@ -75,6 +82,7 @@ class Source:
         self.function = function
         self.name: str = code.co_name
         self.file: str = code.co_filename
+        self.is_library = str(function.__module__).startswith(_LIBRARY)
         self.definition = self._find(code)
         self.tree = self.definition.tree
         if code.co_flags & (
@@ -141,10 +149,16 @@ class Source:
         )
 
     def error(self, node: Node, message: str) -> CompileError:
-        return CompileError(self.point_at(node, message))
+        if not self.is_library:
+            return CompileError(self.point_at(node, message))
+        error = _LibraryError(self.point_at(node, message))
+        error.reason = message
+        return error
 
     def error_in_call(self, node: Node, error: CompileError) -> CompileError:
         """Adds the place of a call to an error in the helper."""
+        if isinstance(error, _LibraryError):
+            return self.error(node, error.reason)
         if node is self.tree:
             return error
         return CompileError(f"{error}\n{self.point_at(node, 'called from here')}")
@@ -159,6 +173,7 @@ class Nested(Source):
     def __init__(self, outer: Source, tree: ast.FunctionDef) -> None:
         self._lines, self.function = outer._lines, outer.function
         self.file, self.definition = outer.file, outer.definition
+        self.is_library = outer.is_library
         self.name, self.tree, self.depth = tree.name, tree, outer.depth + 1
         self._read_tree()
         self.annotations: dict[str, Any] = {}

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from kybos._frontend.errors import Refusal
-from kybos._frontend.routine import Array, Literal, Slot, Stream, Term
+from kybos._frontend.routine import Array, Literal, Resource, Slot, Stream, Term
 from kybos._frontend.source import Nested
 
 if TYPE_CHECKING:
@@ -23,13 +24,69 @@ class Static:
 
 
 NONE = Static(None)
+UNNAMED = "local"
+"""The name of a local array that is not assigned to a variable."""
 
-Leaf: TypeAlias = Term | Stream | Array | Static
-Value: TypeAlias = "Leaf | tuple[Value, ...]"
+
+class Composite:
+    """A value that is no tuple, but is stored, passed and joined part by part."""
+
+    parts: tuple[Value, ...]
+    phrase: str
+    """For messages."""
+
+    @property
+    def form(self) -> Hashable:
+        """All that tells it from another of its class, but for the parts."""
+        return None
+
+    def with_parts(self, parts: Iterable[Value]) -> Self:
+        other = copy.copy(self)
+        other.parts = tuple(parts)
+        return other
+
+
+class Slice(Composite):
+    phrase = "a slice"
+
+    def __init__(
+        self,
+        start: Value = NONE,
+        stop: Value = NONE,
+        step: Value = NONE,
+        width: int | None = None,
+    ) -> None:
+        self.parts = start, stop, step
+        self.width = width
+        """How far `stop` is beyond `start`, if only that is known."""
+
+    @property
+    def form(self) -> Hashable:
+        return self.width
+
+
+class Field(NamedTuple):
+    """What is between the braces of an f-string."""
+
+    value: Value
+    conversion: str
+    spec: str
+
+
+class Text(Static):
+    """An f-string, which only a builtin can be given."""
+
+    def __init__(self, pieces: list[str | Field]) -> None:
+        super().__init__(self)
+        self.pieces = pieces
+
+
+Leaf: TypeAlias = Term | Stream | Array | Resource | Static
+Value: TypeAlias = "Leaf | Composite | tuple[Value, ...]"
 
 
 class Record(tuple[Value, ...]):
-    """A tuple or a list of a class of its own, such as a named tuple."""
+    """A tuple or a list of a class of its own, or the fields of a frozen dataclass."""
 
     kind: type
     origin: Any
@@ -57,9 +114,17 @@ def rebuilt(like: tuple[Value, ...], parts: Iterable[Value]) -> tuple[Value, ...
     return tuple(parts)
 
 
+def parts_of(value: tuple[Value, ...] | Composite) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else value.parts
+
+
+def with_parts(like: tuple[Value, ...] | Composite, parts: Iterable[Value]) -> Value:
+    return rebuilt(like, parts) if isinstance(like, tuple) else like.with_parts(parts)
+
+
 def leaves(value: Value, slot: Slot = ()) -> Iterator[tuple[Slot, Leaf]]:
-    if isinstance(value, tuple):
-        for number, part in enumerate(value):
+    if isinstance(value, tuple | Composite):
+        for number, part in enumerate(parts_of(value)):
             yield from leaves(part, (*slot, number))
     else:
         yield slot, value
@@ -68,9 +133,9 @@ def leaves(value: Value, slot: Slot = ()) -> Iterator[tuple[Slot, Leaf]]:
 def map_leaves(
     value: Value, change: Callable[[Slot, Leaf], Value], slot: Slot = ()
 ) -> Value:
-    if isinstance(value, tuple):
-        parts = [map_leaves(x, change, (*slot, n)) for n, x in enumerate(value)]
-        return rebuilt(value, parts)
+    if isinstance(value, tuple | Composite):
+        parts = enumerate(parts_of(value))
+        return with_parts(value, [map_leaves(x, change, (*slot, n)) for n, x in parts])
     return change(slot, value)
 
 
@@ -98,10 +163,12 @@ def summary(value: Value) -> Hashable:
             return repr(value.value), id(value.origin)
         case Term():
             return value.known
-        case Array(storage="table"):
+        case Composite():
+            return type(value), value.form, *map(summary, value.parts)
+        case Array(storage="table") | Resource():
             return value
         case Array():
-            return value.type, value.shape, value.name, value.storage
+            return value.type, value.shape, value.name, value.storage, value.is_list
         case Static(value=np.dtype() as dtype):
             return np.dtype, dtype
         case Static():
@@ -113,12 +180,23 @@ def summary(value: Value) -> Hashable:
 def describe(value: Value) -> str:
     """A phrase for messages, such as "a tuple of 2"."""
     match value:
+        case Record():
+            return f"a {value.kind.__name__}"
         case tuple():
             return f"a tuple of {len(value)}"
         case Term():
             return value.type.phrase if value.type else "a number"
         case Array():
-            return f"the array `{value.name}`"
+            noun = "list" if value.is_list else "array"
+            return (
+                f"this {noun}"
+                if value.name == UNNAMED
+                else f"the {noun} `{value.name}`"
+            )
+        case Composite() | Resource():
+            return value.phrase
+        case Text():
+            return "an f-string"
         case Static(value=None):
             return "None"
         case Static(value=Nested() as nested):
@@ -133,9 +211,11 @@ def as_number(value: Value) -> Term:
         return value
     remedy = ""
     if isinstance(value, Array):
-        remedy = "; kernels work on one element at a time, so index it"
+        remedy = "; index it, or reduce it with a function such as `sum` or `any`"
     elif isinstance(value, Stream):
         remedy = "; draw from it, as in `rng.random()`"
+    elif isinstance(value, Record):
+        remedy = "; use one of its fields"
     elif isinstance(value, tuple):
         remedy = "; index it or unpack it"
     raise Refusal(f"expected a number, not {describe(value)}{remedy}")

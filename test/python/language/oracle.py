@@ -1,5 +1,7 @@
 """Runs one function both as a kernel and as Python."""
 
+import dataclasses
+
 import numpy as np
 
 import kybos as kb
@@ -51,3 +53,23 @@ class Replay:
     @classmethod
     def each(cls, items, state):
         return map(cls, run(_first_words, items, generator=state).tolist())
+
+
+def _leaves(value):
+    """Of nested tuples and dataclasses."""
+    if dataclasses.is_dataclass(value):
+        value = tuple(getattr(value, x.name) for x in dataclasses.fields(value))
+    if not isinstance(value, tuple):
+        return [value]
+    return [leaf for part in value for leaf in _leaves(part)]
+
+
+def agrees_with_numpy(function, items, *args):
+    """In values, types and shapes. The first parameter is the kb.Index."""
+    actual = kb.kernel(function).map(items, *args)
+    expected = [function(item, *args) for item in range(items)]
+    if isinstance(expected[0], tuple) or dataclasses.is_dataclass(expected[0]):
+        assert type(actual) is type(expected[0])
+    columns = zip(*map(_leaves, expected), strict=True)
+    for part, column in zip(_leaves(actual), columns, strict=True):
+        assert_same_bits(part, np.array(column))

@@ -7,6 +7,7 @@ import contextlib
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from kybos._frontend.emit.clearing import clear
 from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import (
     Builder,
@@ -18,10 +19,11 @@ from kybos._frontend.emit.ir import (
 )
 from kybos._frontend.emit.loops import write_loop
 from kybos._frontend.emit.paths import Flow
-from kybos._frontend.emit.values import Memory, Moving, Scalar, Unusable
+from kybos._frontend.emit.values import Moving, Operand, Scalar, Unusable
 from kybos._frontend.errors import TOO_DEEP, Mismatch, Refusal
 from kybos._frontend.limits import limit_helpers
 from kybos._frontend.routine import (
+    Allocate,
     Apply,
     Array,
     Block,
@@ -39,6 +41,7 @@ from kybos._frontend.routine import (
     Slot,
     Step,
     Term,
+    Transfer,
     Unreachable,
     complaint_about,
 )
@@ -63,26 +66,33 @@ class Program:
         self.widening: tuple[Source, Node] | None = None
         """Where an f32 is first made an f64."""
 
-    def helper(self, solution: Solution, operands: list[Moving | Memory]) -> Helper:
+    def helper(
+        self, solution: Solution, operands: list[Operand], call: tuple[Source, Node]
+    ) -> Helper:
+        shown = call if solution.routine.source.is_library else None
         # Spans decide which updates of an array are allowed.
-        key = solution, *(x.span for x in operands if isinstance(x, Scalar))
+        key = solution, shown, *(x.span for x in operands if isinstance(x, Scalar))
         if key not in self.helpers:
             limit_helpers(len(self.helpers) + 1)
-            self.helpers[key] = self._write_helper(solution, operands)
+            self.helpers[key] = self._write_helper(solution, operands, shown)
         return self.helpers[key]
 
     def _write_helper(
-        self, solution: Solution, operands: list[Moving | Memory]
+        self,
+        solution: Solution,
+        operands: list[Operand],
+        shown: tuple[Source, Node] | None,
     ) -> Helper:
         routine = solution.routine
         parameters = [x.named(f"%arg{number}") for number, x in enumerate(operands)]
-        function = Function(self, solution, parameters)
+        function = Function(self, solution, parameters, shown)
         with function.placing_faults():
             returned = function.write_body()
             function.builder.emit(f"func.return{typed_list(returned)}")
         for output in routine.outputs:
-            parameters.append(function.values[output])
-            function.builder.leave_to_caller(function.values[output])
+            parameters.append(function.value_of(output))
+        for output in routine.outputs:
+            function.builder.leave_to_caller(function.value_of(output))
         symbol = f"{symbol_for(routine.source.name)}.{len(self.helpers)}"
         declared = ", ".join(f"{value.ssa}: {value.mlir}" for value in parameters)
         header = f"func.func private @{symbol}({declared}) -> ({type_list(returned)})"
@@ -97,8 +107,11 @@ class Function:
         self,
         program: Program,
         solution: Solution,
-        parameters: Sequence[Moving | Memory],
+        parameters: Sequence[Operand],
+        shown: tuple[Source, Node] | None = None,
     ) -> None:
+        """`shown` is the user's call that a function of the library stands for."""
+        self._shown = shown
         self._program = program
         self._source = solution.routine.source
         self.solution = solution
@@ -112,8 +125,12 @@ class Function:
         self._operands: Sequence[Handle] = ()
         self._locations: dict[Node, str] = {}
 
+    @property
+    def _users_place(self) -> tuple[Source, Node]:
+        return self._shown or (self._source, self.place)
+
     def _locate(self) -> str:
-        place, source = self.place, self._source
+        source, place = self._users_place
         if place not in self._locations:
             text = f"{quote(source.file)}:{place.lineno}:{source.column(place)}"
             self._locations[place] = self._program.module.location(text)
@@ -147,6 +164,10 @@ class Function:
             return self.builder.constant(handle.type, handle.value)
         if isinstance(handle, Array) and handle.storage == "table":
             return self.builder.table(handle)
+        if isinstance(handle, Array) and handle not in self.values:
+            assert handle.storage == "local" and handle.root is handle
+            type_ = self.solution.type_of(handle.element)
+            self.values[handle] = self.builder.allocate(handle, type_)
         return self.values[handle]
 
     def write(self, steps: Block) -> None:
@@ -166,6 +187,12 @@ class Function:
         match step:
             case Apply():
                 self._apply(step)
+            case Allocate():
+                memory = self.value_of(step.array)
+                if step.array.is_zeroed and self.builder.loop_depth:
+                    clear(self.builder, memory)
+            case Transfer():
+                self.write(step.copying)
             case Get():
                 self.values[step.result] = self._read(step.slot)
             case Set():
@@ -210,7 +237,7 @@ class Function:
             arguments.insert(0, self.solution.type_of(results[0]))
         given = step.emit(self.builder, *arguments)
         if self.builder.has_widened and not self._program.widening:
-            self._program.widening = self._source, step.place
+            self._program.widening = self._users_place
         self.values.update(
             zip(results, given if results[1:] else [given], strict=False)
         )
@@ -219,7 +246,7 @@ class Function:
         builder, callee = self.builder, self.solution.enter(step.term)
         operands = [self.value_of(operand) for operand in step.operands]
         try:
-            helper = self._program.helper(callee, operands)
+            helper = self._program.helper(callee, operands, self._users_place)
         except CompileError as error:
             raise self._source.error_in_call(step.place, error) from None
         builder.grow(helper.builder.size, helper.builder.local_bytes)

@@ -9,7 +9,15 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from kybos._frontend.emit.values import Cursor, Memory, Moving, Scalar, Span
+from kybos._frontend.emit.values import (
+    Cursor,
+    Memory,
+    Moving,
+    Operand,
+    Scalar,
+    Span,
+    known_integer,
+)
 from kybos._frontend.limits import MAX_LOCAL_BYTES, MAX_OPS, Excess, limit_nesting
 from kybos._frontend.routine import Array
 from kybos._frontend.types import BOOL, F32, I64, Type
@@ -34,14 +42,14 @@ def symbol_for(name: str) -> str:
     return f"_{plain}" if plain == "main" or plain[0].isdigit() else plain
 
 
-def typed_list(values: Sequence[Moving | Memory]) -> str:
+def typed_list(values: Sequence[Operand]) -> str:
     """The operands of a terminator."""
     if not values:
         return ""
     return f" {', '.join(value.ssa for value in values)} : {type_list(values)}"
 
 
-def type_list(values: Iterable[Moving | Memory]) -> str:
+def type_list(values: Iterable[Operand]) -> str:
     return ", ".join(value.mlir for value in values)
 
 
@@ -94,8 +102,8 @@ class Module:
         return "\n".join([*lines, *functions]) + "\n"
 
 
-def _bytes_of(local: Array) -> int:
-    return math.prod(filter(None, local.shape)) * local.type.size
+def _bytes_of(local: Memory) -> int:
+    return math.prod(filter(None, local.array.shape)) * local.type.size
 
 
 class Builder:
@@ -190,10 +198,10 @@ class Builder:
         memory, symbol = Memory(table, ""), self.module.symbol_of(table)
         return memory.named(self.hoist(f"memref.get_global @{symbol} : {memory.mlir}"))
 
-    def allocate(self, array: Array) -> Memory:
+    def allocate(self, array: Array, type_: Type) -> Memory:
         """Room for a local array, which every branch of the function can see."""
-        self.grow(1, _bytes_of(array))
-        memory = Memory(array, f"%local{len(self._prologue)}")
+        memory = Memory(array, f"%local{len(self._prologue)}", type_)
+        self.grow(1, _bytes_of(memory))
         location = f"loc({quote(array.name)}({self.locate()}))"
         self._prologue[memory.ssa] = f"memref.alloca() : {memory.mlir} {location}"
         return memory
@@ -201,7 +209,13 @@ class Builder:
     def leave_to_caller(self, memory: Memory) -> None:
         """Takes back an allocation, once the function's body is complete."""
         del self._prologue[memory.ssa]
-        self.local_bytes -= _bytes_of(memory.array)
+        self.local_bytes -= _bytes_of(memory)
+
+    def index(self, number: Scalar) -> str:
+        """An i64 as an `index`."""
+        if (known := known_integer(number)) is not None:
+            return self.hoist(f"arith.constant {known} : index")
+        return self.value(I64, f"arith.index_cast {number.ssa} : i64 to index").ssa
 
     def constant(self, type_: Type, number: float) -> Scalar:
         """A number that the type holds exactly."""

@@ -8,6 +8,7 @@ from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Region, type_list, typed_list
 from kybos._frontend.emit.paths import Path, changed_slots, flag_of
 from kybos._frontend.emit.ranges import Range
+from kybos._frontend.emit.unrolling import is_unrolled, write_unrolled
 from kybos._frontend.emit.values import Cursor, Held, Moving, Number, Scalar, Unusable
 from kybos._frontend.errors import Mismatch
 from kybos._frontend.routine import (
@@ -33,7 +34,9 @@ def write_loop(function: Function, loop: Loop) -> None:
         bounds = [function.value_of(bound) for bound in loop.counter.bounds]
         numbers = Range(function.builder, bounds)
         function.place = loop.place
-    if numbers and not loop.orelse and exits_of(loop.body) <= _CONTINUE:
+    if numbers and is_unrolled(loop, numbers):
+        write_unrolled(function, loop, numbers)
+    elif numbers and not loop.orelse and exits_of(loop.body) <= _CONTINUE:
         _write_for(function, loop, numbers)
     else:
         _write_while(function, loop, numbers)

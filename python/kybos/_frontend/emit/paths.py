@@ -243,6 +243,13 @@ class Flow:
 
         self.branch(goes_on, write, skip)
 
+    def go_on(self, write: Callable[[], object]) -> None:
+        """As `unless_jumped`, where it may be that all items have jumped, or none."""
+        if self.is_straight:
+            write()
+        elif Exit.NEXT in self.paths:
+            self.unless_jumped(write)
+
     def resume(self) -> None:
         """Makes the items that met a `continue` go on with the others."""
         paths = self.paths

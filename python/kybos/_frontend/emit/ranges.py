@@ -24,6 +24,8 @@ class Range:
         if known_integer(self._step) == 0:
             raise Refusal("the step of a `range` cannot be 0")
         numbers = range(*known) if len(known) == 3 else None
+        self.constants = numbers
+        """The range, if it is known now."""
         self._span = None
         if numbers:
             self._span = Span(0, *sorted((numbers[0], numbers[-1])))

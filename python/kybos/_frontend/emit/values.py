@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
-from kybos._frontend.routine import Array, Literal
+from kybos._frontend.routine import Array, Literal, Resource
 from kybos._frontend.types import WEAK_INT, Type
 
 
@@ -50,13 +50,30 @@ class Cursor:
 class Memory:
     """Where an array's elements are."""
 
-    def __init__(self, array: Array, ssa: str) -> None:
-        self.array, self.ssa = array, ssa
+    def __init__(self, array: Array, ssa: str, type_: Type | None = None) -> None:
+        """`type_` is that of the elements, if the solver had to find it."""
+        type_ = type_ or array.type
+        assert type_
+        self.array, self.ssa, self.type = array, ssa, type_
         extents = "".join("?x" if n is None else f"{n}x" for n in array.shape)
-        self.mlir = f"memref<{extents}{array.type.mlir}>"
+        self.mlir = f"memref<{extents}{type_.mlir}>"
 
     def named(self, ssa: str) -> Memory:
-        return Memory(self.array, ssa)
+        return Memory(self.array, ssa, self.type)
+
+
+class Opaque:
+    """A `Resource`."""
+
+    def __init__(self, resource: Resource, ssa: str) -> None:
+        self.resource, self.ssa = resource, ssa
+
+    @property
+    def mlir(self) -> str:
+        return self.resource.mlir
+
+    def named(self, ssa: str) -> Opaque:
+        return Opaque(self.resource, ssa)
 
 
 class Unusable:
@@ -69,6 +86,8 @@ class Unusable:
 Number: TypeAlias = Literal | Scalar
 Moving: TypeAlias = Scalar | Cursor
 """The values that regions can yield and loops can carry."""
+Operand: TypeAlias = Scalar | Cursor | Memory | Opaque
+"""The values that a function can be passed."""
 Held: TypeAlias = Literal | Scalar | Cursor | Unusable
 """What a slot can hold."""
 

@@ -4,33 +4,54 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
 from kybos._frontend.emit import values as emitted
 from kybos._frontend.emit.conversions import cast, convert, fitted, position
-from kybos._frontend.emit.ir import Builder, Region
+from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Memory, Number, Scalar
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import operators
-from kybos._frontend.limits import MAX_RANK
+from kybos._frontend.library.registry import attribute, find_method
+from kybos._frontend.limits import MAX_RANK, MAX_SMALL_ARRAY
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Array, Constant, Handle, Literal, Term
+from kybos._frontend.routine import (
+    Allocate,
+    Apply,
+    Array,
+    Constant,
+    Count,
+    Extent,
+    Literal,
+    Place,
+    Term,
+    typed_term,
+)
 from kybos._frontend.types import I64, Type, promote_all
-from kybos._frontend.values import Static, Value, as_number, describe, known_integer
+from kybos._frontend.values import (
+    Composite,
+    Static,
+    Value,
+    as_number,
+    describe,
+    known_integer,
+)
+
+_MAX_INDEX_TERMS = 32
 
 
 class _Address:
     """Of one element. The compiler checks each index against its axis."""
 
     def __init__(self, builder: Builder, memory: Memory, *indices: Number) -> None:
-        self.array, self.mlir = memory.array, memory.mlir
+        self.array, self.type, self.mlir = memory.array, memory.type, memory.mlir
         self.indices = [position(builder, index, "an index") for index in indices]
-        names = [
-            builder.value(I64, f"arith.index_cast {index.ssa} : i64 to index").ssa
-            for index in self.indices
-        ]
-        self.text = f"{memory.ssa}[{', '.join(names)}]"
+        self.text = f"{memory.ssa}[{', '.join(map(builder.index, self.indices))}]"
 
 
 def _load(builder: Builder, type_: Type, address: _Address) -> Scalar:
@@ -41,10 +62,10 @@ def _as_element(builder: Builder, address: _Address, number: Number) -> Scalar:
     array = address.array
     if array.storage == "table":
         raise Refusal(
-            f"`{array.name}` is a captured constant; "
-            "to write to it, pass it to the kernel as a kb.Array"
+            f"`{array.name}` is a captured constant; to write to it, use a `.copy()` "
+            "of it, or pass it to the kernel as a kb.Array"
         )
-    return convert(builder, number, array.type, f"an element of `{array.name}`")
+    return convert(builder, number, address.type, f"an element of `{array.name}`")
 
 
 def _store(builder: Builder, address: _Address, number: Number) -> None:
@@ -52,14 +73,18 @@ def _store(builder: Builder, address: _Address, number: Number) -> None:
     builder.emit(f"memref.store {operand}, {address.text} : {address.mlir}")
 
 
+def _store_cast(builder: Builder, address: _Address, number: Number) -> None:
+    _store(builder, address, cast(builder, number, address.type))
+
+
 def _add_atomically(builder: Builder, address: _Address, number: Number) -> None:
-    type_ = address.array.type
+    type_ = address.type
     if not type_.is_integer or type_.bits < 32:
         remedy = "count in a wider array"
         if type_.is_float:
             remedy = (
-                "a float sum would depend on the items' order, so add scaled "
-                "integers, or use the kernel's `.sum`"
+                "a float sum would depend on the items' order, so add to a kb.Tally, "
+                "add scaled integers, or use the kernel's `.sum`"
             )
         raise Refusal(
             "kb.atomic_add needs an array of i32, i64, u32 or u64, but "
@@ -87,39 +112,102 @@ def _require_ownership(builder: Builder, address: _Address) -> None:
     if not ownerships[name]:
         raise Refusal(
             f"other items may update this element of `{name}` at the same time; "
-            f"write `kb.atomic_add({name}, index, value)`, or index `{name}` by "
-            "the kb.Index parameter, on the same axis in every update"
+            f"make `{name}` a kb.Tally, write `kb.atomic_add({name}, index, value)` "
+            f"for integers, or index `{name}` by the kb.Index parameter, on the same "
+            "axis in every update"
         )
 
 
-class Element(Handle):
+def _note_counters(indices: Sequence[Term]) -> None:
+    pending = list(indices)
+    for term in itertools.islice(pending, _MAX_INDEX_TERMS):
+        if isinstance(term, Count):
+            term.indexes_small_array = True
+        pending += term.sources or term.inputs
+
+
+class View(Array, Composite):
+    """Some of the elements of another array, which is its first part."""
+
+    data = None
+
+    @property
+    def base(self) -> Array:
+        assert isinstance(self.parts[0], Array)
+        return self.parts[0]
+
+    @property
+    def root(self) -> Array:
+        return self.base.root
+
+    def take_base(self, base: Array, *numbers: Term) -> None:
+        self.parts = base, *numbers
+        self.element, self.name, self.storage = base.element, base.name, base.storage
+
+    def with_parts(self, parts: Iterable[Value]) -> Self:
+        other = super().with_parts(parts)
+        other.take_base(other.base, *map(as_number, other.parts[1:]))
+        return other
+
+    def locate(self, code: Recorder, index: list[Term], is_safe: bool) -> list[Term]:
+        """An element's index in the base. One that `is_safe` is from 0 up, in range."""
+        raise NotImplementedError
+
+    def measure(self, code: Recorder, axis: int) -> Term:
+        """The extent of an axis that `shape` does not give."""
+        raise NotImplementedError
+
+    def capacity(self, code: Recorder, axis: int) -> int | None:
+        """The most elements on an axis, if their number may differ between items."""
+        return None
+
+
+class Element(Place):
     """One element of an array."""
 
-    def __init__(self, code: Recorder, array: Array, index: Value) -> None:
-        indices = index if isinstance(index, tuple) else (index,)
+    def __init__(
+        self, code: Recorder, array: Array, index: Value, is_safe: bool = False
+    ) -> None:
+        given = index if isinstance(index, tuple) else (index,)
         rank = len(array.shape)
-        if len(indices) != rank:
+        if len(given) != rank:
             example = ", ".join("ijklmnpq"[:rank]) or "()"
             raise Refusal(
                 f"`{array.name}` has {rank} {'axis' if rank == 1 else 'axes'} and "
                 f"needs an index for each; write `{array.name}[{example}]`"
             )
-        self._code, self._array = code, array
-        code.perform(_Address, array, *map(as_number, indices), result=self)
+        indices = list(map(as_number, given))
+        while isinstance(array, View):
+            array, indices = array.base, array.locate(code, indices, is_safe)
+        size = math.prod(filter(None, array.shape))
+        if array.storage == "local" and size <= MAX_SMALL_ARRAY:
+            _note_counters(indices)
+        self._code, self.array = code, array
+        code.perform(_Address, array, *indices, result=self)
 
     def load(self) -> Term:
-        return self._code.compute(self._array.type, _load, self)
+        code, element = self._code, self.array.element
+        term = code.term(element.type or (lambda type_: type_), [element])
+        code.add(Apply(_load, [self], [term]))
+        return term
 
     def load_for_update(self) -> Term:
-        if self._array.storage == "argument":
+        if self.array.storage == "argument":
             self._code.perform(_require_ownership, self)
         return self.load()
 
-    def store(self, value: Value) -> None:
-        self._code.perform(_store, self, as_number(value))
+    def store(self, value: Value, casts: bool = False) -> None:
+        self._code.perform(_store_cast if casts else _store, self, as_number(value))
 
     def add_atomically(self, value: Value) -> None:
         self._code.perform(_add_atomically, self, as_number(value))
+
+
+def is_element(array: Array, index: Value) -> bool:
+    """Whether an index names one element."""
+    indices = index if isinstance(index, tuple) else (index,)
+    is_whole = len(indices) >= len(array.shape)
+    return is_whole and all(isinstance(x, Term) for x in indices)
 
 
 def extent(code: Recorder, array: Array, axis: int) -> Term:
@@ -128,53 +216,63 @@ def extent(code: Recorder, array: Array, axis: int) -> Term:
         dim = builder.value(I64, f"memref.dim {memory.ssa}, {number} : {memory.mlir}")
         return builder.value(I64, f"arith.index_cast {dim.ssa} : index to i64")
 
-    size = array.shape[axis]
-    return code.compute(I64, emit, array) if size is None else Constant(I64, size)
+    if (size := array.shape[axis]) is not None:
+        return Constant(I64, size)
+    term = Extent(array, axis)
+    if isinstance(array, View):
+        term.sources = [array.measure(code, axis)]
+        code.add(Apply(lambda b, _, x: cast(b, x, I64), term.sources, [term]))
+    else:
+        code.add(Apply(emit, [array], [term]))
+    return term
 
 
-def attribute(code: Recorder, array: Array, name: str) -> Value:
-    if name == "ndim":
-        return Literal(len(array.shape))
-    if name == "dtype":
-        return Static(array.type.dtype)
-    if name not in ("shape", "size"):
-        raise Refusal(
-            f"an array in a kernel has `shape`, `size`, `ndim` and `dtype`, but no "
-            f"`{name}`; loop over its elements"
-        )
-    shape = tuple(extent(code, array, axis) for axis in range(len(array.shape)))
-    if name == "shape":
-        return shape
+def extents(code: Recorder, array: Array) -> tuple[Term, ...]:
+    return tuple(extent(code, array, axis) for axis in range(len(array.shape)))
+
+
+class ElementType(Composite):
+    """The `dtype` of an array, its one part, whose type only the solver knows."""
+
+    phrase = "the dtype of a computed array"
+
+    def __init__(self, array: Array) -> None:
+        self.parts = (array.root,)
+
+
+def element_for(code: Recorder, dtype: Value) -> Term:
+    """A term of the type that a `dtype=` names."""
+    if isinstance(dtype, ElementType) and isinstance(dtype.parts[0], Array):
+        return dtype.parts[0].element
+    return typed_term(code.as_type(dtype))
+
+
+@attribute(Array, "shape")
+def _shape(code: Recorder, array: Array) -> Value:
+    return extents(code, array)
+
+
+@attribute(Array, "ndim")
+def _ndim(code: Recorder, array: Array) -> Value:
+    return Literal(len(array.shape))
+
+
+@attribute(Array, "dtype")
+def _dtype(code: Recorder, array: Array) -> Value:
+    return Static(array.type.dtype) if array.type else ElementType(array)
+
+
+@attribute(Array, "size")
+def size_of(code: Recorder, array: Array) -> Term:
     size: Term = Constant(I64, 1)
-    for part in shape:
+    for part in extents(code, array):
         size = operators.binary(code, ast.Mult, size, part)
     return size
 
 
 def allocate(code: Recorder, array: Array) -> Array:
-    def emit(builder: Builder) -> Memory:
-        memory = builder.allocate(array)
-        if builder.loop_depth:
-            _clear(builder, memory, ())
-        return memory
-
-    code.perform(emit, result=array)
+    code.add(Allocate(array))
     return array
-
-
-def _clear(builder: Builder, memory: Memory, index: tuple[Scalar, ...]) -> None:
-    array = memory.array
-    if len(index) == len(array.shape):
-        zero = builder.constant(array.type, 0)
-        return _store(builder, _Address(builder, memory, *index), zero)
-    counter = Scalar(I64, builder.fresh())
-    body: Region = []
-    with builder.inside(body):
-        _clear(builder, memory, (*index, counter))
-    bounds = 0, array.shape[len(index)] or 0, 1
-    start, stop, step = (builder.constant(I64, number).ssa for number in bounds)
-    header = f"scf.for {counter.ssa} = {start} to {stop} step {step} : i64 {{"
-    builder.emit(header, body, "}")
 
 
 def _rely_on_constant(code: Recorder, number: Term, role: str) -> None:
@@ -192,8 +290,18 @@ def _rely_on_constant(code: Recorder, number: Term, role: str) -> None:
         code.perform(confirm, number)
 
 
+def constant_of(code: Recorder, value: Value, role: str) -> int | None:
+    """The value of an integer, if that is known now."""
+    known = known_integer(value)
+    if known is not None:
+        _rely_on_constant(code, as_number(value), role)
+    return known
+
+
 def local(code: Recorder, n: Value, dtype: Value) -> Array:
     parts = n if isinstance(n, tuple) else (n,)
+    for part in parts:
+        code.frame.program.extents.specialise_for(part)
     shape = tuple(size for size in map(known_integer, parts) if size and size > 0)
     if len(shape) != len(parts) or not 1 <= len(shape) <= MAX_RANK:
         raise Refusal(
@@ -202,7 +310,8 @@ def local(code: Recorder, n: Value, dtype: Value) -> Array:
         )
     for part in parts:
         _rely_on_constant(code, as_number(part), "the size of a local array")
-    return allocate(code, Array(code.as_type(dtype), shape, code.target_name, "local"))
+    element = element_for(code, dtype)
+    return allocate(code, Array(element, shape, code.target_name, "local"))
 
 
 def constant_index(code: Recorder, count: int, index: Value) -> int | None:
@@ -249,9 +358,11 @@ def _pick(
     return chosen
 
 
-def length(code: Recorder, x: Value, /) -> Term:
+def length(code: Recorder, x: Value, /) -> Value:
     if isinstance(x, tuple):
         return Literal(len(x))
     if isinstance(x, Array) and x.shape:
         return extent(code, x, 0)
+    if find_method(x, "__len__"):
+        return code.call_method(x, "__len__")
     raise Refusal(f"`len` takes a tuple or an array with an axis, not {describe(x)}")

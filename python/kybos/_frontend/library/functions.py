@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import inspect
 import math
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +14,7 @@ from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import arrays, exponents, operators
+from kybos._frontend.library import arrays, exponents, operators, registry
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.types import BOOL, Type, float_for, integer_for, promote_all
@@ -31,7 +30,7 @@ def _float_type(*types: Type) -> Type:
 
 
 # Even for a literal, the host's own `math` is not used: it differs between machines.
-def _on_floats(code: Recorder, op: str, *values: Value) -> Term:
+def on_floats(code: Recorder, op: str, *values: Value) -> Term:
     def emit(builder: Builder, type_: Type, *numbers: Number) -> Scalar:
         return builder.apply(op, *(cast(builder, x, type_) for x in numbers))
 
@@ -39,11 +38,11 @@ def _on_floats(code: Recorder, op: str, *values: Value) -> Term:
 
 
 def _unary(op: str) -> Builtin:
-    return lambda code, x, /: _on_floats(code, op, x)
+    return lambda code, x, /: on_floats(code, op, x)
 
 
 def _binary(op: str) -> Builtin:
-    return lambda code, x, y, /: _on_floats(code, op, x, y)
+    return lambda code, x, y, /: on_floats(code, op, x, y)
 
 
 def _predicate(op: str) -> Builtin:
@@ -81,12 +80,14 @@ def _extreme(name: str) -> Builtin:
         operands = [cast(builder, number, type_) for number in numbers]
         return functools.reduce(functools.partial(builder.apply, op), operands)
 
-    def extreme(code: Recorder, first: Value, /, *rest: Value) -> Term:
+    def extreme(code: Recorder, first: Value, /, *rest: Value) -> Value:
+        if isinstance(first, Array) and not rest:
+            return code.call_method(first, f"__{name}__")
         values = first if isinstance(first, tuple) and not rest else (first, *rest)
         if not values or (not rest and not isinstance(first, tuple)):
             raise Refusal(
-                f"`{name}` takes several numbers, or a tuple of them; "
-                f"for an array, write `{name}(x for x in a)`"
+                f"`{name}` takes several numbers, or a tuple or an array of them; "
+                f"write `{name}(x, y)`"
             )
         numbers = [as_number(value) for value in values]
         whole = [x for x in numbers if isinstance(x, Literal) and not x.type.is_float]
@@ -178,7 +179,7 @@ _NUMPY_NAMES = (
     "isnan isinf isfinite fabs copysign hypot degrees radians frexp ldexp"
 )
 _NUMPY_INVERSES = "sin cos tan tan2 sinh cosh tanh"
-_BUILTINS: dict[Any, Builtin] = {
+_ELEMENTWISE: dict[Any, Builtin] = {
     **{getattr(math, name): builtin for name, builtin in _MATH.items()},
     **{getattr(np, name): _MATH[name] for name in _NUMPY_NAMES.split()},
     **{getattr(np, f"arc{x}"): _MATH[f"a{x}"] for x in _NUMPY_INVERSES.split()},
@@ -188,24 +189,16 @@ _BUILTINS: dict[Any, Builtin] = {
     np.minimum: lambda code, x, y, /: _extreme("min")(code, x, y),
     np.maximum: lambda code, x, y, /: _extreme("max")(code, x, y),
     abs: _abs,
-    min: minimum,
-    max: _extreme("max"),
     round: _to_integer("math.roundeven", round),
-    len: arrays.length,
     divmod: _divmod,
     pow: _pow,
+}
+_OTHERS: dict[Any, Builtin] = {
+    min: minimum,
+    max: _extreme("max"),
+    len: arrays.length,
     local: arrays.local,
     atomic_add: _atomic_add,
 }
-_BY_IDENTITY = {id(function): builtin for function, builtin in _BUILTINS.items()}
-
-
-def find(function: Any) -> Builtin | None:
-    return _BY_IDENTITY.get(id(function))
-
-
-@functools.cache
-def signature_of(builtin: Builtin) -> inspect.Signature:
-    """Without the recorder."""
-    signature = inspect.signature(builtin)
-    return signature.replace(parameters=list(signature.parameters.values())[1:])
+for _target, _builtin in (_ELEMENTWISE | _OTHERS).items():
+    registry.function(_target, elementwise=_target in _ELEMENTWISE)(_builtin)

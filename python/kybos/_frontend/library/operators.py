@@ -40,6 +40,30 @@ COMPARISONS: dict[type[ast.cmpop], tuple[str, Callable[[Any, Any], bool]]] = {
 }
 
 
+METHODS: dict[type[ast.AST], tuple[str, str]] = {
+    **{
+        op: (name, f"r{name}")
+        for op, name in (
+            *((ast.Add, "add"), (ast.Sub, "sub"), (ast.Mult, "mul")),
+            *((ast.Div, "truediv"), (ast.FloorDiv, "floordiv"), (ast.Mod, "mod")),
+            *((ast.Pow, "pow"), (ast.LShift, "lshift"), (ast.RShift, "rshift")),
+            *((ast.BitAnd, "and"), (ast.BitOr, "or"), (ast.BitXor, "xor")),
+            (ast.MatMult, "matmul"),
+        )
+    },
+    ast.USub: ("neg", ""),
+    ast.UAdd: ("pos", ""),
+    ast.Invert: ("invert", ""),
+    ast.Eq: ("eq", "eq"),
+    ast.NotEq: ("ne", "ne"),
+    ast.Lt: ("lt", "gt"),
+    ast.Gt: ("gt", "lt"),
+    ast.LtE: ("le", "ge"),
+    ast.GtE: ("ge", "le"),
+}
+"""The name of each operator's special method, and that of its reflection."""
+
+
 def literal(number: bool | int | float, origin: Any = None) -> Literal:
     if isinstance(number, int):
         limit_bits(number.bit_length())
@@ -103,7 +127,7 @@ _EMITTERS = {op: functools.partial(arithmetic.emit, op) for op in FOLDS}
 
 def binary(code: Recorder, op: Operator, left: Term, right: Term) -> Term:
     if op not in FOLDS:
-        raise Refusal("kernels have no `@`; write the sum of products as a loop")
+        raise Refusal("`@` multiplies arrays; for numbers, write `*`")
     if isinstance(right, Literal):
         if isinstance(left, Literal):
             _result_type(op, left.type, right.type)

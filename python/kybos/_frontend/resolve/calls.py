@@ -1,43 +1,54 @@
-"""Resolves calls: of built-in functions, of a stream's methods and of helpers."""
+"""Finds what a call means: a function of the library, a method, a helper or a class."""
 
 from __future__ import annotations
 
-import ast
+import dataclasses
+import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from kybos._distributions import DRAWS
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import arrays, draws, functions
-from kybos._frontend.resolve import closures, hints
+from kybos._frontend.library import draws, functions, registry
+from kybos._frontend.resolve import hints, records
+from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.resolve.frame import Frame
+from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.unsupported import refuse_call
-from kybos._frontend.routine import (
-    Array,
-    Call,
-    Called,
-    Handle,
-    Returned,
-    Slot,
-    Stream,
-    Term,
-)
+from kybos._frontend.routine import Array, Stream, Term
 from kybos._frontend.source import Nested
-from kybos._frontend.values import (
-    Leaf,
-    Static,
-    Value,
-    describe,
-    is_computed,
-    leaves,
-    map_leaves,
-)
-from kybos._types import CompileError
+from kybos._frontend.values import Record, Static, Value, describe
+from kybos._records import is_record
+
+_UNNAMED_STREAM = ".stream"
+_SPECIAL_METHODS: dict[Any, str] = {abs: "__abs__", len: "__len__"}
+
+registry.function(dataclasses.replace)(records.replace)
+registry.method(Record, "_replace")(records.replace)
 
 
 class Callee(NamedTuple):
     signature: inspect.Signature
     call: Callable[[inspect.BoundArguments], Value]
+    is_library: bool = False
+    """If so it takes f-strings, and list displays as tuples."""
+
+
+def invoke(
+    callee: Callee,
+    positional: Sequence[Value],
+    named: Mapping[str, Value],
+    spelling: str,
+) -> Value:
+    try:
+        bound = callee.signature.bind(*positional, **named)
+    except TypeError as error:
+        raise Refusal(
+            f"{error}; in a kernel, write "
+            f"`{spelling}({', '.join(callee.signature.parameters)})`"
+        ) from None
+    return callee.call(bound)
 
 
 def _is_jitted(function: Any) -> bool:
@@ -46,30 +57,101 @@ def _is_jitted(function: Any) -> bool:
     return is_numbas and inspect.isfunction(getattr(function, "py_func", None))
 
 
-def function_of(frame: Frame, value: Value, node: ast.expr) -> Callee:
-    if not isinstance(value, Static):
-        raise Refusal(f"{describe(value)} cannot be called")
-    function = value.value
-    is_helper = inspect.isfunction(function) and hasattr(function, "_kybos_helper")
+def _is_helper(function: Any) -> bool:
+    return inspect.isfunction(function) and hasattr(function, "_kybos_helper")
+
+
+def helper_of(frame: Frame, function: Any) -> Callee:
+    source = frame.program.source_of(function)
+    return Callee(
+        source.signature,
+        lambda bound: call_helper(frame, function, bound.arguments),
+        source.is_library,
+    )
+
+
+def implemented_by(frame: Frame, implementation: registry.Implementation) -> Callee:
+    if _is_helper(implementation):
+        return helper_of(frame, implementation)
+    signature = registry.signature_of(implementation)
+    return Callee(
+        signature, lambda x: implementation(frame.code, *x.args, **x.kwargs), True
+    )
+
+
+def _bound_to(callee: Callee, first: Value) -> Callee:
+    def call(bound: inspect.BoundArguments) -> Value:
+        return callee.call(callee.signature.bind(first, *bound.args, **bound.kwargs))
+
+    return Callee(registry.without_first(callee.signature), call, callee.is_library)
+
+
+def _over_arrays(frame: Frame, callee: Callee, takes_tuples: bool) -> Callee:
+    """A function of numbers, which is mapped over any arguments that are arrays."""
+    kinds = (Array, tuple) if takes_tuples else (Array,)
+
+    def call(bound: inspect.BoundArguments) -> Value:
+        names = [name for name, x in bound.arguments.items() if isinstance(x, kinds)]
+        if not names:
+            return callee.call(bound)
+        from kybos._frontend.library.elementwise import elementwise
+
+        def on_numbers(*numbers: Value) -> Value:
+            bound.arguments.update(zip(names, numbers, strict=True))
+            return callee.call(bound)
+
+        return elementwise(frame.code, on_numbers, *map(bound.arguments.get, names))
+
+    return callee._replace(call=call)
+
+
+def _or_special_method(frame: Frame, callee: Callee, name: str) -> Callee:
+    def call(bound: inspect.BoundArguments) -> Value:
+        if records.is_written(records.member_of(frame.code, bound.args[0], name)):
+            return call_method(frame, bound.args[0], name, (), {})
+        return callee.call(bound)
+
+    return callee._replace(call=call)
+
+
+def _of_object(frame: Frame, function: Any) -> Callee | None:
+    captures = frame.program.captures
     if _is_jitted(function):
-        function, is_helper = (
-            frame.program.captures.attribute(function, "py_func"),
-            True,
-        )
-    if is_helper or isinstance(function, Nested):
-        signature = frame.program.source_of(function).signature
-        return Callee(signature, lambda x: call_helper(frame, function, x.arguments))
-    builtin = functions.find(function)
-    if builtin is None:
-        type_ = hints.scalar_type(hints.unaliased(function))
-        if type_ is None:
-            raise refuse_call(function, ast.unparse(node))
-        builtin = functions.caster(type_)
-    signature = functions.signature_of(builtin)
-    return Callee(signature, lambda x: builtin(frame.code, *x.args, **x.kwargs))
+        return helper_of(frame, captures.attribute(function, "py_func"))
+    if _is_helper(function) or isinstance(function, Nested):
+        return helper_of(frame, function)
+    if inspect.ismethod(function) and _is_helper(function.__func__):
+        owner = captures.value_of(function.__self__, "self")
+        return _bound_to(helper_of(frame, function.__func__), owner)
+    if is_record(function):
+        build = functools.partial(records.build, frame.code, function)
+        return Callee(records.constructor_of(function), lambda x: build(x.arguments))
+    if type_ := hints.scalar_type(hints.unaliased(function)):
+        cast = implemented_by(frame, functions.caster(type_))
+        is_pythons = any(function is kind for kind in (bool, int, float))
+        return cast if is_pythons else _over_arrays(frame, cast, False)
+    if (entry := registry.find_function(function)) is None:
+        return None
+    callee = implemented_by(frame, entry.implementation)
+    if entry.is_elementwise:
+        is_pythons = getattr(function, "__module__", "") in ("math", "builtins")
+        callee = _over_arrays(frame, callee, not is_pythons)
+    if function is abs or function is len:
+        callee = _or_special_method(frame, callee, _SPECIAL_METHODS[function])
+    return callee
 
 
-def method_of(frame: Frame, stream: Stream, method: str) -> Callee:
+def function_of(frame: Frame, value: Value, spelling: str) -> Callee:
+    if isinstance(value, Static) and not records.kind_of(value):
+        if callee := _of_object(frame, value.value):
+            return callee
+        raise refuse_call(value.value, spelling)
+    if callee := method_of(frame, value, "__call__"):
+        return callee
+    raise Refusal(f"{describe(value)} cannot be called")
+
+
+def _draw(frame: Frame, stream: Stream, method: str) -> Callee:
     def call(bound: inspect.BoundArguments) -> Value:
         current = frame.variables.current(stream)
         if method == "fold_in":
@@ -83,83 +165,71 @@ def method_of(frame: Frame, stream: Stream, method: str) -> Callee:
     return Callee(draws.signature_of(method), call)
 
 
-def is_passed(leaf: Value) -> bool:
-    """Whether it is an operand of a call. The others are compiled into the helper."""
-    if isinstance(leaf, Array):
-        return leaf.storage != "table"
-    return is_computed(leaf) or isinstance(leaf, Stream)
+def _of_stream(frame: Frame, stream: Stream, name: str) -> Callee:
+    is_draw = name in DRAWS or name == "fold_in"
+    found = (registry.loaded_method if is_draw else registry.find_method)(stream, name)
+    if found is None:
+        return _draw(frame, stream, name)
+    callee = implemented_by(frame, found)
+    if stream.variable:
+        return _bound_to(callee, stream)
+
+    # Only a stream that has a name can be drawn from twice.
+    def call(bound: inspect.BoundArguments) -> Value:
+        frame.variables.assign(_UNNAMED_STREAM, stream)
+        result = _bound_to(callee, Stream(_UNNAMED_STREAM)).call(bound)
+        frame.variables.forget([_UNNAMED_STREAM])
+        return result
+
+    return _bound_to(callee, stream)._replace(call=call)
 
 
-def _complete(frame: Frame, function: Any, given: dict[str, Value]) -> dict[str, Value]:
-    """Adds defaults, and applies the annotations."""
-    captures, source = frame.program.captures, frame.program.source_of(function)
-    arguments = {}
-    for name, parameter in source.signature.parameters.items():
-        if name in given:
-            value = given[name]
-        else:
-            if function is not source:
-                captures.defaults(function)
-            value = captures.value_of(parameter.default, name)
-        annotation = hints.annotation_of(captures, source, name)
-        owner = source.name if function is source else function.__name__
-        place = f"the parameter `{name}` of `{owner}`"
-        arguments[name] = hints.enforce(frame.code, value, annotation, place)
-    return arguments
-
-
-def call_helper(
-    frame: Frame,
-    function: Any,
-    given: dict[str, Value],
-    hidden: dict[str, Value] | None = None,
-) -> Value:
-    """`given` may leave out the arguments that have defaults.
-
-    `hidden` has those that are not in the function's signature.
-    """
-    code, variables = frame.code, frame.variables
-    arguments = _complete(frame, function, given) | (hidden or {})
-    if isinstance(function, Nested):
-        arguments |= closures.shared_values(frame, function)
-    streams = [value for value in arguments.values() if isinstance(value, Stream)]
-    lent = [stream.variable for stream in streams if stream.variable]
-    if len(set(lent)) != len(lent):
-        raise Refusal("a stream cannot be passed twice; derive one with `fold_in`")
-    try:
-        routine, result = frame.program.helper(function, arguments)
-    except CompileError as error:
-        raise frame.source.error_in_call(code.place, error) from None
-
-    operands: list[Handle] = [
-        variables.current(leaf) if isinstance(leaf, Stream) else leaf
-        for _, leaf in leaves(tuple(arguments.values()))
-        if isinstance(leaf, Handle) and is_passed(leaf)
-    ]
-    outputs = [arrays.allocate(code, output.copy()) for output in routine.outputs]
-    ours = dict(
-        zip([*routine.parameters, *routine.outputs], [*operands, *outputs], strict=True)
+def _of_record(frame: Frame, owner: Value, name: str) -> Callee | None:
+    """`owner` is a record, or the class of one."""
+    is_class = isinstance(owner, Static) and is_record(owner.value)
+    instance = (
+        Record.of((), owner.value) if isinstance(owner, Static) and is_class else owner
     )
-    term = code.depend(Called(routine), [x for x in operands if isinstance(x, Term)])
-    results: list[Handle] = []
+    found = records.member_of(frame.code, instance, name)
+    function = (
+        found.__func__ if isinstance(found, staticmethod | classmethod) else found
+    )
+    if found is MISSING or not records.is_written(function):
+        return None
+    callee = helper_of(frame, function)
+    if isinstance(found, classmethod):
+        return _bound_to(callee, Static(records.kind_of(instance)))
+    is_unbound = is_class or isinstance(found, staticmethod)
+    return callee if is_unbound else _bound_to(callee, owner)
 
-    def receive(_: Slot, leaf: Leaf) -> Value:
-        if isinstance(leaf, Array):
-            array = ours.get(leaf, leaf)
-            assert isinstance(array, Array)
-            return array
-        if isinstance(leaf, Stream):
-            results.append(leaf := Stream())
-        elif isinstance(leaf, Term) and is_computed(leaf):
-            returned = code.depend(Returned(len(results)), [term])
-            returned.known = leaf.known
-            results.append(leaf := returned)
-        return leaf
 
-    value = map_leaves(result, receive)
-    # A helper that always fails hands nothing back.
-    following = [Stream() for _ in routine.returned[len(results) :]]
-    code.add(Call(term, operands, outputs, [*results, *following]))
-    for stream, position in zip(streams, following, strict=False):
-        variables.advance(stream, position)
-    return value
+def method_of(frame: Frame, owner: Value, name: str) -> Callee | None:
+    """None also where the attribute is a captured object's, or a record's field."""
+    if isinstance(owner, Stream):
+        return _of_stream(frame, owner, name)
+    if callee := _of_record(frame, owner, name):
+        return callee
+    if isinstance(owner, Static) or (isinstance(owner, Term) and name[0] == "_"):
+        return None
+    found = registry.find_method(owner, name)
+    return found and _bound_to(implemented_by(frame, found), owner)
+
+
+def call(
+    frame: Frame, function: Any, values: Sequence[Value], named: Mapping[str, Value]
+) -> Value:
+    spelling = str(getattr(function, "__name__", function))
+    callee = function_of(frame, Static(function), spelling)
+    return invoke(callee, values, named, spelling)
+
+
+def call_method(
+    frame: Frame,
+    owner: Value,
+    name: str,
+    values: Sequence[Value],
+    named: Mapping[str, Value],
+) -> Value:
+    if (callee := method_of(frame, owner, name)) is None:
+        raise Refusal(f"{describe(owner)} has no method `{name}` in a kernel")
+    return invoke(callee, values, named, name)

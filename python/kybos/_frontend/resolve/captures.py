@@ -6,6 +6,7 @@ import functools
 import marshal
 import operator
 import struct
+import types
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
@@ -56,6 +57,8 @@ def _fingerprint(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         data = value.tobytes() if value.size <= MAX_ELEMENTS else None
         return kind, value.dtype, value.shape, data
+    if kind is types.MethodType:
+        return id(value.__func__), id(value.__self__)
     # The attributes of an object are watched on that very object.
     identity = id(value) if hasattr(value, "__dict__") else kind
     if isinstance(value, float):

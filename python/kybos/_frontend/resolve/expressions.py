@@ -8,12 +8,20 @@ from collections.abc import Sequence
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, operators
-from kybos._frontend.limits import MAX_ELEMENTS, Excess
-from kybos._frontend.resolve import calls, closures, iterables, objects, reductions
+from kybos._frontend.resolve import (
+    calls,
+    closures,
+    dispatch,
+    displays,
+    iterables,
+    objects,
+    records,
+    reductions,
+)
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.unsupported import refuse_syntax
-from kybos._frontend.routine import Array, Literal, Stream, Term
-from kybos._frontend.values import Static, Value, as_number
+from kybos._frontend.routine import Array, Literal, Resource, Stream, Term
+from kybos._frontend.values import Composite, Slice, Static, Value, as_number
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -49,24 +57,37 @@ def _callee(frame: Frame, node: ast.expr) -> Value:
     return evaluate(frame, node)
 
 
+def _argument(frame: Frame, node: ast.expr) -> Value:
+    """Of the library or of a `for`, which change no list and so need none made."""
+    if not isinstance(node, ast.List | ast.JoinedStr):
+        return evaluate(frame, node)
+    outer, frame.code.place = frame.code.place, node
+    value: Value
+    if isinstance(node, ast.List):
+        value = displays.tuple_of(frame, node, functools.partial(_argument, frame))
+    else:
+        value = displays.text_of(node, functools.partial(evaluate, frame))
+    frame.code.place = outer
+    return value
+
+
 def iterable(frame: Frame, node: ast.expr) -> Value:
     """In the form that `iterables` works on."""
-    return iterables.read(
-        node, functools.partial(evaluate, frame), functools.partial(_callee, frame)
-    )
+    read, callee = (functools.partial(x, frame) for x in (_argument, _callee))
+    return iterables.read(frame.code, node, read, callee)
 
 
-def arithmetic(frame: Frame, op: ast.operator, left: Term, right: Term) -> Value:
-    result = objects.overloaded(frame.code, op, left, right)
-    return (
-        operators.binary(frame.code, type(op), left, right)
-        if result is None
-        else result
-    )
+def operand(frame: Frame, node: ast.expr) -> Value:
+    """Refuses, at its own place, what no operator takes."""
+    value = evaluate(frame, node)
+    if isinstance(value, Stream | Static) and not records.kind_of(value):
+        frame.code.place = node
+        as_number(value)
+    return value
 
 
 def _dispatch(frame: Frame, node: ast.expr) -> Value:
-    code = frame.code
+    code, value_of = frame.code, functools.partial(evaluate, frame)
     match node:
         case ast.Name():
             return closures.as_value(frame.read(node.id))
@@ -83,7 +104,7 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
         case ast.Call():
             return _call(frame, node)
         case ast.Attribute():
-            return _attribute(frame, evaluate(frame, node.value), node.attr)
+            return dispatch.attribute(frame, evaluate(frame, node.value), node.attr)
         case ast.Subscript():
             return _subscript(frame, node)
         case ast.Compare():
@@ -91,13 +112,7 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
         case ast.UnaryOp(ast.Not()):
             return operators.negate(code, condition(frame, node.operand))
         case ast.UnaryOp():
-            operand = number(frame, node.operand)
-            result = objects.overloaded(code, node.op, operand)
-            return (
-                operators.unary(code, type(node.op), operand)
-                if result is None
-                else result
-            )
+            return dispatch.unary(frame, type(node.op), operand(frame, node.operand))
         case ast.BoolOp():
             return _short_circuit(frame, node, as_bool=False)
         case ast.IfExp():
@@ -107,7 +122,14 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
                 lambda: evaluate(frame, node.orelse),
             )
         case ast.Tuple():
-            return _tuple(frame, node)
+            return displays.tuple_of(frame, node, value_of)
+        case ast.List():
+            return displays.list_of(frame, node, value_of)
+        case ast.ListComp():
+            items = functools.partial(iterable, frame)
+            return displays.comprehension(frame, node, value_of, items)
+        case ast.Slice():
+            return displays.slice_of(node, value_of)
     raise refuse_syntax(node)
 
 
@@ -124,19 +146,21 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
     spine = [node]
     while isinstance(spine[-1].left, ast.BinOp):
         spine.append(spine[-1].left)
-    value: Value = number(frame, spine[-1].left)
+    value = operand(frame, spine[-1].left)
     for step in reversed(spine):
         frame.code.place = step
-        value = arithmetic(frame, step.op, as_number(value), number(frame, step.right))
+        value = dispatch.operate(
+            frame, type(step.op), value, operand(frame, step.right)
+        )
     return value
 
 
 def _short_circuit(frame: Frame, node: ast.BoolOp, as_bool: bool) -> Value:
     read = condition if as_bool else number
     value: Value = read(frame, node.values[0])
-    for operand in node.values[1:]:
+    for part in node.values[1:]:
         sides = [
-            functools.partial(read, frame, operand),
+            functools.partial(read, frame, part),
             functools.partial(as_number, value),
         ]
         if isinstance(node.op, ast.Or):
@@ -160,43 +184,27 @@ def _chain(
 
 
 def _compare(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value:
+    code = frame.code
     if isinstance(op, ast.In | ast.NotIn):
-        raise Refusal("kernels have no `in`; write `x == a or x == b`")
+        if not calls.method_of(frame, right, "__contains__"):
+            raise Refusal("`in` takes a tuple or an array; write `x == a or x == b`")
+        found = code.call_method(right, "__contains__", left)
+        holds = operators.truth(code, as_number(found))
+        return holds if isinstance(op, ast.In) else operators.negate(code, holds)
     if isinstance(op, ast.Is | ast.IsNot):
         return Literal(objects.is_identical(left, right) == isinstance(op, ast.Is))
-    if answer := objects.compare(frame.code, op, left, right):
+    if answer := objects.compare(code, op, left, right):
         return answer
-    numbers = as_number(left), as_number(right)
-    result = objects.overloaded(frame.code, op, *numbers)
-    return (
-        operators.compare(frame.code, type(op), *numbers) if result is None else result
-    )
+    return dispatch.operate(frame, type(op), left, right)
 
 
-def _count_parts(value: Value) -> int:
-    return 1 + sum(map(_count_parts, value)) if isinstance(value, tuple) else 1
-
-
-def _tuple(frame: Frame, node: ast.Tuple) -> Value:
-    elements = tuple(evaluate(frame, element) for element in node.elts)
-    if any(isinstance(element, Stream) for element in elements):
-        raise Refusal(
-            "a tuple cannot hold a kb.Rng; pass it on its own, as a helper "
-            "advances its caller's stream"
-        )
-    if _count_parts(elements) > MAX_ELEMENTS:
-        raise Excess(
-            f"a tuple may hold at most {MAX_ELEMENTS:,} values; use `kb.local`"
-        )
-    return elements
-
-
-def _attribute(frame: Frame, owner: Value, name: str) -> Value:
-    if isinstance(owner, Array):
-        return arrays.attribute(frame.code, owner, name)
-    if isinstance(owner, Stream):
-        raise Refusal(f"a kb.Rng has only methods; call one, as in `rng.{name}()`")
-    return objects.attribute(frame.code, owner, name)
+def _of_tuple(frame: Frame, owner: tuple[Value, ...], index: Value, name: str) -> Value:
+    """At an index that is not a constant number."""
+    if isinstance(index, Slice):
+        return frame.code.call_method(owner, "__getitem__", index)
+    if isinstance(index, Term) and not all(isinstance(x, Term) for x in owner):
+        return iterables.of_tuple(frame.code, owner).at(index)
+    return arrays.pick(frame.code, owner, index, name)
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Value:
@@ -205,48 +213,53 @@ def _subscript(frame: Frame, node: ast.Subscript) -> Value:
     # Of a variable's tuple, only what is used is fetched.
     is_variable = isinstance(whole, ast.Name) and name in variables.bindings
     is_variable &= name not in frame.names.named_in_expressions
+    is_variable = is_variable and isinstance(variables.bindings[name].value, tuple)
     code.place = whole
     owner = variables.look_up(name) if is_variable else evaluate(frame, whole)
     code.place = node
     index = evaluate(frame, node.slice)
-    if isinstance(owner, Array):
-        return arrays.Element(code, owner, index).load()
+    is_pythons = isinstance(owner, Static) and isinstance(owner.value, tuple)
+    if not is_pythons and records.is_written(
+        records.member_of(code, owner, "__getitem__")
+    ):
+        owner = variables.fetch(owner, (name,)) if is_variable else owner
+        return code.call_method(owner, "__getitem__", index)
+    if isinstance(owner, Array | Composite | Resource):
+        return iterables.item_at(code, owner, index)
     if not isinstance(owner, tuple):
         return objects.entry(code, owner, index)
-    position = arrays.constant_index(code, len(owner), index)
+    position = (
+        None
+        if isinstance(index, Slice)
+        else arrays.constant_index(code, len(owner), index)
+    )
     if position is not None:
         part = owner[position]
         return variables.fetch(part, (name, position)) if is_variable else part
     elements = variables.fetch(owner, (name,)) if is_variable else owner
     assert isinstance(elements, tuple)
-    return arrays.pick(code, elements, index, name)
+    return _of_tuple(frame, elements, index, name)
 
 
 def _call(frame: Frame, node: ast.Call) -> Value:
     value_of = functools.partial(evaluate, frame)
-    callee = None
+    spelling, callee = ast.unparse(node.func), None
     if not isinstance(node.func, ast.Attribute):
         function = _callee(frame, node.func)
-    elif isinstance(function := value_of(node.func.value), Stream):
-        callee = calls.method_of(frame, function, node.func.attr)
     else:
-        function = _attribute(frame, function, node.func.attr)
+        function = value_of(node.func.value)
+        if not (callee := calls.method_of(frame, function, node.func.attr)):
+            function = dispatch.attribute(frame, function, node.func.attr)
     if isinstance(function, Static) and reductions.is_reduction(function, node):
         items = functools.partial(iterable, frame)
         return reductions.reduce(frame, function.value, node, value_of, items)
-    callee = callee or calls.function_of(frame, function, node.func)
+    callee = callee or calls.function_of(frame, function, spelling)
 
-    positional = iterables.spread(node.args, value_of)
+    read = functools.partial(_argument, frame) if callee.is_library else value_of
+    positional = iterables.spread(frame.code, node.args, read)
     named = {}
     for keyword in node.keywords:
         if keyword.arg is None:
             raise Refusal("kernels have no `**` unpacking; name each argument")
-        named[keyword.arg] = evaluate(frame, keyword.value)
-    try:
-        bound = callee.signature.bind(*positional, **named)
-    except TypeError as error:
-        raise Refusal(
-            f"{error}; in a kernel, write "
-            f"`{ast.unparse(node.func)}({', '.join(callee.signature.parameters)})`"
-        ) from None
-    return callee.call(bound)
+        named[keyword.arg] = read(keyword.value)
+    return calls.invoke(callee, positional, named, spelling)

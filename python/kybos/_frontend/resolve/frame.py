@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.resolve import hints
+from kybos._frontend.resolve import hints, records
 from kybos._frontend.resolve.captures import MISSING
+from kybos._frontend.resolve.plans import Plan
 from kybos._frontend.resolve.variables import Bindings, Variables
 from kybos._frontend.routine import CHOSEN, Literal, Routine, Stream, Term
 from kybos._frontend.source import Nested, Source
@@ -26,13 +27,21 @@ class Jumps(NamedTuple):
     continues: list[Bindings]
 
 
+class Return(NamedTuple):
+    given: Value
+    held: Value
+    """What the result's slots then hold."""
+    path: Bindings
+
+
 class Frame:
-    def __init__(self, program: Program, source: Source) -> None:
-        self.program = program
+    def __init__(self, program: Program, source: Source, plan: Plan) -> None:
+        self.program, self.plan = program, plan
         self.source = source
         self.names = program.names_of(source)
-        self.code = Recorder(Routine(source), program.captures)
-        self.variables = Variables(self.code)
+        self.code = Recorder(Routine(source), self)
+        self.variables = Variables(self.code, plan)
+        self.is_kernel = False
         self.fixed: dict[str, Value] = {}
         """The parameters that are never assigned to, which may be Python numbers."""
         self.borrowed_streams: list[str] = []
@@ -40,8 +49,7 @@ class Frame:
         self.shared = source.shared if isinstance(source, Nested) else {}
         self.declared: dict[str, Any] = {}
         self.loops: list[Jumps] = []
-        self.returns: list[tuple[Value, Value]] = []
-        """Each value that is returned, and what the result's slots then hold."""
+        self.returns: list[Return] = []
 
     def is_local(self, name: str) -> bool:
         is_bound = name in self.fixed or name in self.variables.bindings
@@ -81,7 +89,10 @@ class Frame:
             )
         if name in self.declared:
             value = hints.enforce(self.code, value, self.declared[name], f"`{name}`")
-        self.variables.assign(name, value)
+        self.variables.assign(name, self.opened_for(name, value))
+
+    def opened_for(self, name: str, value: Value) -> Value:
+        return records.opened(self.code, value) if name in self.plan.opened else value
 
     def choose(
         self, condition: Term, first: Callable[[], Value], second: Callable[[], Value]
@@ -95,7 +106,7 @@ class Frame:
                     f"{describe(value)} cannot be chosen by an expression; "
                     "choose between the draws instead"
                 )
-            return value
+            return self.opened_for(CHOSEN, value)
 
         if isinstance(condition, Literal):
             return checked((first if condition.value else second)())

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 
 from kybos._frontend.errors import TOO_DEEP, Refusal
 from kybos._frontend.limits import MAX_CALL_DEPTH, Budget, Excess, limit_helpers
-from kybos._frontend.resolve import hints, joins, statements
+from kybos._frontend.resolve import calls, dispatch, hints, joins, statements
 from kybos._frontend.resolve.assumptions import Refuted
-from kybos._frontend.resolve.calls import is_passed
 from kybos._frontend.resolve.captures import Captures
+from kybos._frontend.resolve.extents import Extents
 from kybos._frontend.resolve.frame import Frame
+from kybos._frontend.resolve.helpers import is_passed
 from kybos._frontend.resolve.names import Names
+from kybos._frontend.resolve.plans import Plan, attempt
 from kybos._frontend.resolve.variables import moving_slots
 from kybos._frontend.routine import (
     RESULT,
     Array,
     Literal,
     Read,
+    Resource,
     Routine,
     Slot,
     Stream,
@@ -30,11 +33,13 @@ from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import Type
 from kybos._frontend.values import (
     NONE,
+    Composite,
     Leaf,
     Value,
     is_none,
     leaves,
     map_leaves,
+    rebuilt,
     summary,
 )
 
@@ -48,8 +53,15 @@ class Resolved(NamedTuple):
 class Program:
     """What the functions of one kernel share while they are resolved."""
 
-    def __init__(self, default_float: Type) -> None:
+    # The library reaches these through its recorder, since they come to call it.
+    call = staticmethod(calls.call)
+    call_method = staticmethod(calls.call_method)
+    operate = staticmethod(dispatch.operate)
+
+    def __init__(self, default_float: Type, extents: Extents) -> None:
         self.default_float = default_float
+        self.extents = extents
+        self.has_transfers = False
         self.captures = Captures()
         self.budget = Budget()
         self._sources: dict[Any, Source] = {}
@@ -72,34 +84,50 @@ class Program:
 
     def helper(self, function: Any, arguments: dict[str, Value]) -> Resolved:
         source = self.source_of(function)
-        if function in self._callers:
+        values = tuple(arguments.values())
+        arrays = [leaf for _, leaf in leaves(values) if isinstance(leaf, Array)]
+        key = function, summary(values), tuple(map(arrays.index, arrays))
+        # The library's functions may call themselves for an array of fewer axes.
+        caller = key if source.is_library else function
+        if caller in self._callers:
             raise Refusal(f"`{source.name}` is recursive; write it as a loop")
         if len(self._callers) == MAX_CALL_DEPTH:
             raise Excess(
                 f"helpers call each other more than {MAX_CALL_DEPTH} deep; "
                 "merge some of them"
             )
-        key = function, summary(tuple(arguments.values()))
         if key not in self._helpers:
             limit_helpers(len(self._helpers) + 1)
-            self._callers.append(function)
+            self._callers.append(caller)
+            try:
+                resolved = attempt(lambda x: self._resolve_helper(source, arguments, x))
+            finally:
+                self._callers.pop()
             # Holding the arguments keeps the ids in the key from being reused.
-            self._helpers[key] = self._resolve_helper(source, arguments), arguments
-            self._callers.pop()
+            self._helpers[key] = resolved, arguments
         return self._helpers[key][0]
 
-    def _resolve_helper(self, source: Source, arguments: dict[str, Value]) -> Resolved:
-        frame = Frame(self, source)
+    def _resolve_helper(
+        self, source: Source, arguments: dict[str, Value], plan: Plan
+    ) -> Resolved:
+        frame = Frame(self, source, plan)
+        shared: dict[Leaf, Leaf] = {}
 
         def receive(_: Slot, leaf: Leaf) -> Value:
-            if not is_passed(leaf):
-                return leaf
-            parameter: Term | Stream | Array
+            if not is_passed(leaf) or leaf in shared:
+                return shared.get(leaf, leaf)
+            parameter: Term | Stream | Array | Resource
             if isinstance(leaf, Term):
                 parameter = Term()
-                parameter.known = leaf.known
+                parameter.known, parameter.sources = leaf.known, [leaf]
+            elif isinstance(leaf, Array):
+                parameter = shared[leaf] = leaf.like(
+                    leaf.element if leaf.type else Term()
+                )
+            elif isinstance(leaf, Resource):
+                parameter = shared[leaf] = leaf
             else:
-                parameter = leaf.copy() if isinstance(leaf, Array) else Stream()
+                parameter = Stream()
             frame.code.routine.parameters.append(parameter)
             return parameter
 
@@ -142,13 +170,19 @@ def resolve_body(
 def _fall_off_the_end(frame: Frame) -> None:
     source = frame.source
     promised = hints.annotation_of(frame.program.captures, source, "return")
-    if hints.is_value(promised) or not all(is_none(x) for x, _ in frame.returns):
+    if hints.is_value(promised) or not all(is_none(x.given) for x in frame.returns):
         frame.code.place = source.body[-1]
         raise Refusal(
             f"`{source.name}` can reach its end without returning a value; "
             "add a `return` after this"
         )
     statements.leave(frame, NONE)
+
+
+def _without_arrays(value: Value) -> Value:
+    if isinstance(value, tuple):
+        return rebuilt(value, map(_without_arrays, value))
+    return NONE if isinstance(value, Array | Composite) else value
 
 
 def finish(frame: Frame) -> Resolved:
@@ -158,10 +192,13 @@ def finish(frame: Frame) -> Resolved:
     if not frame.returns:
         return Resolved(routine, NONE)
     code.place = routine.last_return
+    moves: list[Any] = [[] for _ in frame.returns]
     try:
-        given, held = (joins.merge(code, x) for x in zip(*frame.returns, strict=True))
+        held = frame.variables.merge(RESULT, [x.held for x in frame.returns], moves)
+        given = joins.merge(code, [_without_arrays(x.given) for x in frame.returns])
     except Refusal as refusal:
         raise Refusal(f"{complaint_about((RESULT,))}: {refusal}") from None
+    frame.variables.transfer([x.path for x in frame.returns], moves)
     constants = {x: y for x, y in leaves(given, (RESULT,)) if isinstance(y, Literal)}
 
     def hand_over(slot: Slot, leaf: Leaf) -> Value:
@@ -177,6 +214,7 @@ def finish(frame: Frame) -> Resolved:
     arrays = [leaf for _, leaf in leaves(result) if isinstance(leaf, Array)]
     own = [x for x in arrays if x.storage == "local" and x not in routine.parameters]
     routine.outputs = list(dict.fromkeys(own))
+    routine.results += [output.element for output in routine.outputs]
     routine.returned = moving_slots(result, (RESULT,))
     routine.returned += [(name,) for name in frame.borrowed_streams]
     return Resolved(routine, result)

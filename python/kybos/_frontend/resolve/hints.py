@@ -22,6 +22,7 @@ from kybos._frontend.routine import Array, Stream
 from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import I64, Type, type_of_dtype
 from kybos._frontend.values import Value, as_number, describe, is_none, rebuilt
+from kybos._records import is_record
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, Index
 
@@ -71,6 +72,9 @@ def annotation_of(captures: Captures, source: Source, name: str) -> Any:
         return kept[name][1]
     # It names what was not yet defined, or it has been replaced.
     known = source.function.__dict__.get("_kybos_waiting", {}).get(name, {})
+    if class_name := source.definition.class_name:
+        # A method may name its own class, which only a kernel's parameter must have.
+        known = {class_name: source.function.__globals__.get(class_name, Any)} | known
     return written if written is Any else _read_now(captures, source, written, known)
 
 
@@ -96,7 +100,8 @@ def _follow(frame: Frame, node: ast.expr) -> Any:
 def _stand_in(value: Value) -> Any:
     """What an annotation can learn from one of the function's own variables."""
     if isinstance(value, Array):
-        return types.SimpleNamespace(dtype=value.type.dtype, ndim=len(value.shape))
+        known = {"dtype": value.type.dtype} if value.type else {}
+        return types.SimpleNamespace(ndim=len(value.shape), **known)
     return object_of(value)
 
 
@@ -124,15 +129,30 @@ def scalar_type(annotation: Any) -> Type | None:
     return None
 
 
+def _require_elements(code: Recorder, array: Array, wanted: Type, claim: str) -> None:
+    def rule(type_: Type) -> Type:
+        if type_.is_firm and type_ is not wanted:
+            raise Mismatch(
+                f"{claim}, but this is one of {type_.name}; "
+                f"cast it, as in `{wanted.cast}(...)`"
+            )
+        return type_
+
+    code.term(rule, [array.element])
+
+
 def enforce(code: Recorder, value: Value, annotation: Any, place: str) -> Value:
     """Converts or checks a value. An annotation of no kernel type allows any."""
     if type_ := scalar_type(annotation):
         return operators.convert(code, as_number(value), type_, place)
-    if isinstance(annotation, ArrayAnnotation):
+    if isinstance(annotation, ArrayAnnotation) and not is_record(annotation.dtype):
         wanted = type_of_dtype(annotation.dtype), annotation.rank
-        if isinstance(value, Array) and (value.type, len(value.shape)) == wanted:
-            return value
         expected = f"a {wanted[1]}-d array of {wanted[0].name}"
+        if isinstance(value, Array) and len(value.shape) == wanted[1]:
+            if value.type is None:
+                _require_elements(code, value, wanted[0], f"{place} is {expected}")
+            if value.type in (wanted[0], None):
+                return value
     elif annotation is Rng and not isinstance(value, Stream):
         expected = "a kb.Rng"
     elif annotation is None and not is_none(value):
@@ -152,7 +172,8 @@ def enforce(code: Recorder, value: Value, annotation: Any, place: str) -> Value:
         return value
     found = describe(value)
     if isinstance(value, Array):
-        found = f"a {len(value.shape)}-d array of {value.type.name}"
+        found = f"a {len(value.shape)}-d array"
+        found += f" of {value.type.name}" if value.type else ""
     raise Mismatch(
         f"{place} is {expected}, but this is {found}; "
         "change one, or drop the annotation"

@@ -7,19 +7,32 @@ can be passed to the function that a generator expression becomes.
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from kybos._frontend.emit.conversions import position
+from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.ranges import Range
+from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, functions, operators
+from kybos._frontend.library.registry import find_method
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.resolve import joins
+from kybos._frontend.resolve import joins, records
 from kybos._frontend.resolve.assumptions import all_of
-from kybos._frontend.routine import Array, Literal, Term
-from kybos._frontend.types import I64
-from kybos._frontend.values import NONE, Record, Static, Value, as_number, describe
+from kybos._frontend.routine import Array, Known, Literal, Term
+from kybos._frontend.types import I64, LARGEST_I64, Type
+from kybos._frontend.values import (
+    NONE,
+    Composite,
+    Record,
+    Static,
+    Value,
+    as_number,
+    describe,
+    known_integer,
+)
 
 Evaluate: TypeAlias = Callable[[ast.expr], Value]
 
@@ -39,13 +52,49 @@ class Items(NamedTuple):
     at: Callable[[Term], Value]
 
 
-def spread(nodes: Sequence[ast.expr], evaluate: Evaluate) -> list[Value]:
-    """The positional arguments of a call."""
+def _is_sequence(value: Value) -> bool:
+    """Whether it has a length and takes an index, and is not a tuple."""
+    if isinstance(value, Array):
+        return bool(value.shape)
+    return isinstance(value, Composite) and bool(find_method(value, "__len__"))
+
+
+def unpacked(code: Recorder, value: Value, count: int | None = None) -> Value:
+    """As a tuple, if it can be one. `count` is how many elements are expected."""
+    value = records.opened(code, value) if isinstance(value, Static) else value
+    if isinstance(value, Record) and records.is_written(
+        records.member_of(code, value, "__iter__")
+    ):
+        raise Refusal("a kernel cannot run a record's `__iter__`; use its fields")
+    if not _is_sequence(value):
+        return value
+    from kybos._frontend.library import sizes
+
+    length = arrays.length(code, value)
+    if count is None:
+        code.frame.program.extents.specialise_for(length)
+        if (count := known_integer(length)) is None:
+            return value
+    message = "an array of {} cannot be unpacked into {} names"
+    sizes.require_same(code, length, Literal(count), message)
+    return tuple(item_at(code, value, Literal(j)) for j in range(count))
+
+
+def item_at(code: Recorder, whole: Value, index: Value) -> Value:
+    if isinstance(whole, Array) and arrays.is_element(whole, index):
+        return arrays.Element(code, whole, index).load()
+    return code.call_method(whole, "__getitem__", index)
+
+
+def spread(
+    code: Recorder, nodes: Sequence[ast.expr], evaluate: Evaluate
+) -> list[Value]:
+    """The positional arguments of a call, or the elements of a display."""
     values: list[Value] = []
     for node in nodes:
         if not isinstance(node, ast.Starred):
             values.append(evaluate(node))
-        elif isinstance(parts := evaluate(node.value), tuple):
+        elif isinstance(parts := unpacked(code, evaluate(node.value)), tuple):
             values += parts
         else:
             raise Refusal(f"`*` unpacks a tuple, not {describe(parts)}; name each part")
@@ -59,13 +108,8 @@ def _is_dotted_name(node: ast.expr) -> bool:
 
 
 def _plain(value: Value) -> Value:
-    if isinstance(value, tuple) or (isinstance(value, Array) and len(value.shape) == 1):
+    if isinstance(value, tuple) or _is_sequence(value):
         return NONE, value
-    if isinstance(value, Array):
-        raise Refusal(
-            f"`{value.name}` does not have one axis; loop over a `range` for each "
-            "axis, and index it"
-        )
     raise Refusal(
         f"a kernel cannot loop over {describe(value)}; use a `range`, an array or a "
         "tuple, or `enumerate`, `zip` or `reversed` of those"
@@ -78,12 +122,16 @@ def parts_of(iterable: Value) -> tuple[Any, tuple[Value, ...]]:
     return iterable[0].value, iterable[1:]
 
 
-def read(node: ast.expr, evaluate: Evaluate, callee: Evaluate) -> Value:
+def read(code: Recorder, node: ast.expr, evaluate: Evaluate, callee: Evaluate) -> Value:
     """Evaluates all that Python does before the first iteration."""
     if isinstance(node, ast.Name) and node.id == ITEMS:
         return evaluate(node)
     if not isinstance(node, ast.Call) or not _is_dotted_name(node.func):
         return _plain(evaluate(node))
+    if isinstance(node.func, ast.Attribute):
+        owner = evaluate(node.func.value)
+        if not isinstance(owner, Static):
+            return _plain(evaluate(node))
     function = callee(node.func)
     wrapper: Any = function.value if isinstance(function, Static) else None
     if not any(wrapper is known for known in _USAGE):
@@ -96,15 +144,18 @@ def read(node: ast.expr, evaluate: Evaluate, callee: Evaluate) -> Value:
     nodes = [*node.args, *(keyword.value for keyword in node.keywords)]
     parts: list[Value] = []
     if wrapper is range:
-        parts += map(as_number, spread(nodes, evaluate))
+        parts += map(as_number, spread(code, nodes, evaluate))
     elif wrapper is enumerate and node.args:
-        parts += read(nodes[0], evaluate, callee), *spread(nodes[1:], evaluate)
+        parts += (
+            read(code, nodes[0], evaluate, callee),
+            *spread(code, nodes[1:], evaluate),
+        )
     elif wrapper is not enumerate:
         for part in nodes:
             if isinstance(part, ast.Starred):
-                parts += map(_plain, spread([part], evaluate))
+                parts += map(_plain, spread(code, [part], evaluate))
             else:
-                parts.append(read(part, evaluate, callee))
+                parts.append(read(code, part, evaluate, callee))
     most = {range: 3, enumerate: 2, reversed: 1}.get(wrapper, len(parts))
     if not 1 <= len(parts) <= most:
         raise misuse
@@ -117,8 +168,18 @@ def _as_i64(code: Recorder, number: Value, role: str) -> Term:
     return code.compute(I64, lambda b, _, x: position(b, x, role), as_number(number))
 
 
+def _emit_length(builder: Builder, _: Type, *bounds: Number) -> Scalar:
+    numbers = Range(builder, list(bounds))
+    if numbers.constants is None:
+        return numbers.length()
+    return builder.constant(I64, len(numbers.constants[:LARGEST_I64]))
+
+
 def _of_range(code: Recorder, bounds: list[Term]) -> Items:
-    length = code.compute(I64, lambda b, _, *x: Range(b, list(x)).length(), *bounds)
+    length = code.compute(I64, _emit_length, *bounds)
+    known = [x for x in map(known_integer, bounds) if x is not None]
+    if len(known) == len(bounds) and known[2:] != [0]:
+        length.known = Known(len(range(*known)[:LARGEST_I64]), I64)
     start, _, step = [*([] if bounds[1:] else [Literal(0)]), *bounds, Literal(1)][:3]
     first, stride = (_as_i64(code, x, "an argument of `range`") for x in (start, step))
 
@@ -134,6 +195,11 @@ def _pick(code: Recorder, elements: Sequence[Value], index: Term) -> Value:
     first = elements[0]
     if isinstance(first, Term):
         return arrays.pick(code, tuple(elements), index, "tuple")
+    if isinstance(first, Composite):
+        columns = zip(
+            *(x.parts for x in elements if isinstance(x, Composite)), strict=True
+        )
+        return first.with_parts([_pick(code, column, index) for column in columns])
     if not isinstance(first, tuple):
         return first
     rows = [row for row in elements if isinstance(row, tuple)]
@@ -145,15 +211,25 @@ def _pick(code: Recorder, elements: Sequence[Value], index: Term) -> Value:
     return Record.of(parts, records[0].kind, None, assumption)
 
 
-def _of_tuple(code: Recorder, elements: tuple[Value, ...]) -> Items:
+def _have_one_form(elements: Sequence[Value]) -> bool:
     try:
         for element in elements[1:]:
             joins.require_same_forms(elements[0], element)
     except Refusal:
+        return False
+    return True
+
+
+def of_tuple(code: Recorder, given: tuple[Value, ...]) -> Items:
+    elements = list(given)
+    if not _have_one_form(elements):
+        elements = [records.opened(code, element) for element in elements]
+    if not _have_one_form(elements):
         raise Refusal(
-            "a loop's tuple must hold numbers, or tuples of one form; "
-            "call a helper once for each of these elements instead"
-        ) from None
+            "a tuple that is gone through as the kernel runs must hold numbers, or "
+            "tuples or records of them in one form; call a helper once for each of "
+            "these elements instead, or make them the rows of an array"
+        )
     return Items(Literal(len(elements)), lambda index: _pick(code, elements, index))
 
 
@@ -165,10 +241,9 @@ def items_of(code: Recorder, iterable: Value) -> Items | None:
     if wrapper is None:
         (whole,) = parts
         if isinstance(whole, tuple):
-            return _of_tuple(code, whole) if whole else None
-        assert isinstance(whole, Array)
-        length = arrays.extent(code, whole, 0)
-        return Items(length, lambda index: arrays.Element(code, whole, index).load())
+            return of_tuple(code, whole) if whole else None
+        length = as_number(arrays.length(code, whole))
+        return Items(length, functools.partial(item_at, code, whole))
 
     found = [items_of(code, x) for x in (parts if wrapper is zip else parts[:1])]
     inner = [items for items in found if items]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.recorder import Recorder
@@ -17,15 +17,28 @@ from kybos._frontend.routine import (
     Stream,
     Term,
 )
-from kybos._frontend.values import Record, Value, describe, known_integer, summary
+from kybos._frontend.values import (
+    Composite,
+    Record,
+    Value,
+    describe,
+    known_integer,
+    parts_of,
+    summary,
+    with_parts,
+)
 
 
-def _require_same_form(first: Value, second: Value) -> None:
+def require_same_form(first: Value, second: Value) -> None:
     """Of the values themselves, and not of their parts."""
+    if isinstance(first, Composite) and type(first) is type(second):
+        assert isinstance(second, Composite)
+        if (first.form, len(first.parts)) == (second.form, len(second.parts)):
+            return
     if isinstance(first, Array) and isinstance(second, Array):
         if first is not second:
             raise Refusal(
-                "a kernel cannot choose between arrays as it runs; choose between "
+                "a kernel cannot choose between arrays here; choose between "
                 "their elements, or make them two rows of one array"
             )
         return
@@ -36,9 +49,12 @@ def _require_same_form(first: Value, second: Value) -> None:
     else:
         is_same = summary(first) == summary(second)
     if not is_same:
+        sides = first, second
+        is_mixed = all(any(isinstance(x, y) for x in sides) for y in (Array, Term))
         raise Refusal(
             f"it is {describe(first)} on one path and {describe(second)} on another; "
             "give it the same form on both"
+            + (", as `np.zeros` does for 0" if is_mixed else "")
         )
 
 
@@ -61,10 +77,15 @@ def merge(code: Recorder, values: Sequence[Value]) -> Value:
     if all(value is first for value in values):
         return first
     for value in values[1:]:
-        _require_same_form(first, value)
+        require_same_form(first, value)
     if isinstance(first, Term):
         distinct = dict.fromkeys(x for x in values if isinstance(x, Term))
         return _merge_numbers(code, list(distinct))
+    if isinstance(first, Composite):
+        columns = zip(
+            *(x.parts for x in values if isinstance(x, Composite)), strict=True
+        )
+        return first.with_parts([merge(code, column) for column in columns])
     if not isinstance(first, tuple):
         return first
     rows = [value for value in values if isinstance(value, tuple)]
@@ -85,21 +106,27 @@ def enter_loop(code: Recorder, value: Value, slot: Slot, carried: Carrying) -> V
         return term
     if isinstance(value, Stream):
         carried[slot] = None
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple | Composite):
         return value
-    parts = [enter_loop(code, x, (*slot, n), carried) for n, x in enumerate(value)]
+    numbered = enumerate(parts_of(value))
+    parts = [enter_loop(code, x, (*slot, n), carried) for n, x in numbered]
     if not isinstance(value, Record):
-        return tuple(parts)
+        return with_parts(value, parts)
     assumption = Assumption()
     assumption.follow(value.assumption)
     return Record.of(parts, value.kind, None, assumption)
 
 
+def _pairs(start: Value, end: Value) -> Iterable[tuple[Value, Value]]:
+    if isinstance(start, tuple | Composite) and isinstance(end, tuple | Composite):
+        return zip(parts_of(start), parts_of(end), strict=True)
+    return ()
+
+
 def require_same_forms(start: Value, end: Value) -> None:
-    _require_same_form(start, end)
-    if isinstance(start, tuple) and isinstance(end, tuple):
-        for pair in zip(start, end, strict=True):
-            require_same_forms(*pair)
+    require_same_form(start, end)
+    for pair in _pairs(start, end):
+        require_same_forms(*pair)
 
 
 def go_round(start: Value, end: Value) -> None:
@@ -112,6 +139,5 @@ def go_round(start: Value, end: Value) -> None:
         else:
             name = start.kind.__name__
             start.assumption.refute(f"the loop makes it something other than a {name}")
-    if isinstance(start, tuple) and isinstance(end, tuple):
-        for pair in zip(start, end, strict=True):
-            go_round(*pair)
+    for pair in _pairs(start, end):
+        go_round(*pair)

@@ -9,8 +9,11 @@ from collections.abc import Callable, Sequence
 from kybos._frontend.resolve import iterables
 from kybos._frontend.resolve.expressions import condition, iterable
 from kybos._frontend.resolve.frame import Frame, Jumps
+from kybos._frontend.resolve.names import is_rebound
 from kybos._frontend.resolve.variables import Bindings
 from kybos._frontend.routine import (
+    Array,
+    Count,
     Counter,
     Exit,
     Jump,
@@ -37,8 +40,8 @@ def _counter(
     items = None if wrapper is range else iterables.items_of(code, whole)
     code.place = outer
     if wrapper is not range:
-        return items and (Counter([items.length], code.term(I64), node), items.at)
-    counter = Counter(list(map(as_number, parts)), code.term(I64), node)
+        return items and (Counter([items.length], Count(), node), items.at)
+    counter = Counter(list(map(as_number, parts)), Count(), node)
     known = [x for x in map(known_integer, counter.bounds) if x is not None]
     if len(known) == len(parts) and known[2:] != [0]:
         numbers = range(*known)[:2]
@@ -67,7 +70,29 @@ def _run_out(
         goes_on = variables.is_reachable
         if goes_on:
             frame.code.add(Jump(Exit.BREAK))
-    return [variables.leave()] if goes_on else []
+        return [variables.leave()] if goes_on else []
+
+
+def _mentions(frame: Frame, node: ast.For | ast.While) -> dict[str, bool]:
+    """`a += x` changes an array in place, and so does not count as assigning it."""
+    mentions, bindings = frame.mentions_in(node), frame.variables.bindings
+    for name, is_assigned in mentions.items():
+        if is_assigned and name in bindings and isinstance(bindings[name].value, Array):
+            mentions[name] = is_rebound(name, node)
+    return mentions
+
+
+def _end_iteration(
+    frame: Frame, node: ast.stmt, starts: Bindings, paths: list[Bindings], mark: int
+) -> None:
+    if frame.plan.joins_arrays:
+        from kybos._frontend.resolve import transfers
+
+        for path in paths:
+            transfers.go_round(frame, node, starts, path)
+        frame.plan.confirm_loops()
+    frame.variables.join(paths, mark)
+    frame.variables.end_iteration(starts)
 
 
 def resolve(
@@ -87,7 +112,11 @@ def resolve(
         variables.assign(flag, Literal(False))
 
     loop = Loop(counted[0] if counted else None, {})
-    starts = variables.enter_loop(frame.mentions_in(node), loop.carried)
+    if frame.plan.changing:
+        from kybos._frontend.resolve import transfers
+
+        transfers.enter_loop(frame, node)
+    starts = variables.enter_loop(_mentions(frame, node), loop.carried)
     mark = variables.mark()
     if isinstance(node, ast.While):
         with code.inside(loop.test):
@@ -95,7 +124,9 @@ def resolve(
     constant = loop.condition.value if isinstance(loop.condition, Literal) else None
 
     jumps = Jumps([], [])
-    ran_out = [dict(variables.bindings)] if counted or constant is not True else []
+    ran_out = [Bindings(variables.bindings)] if loop.may_run_out else []
+    for path in ran_out:
+        path.block = loop.orelse
     if constant is not False:
         frame.loops.append(jumps)
         with code.inside(loop.body):
@@ -103,10 +134,9 @@ def resolve(
                 counter, item_at = counted
                 store(frame, node.target, item_at(counter.number))
             block(frame, node.body)
+            ends = [variables.leave()] if variables.is_reachable else []
         frame.loops.pop()
-        ends = [variables.bindings] if variables.is_reachable else []
-        variables.join(ends + jumps.continues, mark)
-        variables.end_iteration(starts)
+        _end_iteration(frame, node, starts, ends + jumps.continues, mark)
 
     may_skip_else = bool(node.orelse and ran_out and jumps.breaks)
     if may_skip_else:
@@ -115,6 +145,10 @@ def resolve(
     loop.exits = exits_of(loop.body, loop.orelse) & {Exit.RETURN}
     code.add(loop)
     variables.join(ran_out + jumps.breaks, mark)
+    if loop.orelse and not may_skip_else:
+        # The join has left its moves there.
+        with code.inside(loop.orelse):
+            code.add(Jump(Exit.BREAK))
     if flag and variables.is_reachable:
         runs_else = as_number(frame.read(flag))
         variables.forget([flag])

@@ -33,7 +33,7 @@ def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
             pending += [(x, trail) for x in parts if not isinstance(x, ast.stmt)]
 
 
-def _read_by(node: ast.FunctionDef | ast.GeneratorExp) -> list[str]:
+def _read_by(node: ast.FunctionDef | ast.GeneratorExp | ast.ListComp) -> list[str]:
     """The names that an inner scope reads from outside itself."""
     if isinstance(node, ast.FunctionDef):
         parameters = [
@@ -63,11 +63,23 @@ def _mentions(
             yield node.name, True, trail
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id, True, trail
-        elif isinstance(node, ast.Name | ast.GeneratorExp):
+        elif isinstance(node, ast.Name | ast.GeneratorExp | ast.ListComp):
             names = [node.id] if isinstance(node, ast.Name) else _read_by(node)
             for name in names:
                 yield name, False, trail
                 names += [x for x in reads.get(name, ()) if x not in names]
+
+
+def is_rebound(name: str, loop: ast.stmt) -> bool:
+    """Whether a loop assigns a name by anything but an operator such as `+=`."""
+    nodes = [node for node, _ in _nodes([loop])]
+    updated = {node.target for node in nodes if isinstance(node, ast.AugAssign)}
+    return any(
+        (isinstance(x, ast.FunctionDef) and x.name == name)
+        or (isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store) and x.id == name)
+        for x in nodes
+        if x not in updated
+    )
 
 
 class Names:

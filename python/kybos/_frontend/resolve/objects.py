@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from kybos._frontend.errors import Refusal
+from kybos._frontend.library.operators import METHODS
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.routine import Literal, Term
 from kybos._frontend.values import Record, Static, Value, describe, is_none, summary
+from kybos._records import field_names, is_record
 
 
 def object_of(value: Value) -> Any:
@@ -30,8 +32,8 @@ def object_of(value: Value) -> Any:
 
 
 def field_position(code: Recorder, record: Record, name: str) -> int | None:
-    """Of a named tuple's field, unless its class has given the name another meaning."""
-    fields = getattr(record.kind, "_fields", ())
+    """Of a record's field, unless its class has given the name another meaning."""
+    fields = field_names(record.kind) if is_record(record.kind) else ()
     if name not in fields or isinstance(getattr(record.kind, name, None), property):
         return None
     if record.assumption:
@@ -47,7 +49,11 @@ def attribute(code: Recorder, owner: Value, name: str) -> Value:
     is_object = isinstance(owner, Static) or getattr(owner, "origin", None) is not None
     found = code.captures.attribute(object_of(owner), name) if is_object else MISSING
     if found is MISSING:
-        raise Refusal(f"{describe(owner)} has no attribute `{name}` in a kernel")
+        kind = getattr(owner, "kind", None)
+        fields = f"; it has {', '.join(field_names(kind))}" if is_record(kind) else ""
+        raise Refusal(
+            f"{describe(owner)} has no attribute `{name}` in a kernel{fields}"
+        )
     return code.captures.value_of(found, name)
 
 
@@ -114,28 +120,6 @@ def _is_immutable(value: Any) -> bool:
     )
 
 
-_METHODS: dict[type[ast.AST], tuple[str, str]] = {
-    **{
-        op: (name, f"r{name}")
-        for op, name in (
-            *((ast.Add, "add"), (ast.Sub, "sub"), (ast.Mult, "mul")),
-            *((ast.Div, "truediv"), (ast.FloorDiv, "floordiv"), (ast.Mod, "mod")),
-            *((ast.Pow, "pow"), (ast.LShift, "lshift"), (ast.RShift, "rshift")),
-            *((ast.BitAnd, "and"), (ast.BitOr, "or"), (ast.BitXor, "xor")),
-        )
-    },
-    ast.USub: ("neg", ""),
-    ast.UAdd: ("pos", ""),
-    ast.Invert: ("invert", ""),
-    ast.Eq: ("eq", "eq"),
-    ast.NotEq: ("ne", "ne"),
-    ast.Lt: ("lt", "gt"),
-    ast.Gt: ("gt", "lt"),
-    ast.LtE: ("le", "ge"),
-    ast.GtE: ("ge", "le"),
-}
-
-
 def _overrides(number: Term, method: str) -> bool:
     if not isinstance(number, Literal) or number.origin is None:
         return False
@@ -144,9 +128,9 @@ def _overrides(number: Term, method: str) -> bool:
     return own is not getattr(type(number.value), name, None)
 
 
-def overloaded(code: Recorder, op: ast.AST, *operands: Term) -> Value | None:
+def overloaded(code: Recorder, op: type[ast.AST], *operands: Term) -> Value | None:
     """The result of an operator, if a captured number's class has redefined it."""
-    methods = _METHODS.get(type(op), ("", ""))
+    methods = METHODS[op]
     owners = [x for x, y in zip(operands, methods, strict=False) if _overrides(x, y)]
     if not owners:
         return None

@@ -7,8 +7,9 @@ import math
 from typing import Any, NamedTuple
 
 from kybos._frontend.errors import Refusal
-from kybos._frontend.resolve import calls, closures
+from kybos._frontend.resolve import closures
 from kybos._frontend.resolve.frame import Frame
+from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.iterables import ITEMS, Evaluate
 from kybos._frontend.routine import Literal
 from kybos._frontend.values import Static, Value
@@ -103,4 +104,4 @@ def reduce(
     if start is not None:
         arguments[".start"] = evaluate(rest[0]) if rest else Literal(start)
     nested = closures.define(frame, _definition(function, call), evaluate)
-    return calls.call_helper(frame, nested, {}, arguments)
+    return call_helper(frame, nested, {}, arguments)

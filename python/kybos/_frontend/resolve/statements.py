@@ -6,11 +6,11 @@ import ast
 from collections.abc import Sequence
 
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import assertions
-from kybos._frontend.library.arrays import Element
-from kybos._frontend.resolve import closures, hints, loops
-from kybos._frontend.resolve.expressions import arithmetic, condition, evaluate, number
-from kybos._frontend.resolve.frame import Frame
+from kybos._frontend.library import assertions, registry
+from kybos._frontend.library.arrays import Element, is_element
+from kybos._frontend.resolve import closures, dispatch, hints, iterables, loops, results
+from kybos._frontend.resolve.expressions import condition, evaluate, number, operand
+from kybos._frontend.resolve.frame import Frame, Return
 from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.resolve.variables import moving_slots
 from kybos._frontend.routine import (
@@ -24,7 +24,7 @@ from kybos._frontend.routine import (
     Term,
     Unreachable,
 )
-from kybos._frontend.values import NONE, Static, Value, describe
+from kybos._frontend.values import NONE, UNNAMED, Static, Value, describe
 
 
 def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
@@ -87,10 +87,10 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
 
 
 def _evaluate_for(frame: Frame, target: ast.expr, node: ast.expr) -> Value:
-    if isinstance(target, ast.Name) and isinstance(node, ast.Call):
+    if isinstance(target, ast.Name):
         frame.code.target_name = target.id
     value = evaluate(frame, node)
-    frame.code.target_name = "local"
+    frame.code.target_name = UNNAMED
     return value
 
 
@@ -100,12 +100,13 @@ def _store(frame: Frame, target: ast.expr, value: Value) -> None:
         case ast.Name():
             frame.assign(target.id, value)
         case ast.Subscript():
-            _element(frame, target).store(value)
+            _store_item(frame, target, value)
         case ast.Tuple() | ast.List():
             count = len(target.elts)
             for part in target.elts:
                 if isinstance(part, ast.Starred):
                     raise refuse_syntax(part)
+            value = iterables.unpacked(frame.code, value, count)
             if not isinstance(value, tuple) or len(value) != count:
                 raise Refusal(f"expected a tuple of {count}, not {describe(value)}")
             for part, element in zip(target.elts, value, strict=True):
@@ -113,32 +114,45 @@ def _store(frame: Frame, target: ast.expr, value: Value) -> None:
         case _:
             raise Refusal(
                 "a kernel cannot set an attribute; assign to a variable, or to an "
-                "element of an array"
+                "element of an array, or make a new record with `_replace` or "
+                "`dataclasses.replace`"
             )
     frame.code.place = outer
 
 
-def _element(frame: Frame, target: ast.Subscript) -> Element:
-    array = evaluate(frame, target.value)
-    if not isinstance(array, Array):
+def _item(frame: Frame, target: ast.Subscript, method: str) -> tuple[Value, Value]:
+    owner = evaluate(frame, target.value)
+    if not isinstance(owner, Array) and not registry.find_method(owner, method):
         raise Refusal(
-            f"{describe(array)} cannot be changed; "
-            "use an array parameter, or `kb.local(n, dtype)`"
+            f"{describe(owner)} cannot be changed; "
+            "use an array parameter, or a local array such as `np.zeros(3)`"
         )
-    return Element(frame.code, array, evaluate(frame, target.slice))
+    return owner, evaluate(frame, target.slice)
+
+
+def _store_item(frame: Frame, target: ast.Subscript, value: Value) -> None:
+    owner, index = _item(frame, target, "__setitem__")
+    if isinstance(owner, Array) and is_element(owner, index):
+        Element(frame.code, owner, index).store(value)
+    else:
+        frame.code.call_method(owner, "__setitem__", index, value)
 
 
 def _update(frame: Frame, node: ast.AugAssign) -> None:
-    target = node.target
+    target, op = node.target, type(node.op)
     if not isinstance(target, ast.Subscript):
-        old = number(frame, target)
-        _store(
-            frame, target, arithmetic(frame, node.op, old, number(frame, node.value))
-        )
+        old = operand(frame, target)
+        new = dispatch.update(frame, op, old, operand(frame, node.value))
+        if not (isinstance(old, Array) and isinstance(target, ast.Name)):
+            _store(frame, target, new)
         return
-    element = _element(frame, target)
-    old = element.load_for_update()
-    element.store(arithmetic(frame, node.op, old, number(frame, node.value)))
+    owner, index = _item(frame, target, "update_item")
+    if isinstance(owner, Array) and is_element(owner, index):
+        element = Element(frame.code, owner, index)
+        old = element.load_for_update()
+        element.store(dispatch.operate(frame, op, old, number(frame, node.value)))
+    elif update := registry.find_method(owner, "update_item"):
+        update(frame.code, owner, index, op, lambda: operand(frame, node.value))
 
 
 def _declare(frame: Frame, node: ast.AnnAssign) -> None:
@@ -154,15 +168,17 @@ def leave(frame: Frame, value: Value) -> None:
     if isinstance(value, Stream) and value.variable in frame.borrowed_streams:
         raise Refusal("a helper advances its caller's stream, so it need not return it")
     annotation = hints.annotation_of(frame.program.captures, frame.source, "return")
+    value = frame.opened_for(RESULT, value)
+    if frame.is_kernel:
+        value = results.storable(frame.code, value)
     hand_back(frame, hints.enforce(frame.code, value, annotation, "the result"))
 
 
 def hand_back(frame: Frame, value: Value) -> None:
     held = frame.variables.store(RESULT, value)
-    frame.returns.append((value, held))
     streams: list[Slot] = [(name,) for name in frame.borrowed_streams]
     frame.code.add(Jump(Exit.RETURN, streams + moving_slots(held, (RESULT,))))
-    frame.variables.leave()
+    frame.returns.append(Return(value, held, frame.variables.leave()))
 
 
 def _assert(frame: Frame, node: ast.Assert) -> None:

@@ -10,16 +10,15 @@ from typing import Any
 from kybos._frontend.errors import Refusal
 
 _LOOP = "write a `for` loop over `range`"
-_ARRAY = "use a tuple, or `kb.local(n, dtype)`"
+_ARRAY = "use a tuple, or a local array such as `np.zeros(3)`"
 _DEF = "define it with a plain `def`"
 _OUTSIDE = "do that outside the kernel"
 _RESULT = "return the value, or write it to an array"
 
 _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
-    ast.List: ("lists", _ARRAY),
     ast.Set: ("sets", _ARRAY),
     ast.Dict: ("dictionaries", _ARRAY),
-    ast.ListComp: ("comprehensions", _LOOP),
+    ast.ListComp: ("empty comprehensions", _LOOP),
     ast.SetComp: ("comprehensions", _LOOP),
     ast.DictComp: ("comprehensions", _LOOP),
     ast.GeneratorExp: (
@@ -29,10 +28,9 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ),
     ast.Lambda: ("`lambda`", _DEF),
     ast.AsyncFunctionDef: ("`async`", _DEF),
-    ast.ClassDef: ("classes", "use a tuple"),
+    ast.ClassDef: ("`class`", _OUTSIDE),
     ast.JoinedStr: ("strings", _RESULT),
     ast.Starred: ("`*` unpacking here", "name each element"),
-    ast.Slice: ("slices", "index one element at a time"),
     ast.Yield: ("`yield`", _RESULT),
     ast.Try: ("`try`", "test the condition with `if`"),
     ast.TryStar: ("`try`", "test the condition with `if`"),
@@ -69,10 +67,10 @@ def refuse_call(function: Any, spelling: str) -> Refusal:
         remedy = _BUILTINS.get(name, remedy)
     elif "random" in module.split(".") or "Generator" in type(owner).__name__:
         remedy = "add a parameter `rng: kb.Rng`, and draw from that"
-    elif module == "numpy" and name in ("zeros", "empty", "ones", "array"):
-        remedy = "use `kb.local(n, dtype)`"
     elif inspect.ismethod(function):
-        remedy = "make it a plain function with `@kb.func`, and pass it the object"
+        remedy = "decorate the method with `@kb.func`"
+    elif isinstance(function, type) and not module.startswith("numpy"):
+        remedy = "make the class a NamedTuple or a frozen dataclass"
     elif hasattr(function, "__code__") and not module.startswith("numpy"):
         remedy = "decorate it with `@kb.func`"
     return Refusal(f"kernels cannot call `{spelling}`; {remedy}")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve import joins
 from kybos._frontend.resolve.assumptions import Assumption, all_of
+from kybos._frontend.resolve.plans import Plan
 from kybos._frontend.routine import (
     CHOSEN,
     Assigned,
@@ -28,6 +29,9 @@ from kybos._frontend.routine import (
 )
 from kybos._frontend.values import NONE, Leaf, Value, is_computed, leaves, map_leaves
 
+if TYPE_CHECKING:
+    from kybos._frontend.resolve.transfers import Moves
+
 
 class Binding(NamedTuple):
     value: Value
@@ -35,7 +39,9 @@ class Binding(NamedTuple):
     assumption: Assumption | None = None
 
 
-Bindings: TypeAlias = dict[str, Binding]
+class Bindings(dict[str, Binding]):
+    block: Block
+    """Where the path ends, once it has."""
 
 
 def moving_slots(value: Value, slot: Slot) -> list[Slot]:
@@ -45,9 +51,9 @@ def moving_slots(value: Value, slot: Slot) -> list[Slot]:
 
 
 class Variables:
-    def __init__(self, code: Recorder) -> None:
-        self._code = code
-        self.bindings: Bindings = {}
+    def __init__(self, code: Recorder, plan: Plan) -> None:
+        self._code, self._plan = code, plan
+        self.bindings = Bindings()
         self.is_reachable = True
         self._touched: list[str] = []
         """Each name that has been bound or forgotten, so a branch costs only those."""
@@ -122,7 +128,8 @@ class Variables:
 
     def leave(self) -> Bindings:
         """Ends the path, and gives what the variables held."""
-        bindings, self.bindings, self.is_reachable = self.bindings, {}, False
+        bindings, self.bindings, self.is_reachable = self.bindings, Bindings(), False
+        bindings.block = self._code.block
         return bindings
 
     def mark(self) -> int:
@@ -131,7 +138,8 @@ class Variables:
     def join(self, paths: Sequence[Bindings], mark: int) -> None:
         """Goes on from where paths meet that were one when `mark()` gave that."""
         self.is_reachable = bool(paths)
-        self.bindings = joined = dict(paths[0]) if paths else {}
+        self.bindings = joined = Bindings(paths[0] if paths else {})
+        moves: list[Moves] = [[] for _ in paths]
         self._touched[mark:] = touched = list(dict.fromkeys(self._touched[mark:]))
         for name in touched:
             if name not in joined or all(x.get(name) is joined[name] for x in paths):
@@ -145,9 +153,29 @@ class Variables:
                 joined[name] = Binding(NONE, assumption)
                 continue
             try:
-                joined[name] = Binding(joins.merge(self._code, values), assumption)
+                joined[name] = Binding(self.merge(name, values, moves), assumption)
             except Refusal as refusal:
                 joined[name] = Binding(NONE, Assumption(str(refusal)))
+        self.transfer(paths, moves)
+
+    def merge(self, name: str, values: Sequence[Value], moves: list[Moves]) -> Value:
+        """What is one of the values on each path, once those have made their moves."""
+        try:
+            if self._plan.joins_arrays:
+                from kybos._frontend.resolve import transfers
+
+                values = transfers.unite(self._code, name, values, moves)
+            return joins.merge(self._code, values)
+        except Refusal:
+            self._plan.note_failed_join(name, values)
+            raise
+
+    def transfer(self, paths: Sequence[Bindings], moves: list[Moves]) -> None:
+        if any(moves):
+            from kybos._frontend.resolve import transfers
+
+            for path, own in zip(paths, moves, strict=True):
+                transfers.perform(self._code, path.block, own)
 
     def branch(
         self, condition: Term, first: Callable[[], object], second: Callable[[], object]
@@ -158,17 +186,18 @@ class Variables:
         before, mark, paths = self.bindings, self.mark(), []
         blocks: tuple[Block, Block] = ([], [])
         for block, resolve in zip(blocks, (first, second), strict=True):
-            self.bindings, self.is_reachable = dict(before), True
+            self.bindings, self.is_reachable = Bindings(before), True
             with self._code.inside(block):
                 resolve()
             if self.is_reachable:
+                self.bindings.block = block
                 paths.append(self.bindings)
         self._code.add(If(condition, *blocks))
         self.join(paths, mark)
 
     def enter_loop(self, mentions: dict[str, bool], carried: Carrying) -> Bindings:
         """Gives the variables that the loop may change, as an iteration finds them."""
-        starts = {}
+        starts = Bindings()
         for name, is_assigned in mentions.items():
             binding = self.bindings.get(name)
             if binding and (is_assigned or isinstance(binding.value, Stream)):
@@ -191,6 +220,7 @@ class Variables:
             try:
                 joins.require_same_forms(start, end.value)
             except Refusal as refusal:
+                self._plan.note_failed_join(name, (start, end.value))
                 assumption.refute(f"the loop changes it, and {refusal}")
             else:
                 joins.go_round(start, end.value)

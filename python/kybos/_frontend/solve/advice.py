@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from kybos._frontend.routine import Called, Drawn, Returned, Term
+from kybos._frontend.routine import Called, Drawn, Returned, Term, deciding_terms
 from kybos._frontend.types import F32, F64, UNKNOWN_FLOAT
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ def _sources(solution: Solution, term: Term) -> list[tuple[Solution, Term]]:
         return [(callee, callee.routine.results[term.position])]
     if term in solution.meets and (typed := solution.meets[term].source):
         return [(solution, typed)]
-    if solution.caller and term in solution.routine.parameters:
-        numbers = [x for x in solution.routine.parameters if isinstance(x, Term)]
+    numbers = deciding_terms(solution.routine.parameters)
+    if solution.caller and term in numbers:
         caller, call = solution.caller
         return [(caller, call.inputs[numbers.index(term)])]
     return [(solution, x) for x in term.inputs]
@@ -62,7 +62,9 @@ def advise_on_draws(solution: Solution, message: str, operands: Iterable[Term]) 
     draws = {
         term.place: owner.routine.source
         for owner, term in origins
-        if isinstance(term, Drawn) and isinstance(term.place, ast.Call)
+        if isinstance(term, Drawn)
+        and isinstance(term.place, ast.Call)
+        and not owner.routine.source.is_library
     }
     if not draws:
         return message

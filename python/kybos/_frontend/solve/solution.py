@@ -21,6 +21,7 @@ from kybos._frontend.routine import (
     Slot,
     Term,
     complaint_about,
+    deciding_terms,
 )
 from kybos._frontend.solve.advice import advise_on_draws
 from kybos._frontend.solve.circles import Circles, Variable
@@ -43,7 +44,7 @@ class Solver:
         self._budget = Budget()
 
     def solve(self, routine: Routine, types: tuple[Type, ...]) -> Solution:
-        """`types` has one for each parameter that is a number."""
+        """`types` has one for each of the parameters' `deciding_terms`."""
         if (routine, types) not in self._solutions:
             try:
                 self._budget.spend(len(routine.terms) + 1)
@@ -63,8 +64,7 @@ class Solution:
     def __init__(self, solver: Solver, routine: Routine, types: Iterable[Type]) -> None:
         self._solver = solver
         self.routine = routine
-        numbers = [x for x in routine.parameters if isinstance(x, Term)]
-        self.types = dict(zip(numbers, types, strict=True))
+        self.types = dict(zip(deciding_terms(routine.parameters), types, strict=True))
         self.callees: dict[Term, Solution] = {}
         self.caller: tuple[Solution, Term] | None = None
         """The call by which a fault is being looked for here."""

@@ -1,0 +1,28 @@
+"""What a kernel returns, in the forms that a launch can store."""
+
+from __future__ import annotations
+
+from kybos._frontend.recorder import Recorder
+from kybos._frontend.resolve import records
+from kybos._frontend.routine import Array
+from kybos._frontend.values import Record, Static, Value, rebuilt
+from kybos._records import is_record
+
+
+def storable(code: Recorder, value: Value) -> Value:
+    """Each array is a whole local one, and each field has its annotation's type."""
+    if isinstance(value, Static):
+        value = records.opened(code, value)
+    if isinstance(value, Record) and value.origin is not None and is_record(value.kind):
+        value = records.typed(code, value)
+    if isinstance(value, tuple):
+        return rebuilt(value, [storable(code, part) for part in value])
+    if not isinstance(value, Array):
+        return value
+    if value.storage == "local" and value.root is value and value.shape:
+        return value
+    from kybos._frontend.library import arrays, elementwise, sizes
+
+    if not sizes.fixed_shape(code, value):
+        return arrays.Element(code, value, ()).load()
+    return elementwise.copy(code, value)
