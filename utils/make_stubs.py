@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from nanobind.stubgen import StubGen
 
-from kybos import _native
+from kybos import _array_methods, _native
 
 STUB = Path(__file__).parent.parent / "python/kybos/_native.pyi"
 HEADER = """\
@@ -23,8 +24,23 @@ _Rank = TypeVar("_Rank", bound=int, default=Any)
 UNHASHABLE = "__hash__: None = None"
 UNHASHABLE_IGNORED = "__hash__: None  # type: ignore[assignment]"
 
+IN_ARRAY = "    def __array__("
+
+
+def declare(name: str, method: Callable[..., object]) -> str:
+    """A method that Array gets from Python, whose own signature says too little."""
+    if name in _array_methods.REDUCTIONS:
+        result = "float" if name == "mean" else "Any"
+        return f'    def {name}(self) -> {result}:\n        """{method.__doc__}"""\n'
+    if name.strip("_") in _array_methods.UNARY:
+        return f"    def {name}(self) -> Array: ...\n"
+    # For a NumPy operand, a checker goes on to NumPy's own method, as Python does.
+    return f"    def {name}(self, other: Array | float, /) -> Array: ...\n"
+
 
 def generate() -> str:
+    for name in _array_methods.METHODS:
+        delattr(_native.Array, name)
     # The package claims the extension's classes, which hides them from StubGen.
     for value in vars(_native).values():
         if isinstance(value, type):
@@ -32,6 +48,8 @@ def generate() -> str:
     generator = StubGen(_native)
     generator.put(_native)
     body: str = generator.get()
+    methods = "".join(declare(*pair) for pair in _array_methods.METHODS.items())
+    body = body.replace(IN_ARRAY, methods + IN_ARRAY)
     return HEADER + body.replace(UNHASHABLE, UNHASHABLE_IGNORED) + FOOTER
 
 

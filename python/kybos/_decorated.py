@@ -15,6 +15,12 @@ from kybos._types import as_default_float
 Precision: TypeAlias = Literal["exact", "fast"]
 
 
+def meanings_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """What the parameters' annotations meant at the `def`, where that is known."""
+    kept = function.__dict__["_kybos_annotations"]
+    return {name: meaning for name, (_, meaning) in kept.items() if name != "return"}
+
+
 class Decorated:
     """Stands in for a function."""
 

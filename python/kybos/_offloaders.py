@@ -26,7 +26,7 @@ from kybos._native import Queue, RewrittenKernel
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-    from kybos._kernel import Launchable
+    from kybos._launchable import Launchable
 
 ENTRY_POINT_GROUP = "kybos.offloaders"
 
@@ -40,7 +40,10 @@ class LaunchRequest:
 
     name: str
     function: Callable[..., Any] | None
-    """What `@kernel` decorated, if that is where the kernel came from."""
+    """What `@kernel` decorated, if that is where the kernel came from.
+
+    It is None too if the function has records or tuples, which a launch takes apart.
+    """
     source: str
     """The kernel's MLIR."""
     queue: Queue
@@ -146,7 +149,7 @@ class Rewriter(Provider):
 
 def ask(provider: Provider, program: int, name: str, *facts: Any) -> Any:
     """Gives the runtime a function, code or, as a string, the reason to decline."""
-    function = getattr(kernels.get(program), "__wrapped__", None)
+    function = getattr(kernels.get(program), "_offered", None)
     offer = provider.offer(LaunchRequest(name, function, *facts))
     if isinstance(offer, Decline):
         return str(offer.reason)

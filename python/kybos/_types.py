@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 from collections.abc import Callable
 from typing import (
+    TYPE_CHECKING,
     Any,
     Literal,
     NewType,
@@ -23,20 +24,27 @@ from kybos._annotations import without_alias
 from kybos._definitions import remember
 from kybos._records import is_record
 
-# Being NumPy's own scalar types, these are dtypes and casts outside kernels too.
-f32: TypeAlias = np.float32
-f64: TypeAlias = np.float64
-i8: TypeAlias = np.int8
-i16: TypeAlias = np.int16
-i32: TypeAlias = np.int32
-i64: TypeAlias = np.int64
-u8: TypeAlias = np.uint8
-u16: TypeAlias = np.uint16
-u32: TypeAlias = np.uint32
-u64: TypeAlias = np.uint64
-
-Index = NewType("Index", int)
-"""Annotates the kernel parameter that the launch sets to the item, an i64."""
+if TYPE_CHECKING:
+    # A kernel mixes its numbers with Python's, as in `total = 0.0` and `total += x`.
+    f16: TypeAlias = float
+    f32: TypeAlias = float
+    f64: TypeAlias = float
+    i8: TypeAlias = int
+    i16: TypeAlias = int
+    i32: TypeAlias = int
+    i64: TypeAlias = int
+    u8: TypeAlias = int
+    u16: TypeAlias = int
+    u32: TypeAlias = int
+    u64: TypeAlias = int
+    Index: TypeAlias = int
+    """Annotates the kernel parameter that the launch sets to the item, an i64."""
+else:
+    # Being NumPy's own scalar types, these are dtypes and casts outside kernels too.
+    f16, f32, f64 = np.float16, np.float32, np.float64
+    i8, i16, i32, i64 = np.int8, np.int16, np.int32, np.int64
+    u8, u16, u32, u64 = np.uint8, np.uint16, np.uint32, np.uint64
+    Index = NewType("Index", int)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -102,6 +110,16 @@ def local(n: int | tuple[int, ...], dtype: DTypeLike) -> Any:
 def atomic_add(a: Any, j: Any, x: Any) -> None:
     """Adds `x` to `a[j]`, an integer that other items may be adding to as well."""
     only_in_kernels("kb.atomic_add")
+
+
+def bitcast(x: Any, dtype: DTypeLike) -> Any:
+    """The number of that type whose bits are those of `x`. The sizes must agree."""
+    source, target = np.asarray(x), np.dtype(without_alias(dtype))
+    if source.itemsize != target.itemsize:
+        raise TypeError(
+            f"kb.bitcast needs types of one size, not {source.dtype} and {target}"
+        )
+    return source.view(target)[()]
 
 
 def func(function: _Function) -> _Function:

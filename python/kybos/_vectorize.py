@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from kybos import _native
-from kybos._decorated import Decorated, Precision
+from kybos._decorated import Decorated, Precision, meanings_of
 from kybos._definitions import signature_of
-from kybos._kernel import Launchable
+from kybos._launchable import Launchable
 from kybos._native import Array, Device, Queue
+from kybos._rng import Rng
 
 if TYPE_CHECKING:
     from kybos._frontend import Translation
@@ -36,19 +37,38 @@ class Vectorized(Decorated):
         default_float: DTypeLike | None = None,
     ) -> None:
         super().__init__(function, precision, default_float)
-        self._signature = signature_of(function)
-        self._defaults = function.__defaults__
-        if "device" in self._signature.parameters:
-            raise TypeError(
-                f"a call of {self.__name__} has its own `device=`; "
-                "rename that parameter"
-            )
+        meanings = meanings_of(function)
+        self._stream = next((x for x in meanings if meanings[x] is Rng), None)
+        self._read_signature()
+        for option in ("device", "generator") if self._stream else ("device",):
+            if option in self._signature.parameters:
+                raise TypeError(
+                    f"a call of {self.__name__} has its own `{option}=`; "
+                    "rename that parameter"
+                )
         self._kernels: dict[object, Launchable] = {}
 
     def __call__(
         self, /, *args: Any, device: str | Device | Queue | None = None, **kwargs: Any
     ) -> Any:
-        """An `Array` of the broadcast shape, or a tuple of them for a tuple."""
+        """An `Array` of the broadcast shape, or a tuple of them for a tuple.
+
+        A function with a `kb.Rng` also takes `generator=`, as a launch does. Each
+        element has the stream of the item that is its position in row-major order.
+        """
+        generator = kwargs.pop("generator", None) if self._stream else None
+        kernel, shape, passed = self._prepare(args, kwargs)
+        results = kernel.map(
+            math.prod(shape), *passed, generator=generator, device=device
+        )
+        if isinstance(results, tuple):
+            return tuple(result.reshape(shape) for result in results)
+        return results.reshape(shape)
+
+    def _prepare(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Launchable, tuple[int, ...], list[Any]]:
+        """The kernel for these arguments, the result's shape, and what to pass."""
         function = self.__wrapped__
         if function.__defaults__ is not self._defaults or function.__kwdefaults__:
             self._refresh_defaults()
@@ -72,11 +92,14 @@ class Vectorized(Decorated):
             if isinstance(value, float) and abs(value) > _LARGEST_F32:
                 has_large_float = True
         rank = views[0].ndim if views else 1
-        kernel = self._kernel_for(operands, rank, has_large_float)
-        results = kernel.map(math.prod(shape), *passed, device=device)
-        if isinstance(results, tuple):
-            return tuple(result.reshape(shape) for result in results)
-        return results.reshape(shape)
+        return self._kernel_for(operands, rank, has_large_float), shape, passed
+
+    def _read_signature(self) -> None:
+        """That of a call, which does not pass the stream."""
+        signature = signature_of(self.__wrapped__)
+        passed = [x for x in signature.parameters.values() if x.name != self._stream]
+        self._signature = signature.replace(parameters=passed)
+        self._defaults = self.__wrapped__.__defaults__
 
     def _refresh_defaults(self) -> None:
         function, parameters = self.__wrapped__, self._signature.parameters
@@ -84,8 +107,7 @@ class Vectorized(Decorated):
         if function.__defaults__ is not self._defaults or any(
             parameters[name].default is not value for name, value in by_keyword
         ):
-            self._signature = signature_of(function)
-            self._defaults = function.__defaults__
+            self._read_signature()
 
     def _kernel_for(
         self, operands: list[_Operand], rank: int, has_large_float: bool
@@ -93,9 +115,13 @@ class Vectorized(Decorated):
         def translate() -> Translation:
             from kybos._frontend import translate_elementwise
 
+            kinds = list(operands)
+            if self._stream:
+                names = list(signature_of(self.__wrapped__).parameters)
+                kinds.insert(names.index(self._stream), Rng)
             return translate_elementwise(
                 self.__wrapped__,
-                operands,
+                kinds,
                 rank,
                 self._precision,
                 has_large_float,

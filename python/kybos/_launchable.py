@@ -1,0 +1,134 @@
+"""What can be launched. The launches themselves are methods of the native base."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kybos import _fork, _native, _offloaders
+from kybos._native import CompiledKernel, Device, Queue
+from kybos._types import PrecisionWarning
+
+if TYPE_CHECKING:
+    from kybos._frontend import Translation
+
+
+class Results(NamedTuple):
+    """How a kernel's flat results make up what its function returns."""
+
+    names: tuple[str, ...]
+    """Such as "0" for an element of a tuple, or "pos.x" for a field."""
+    pack: Callable[[Sequence[Any]], Any]
+    """Takes one value for each name."""
+
+    @classmethod
+    def of(cls, translation: Translation) -> Results:
+        pack = tuple if translation.returns_tuple else lambda values: values[0]
+        return cls(getattr(translation, "result_names", ()), pack)
+
+
+class Prepared(NamedTuple):
+    """A call, as a kernel that takes and gives only numbers and arrays."""
+
+    launchable: Launchable
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    result: Results
+    write_back: Callable[[], None] = lambda: None
+    """Call it after a launch that may have written to an argument."""
+
+
+class Launchable(_native.Launcher):
+    """Compiles at the first launch, and again when what it captured has changed.
+
+    A launch calls `_is_stale`, and then reads `_compiled` or calls `_compile`.
+    """
+
+    _compiled: Any
+    """A `CompiledKernel`, or an object whose `run` takes over each launch."""
+    _results: Results
+    _offered: Callable[..., Any] | None = None
+    """The function that an offloader is shown."""
+
+    def __init__(self, name: str, translate: Callable[..., Translation]) -> None:
+        super().__init__()
+        self._name = name
+        self._translate = translate
+        self._is_stale: Callable[[], bool] = lambda: True
+        self._has_warned = False
+
+    def _current(self) -> Any:
+        return self._compile() if self._is_stale() else self._compiled
+
+    def _compile(self) -> Any:
+        translation = self._translated()
+        return self._adopt(translation, translation.signature)
+
+    def _translated(self, **options: Any) -> Translation:
+        _offloaders.installed()
+        with _fork.delay:
+            translation: Translation = _native.call_in_default_float_modes(
+                lambda: self._translate(**options)
+            )
+        if (caution := translation.caution) and not self._has_warned:
+            warnings.warn_explicit(
+                caution.text,
+                PrecisionWarning,
+                caution.file,
+                caution.line,
+                caution.module,
+            )
+            self._has_warned = True
+        return translation
+
+    def _adopt(
+        self, translation: Translation, signature: inspect.Signature
+    ) -> CompiledKernel:
+        compiled = CompiledKernel(
+            translation.text,
+            translation.name,
+            self._name,
+            signature,
+            translation.returns_tuple,
+        )
+        _offloaders.kernels[compiled.program_id] = self
+        self._results = Results.of(translation)
+        self._compiled, self._is_stale = compiled, translation.is_stale
+        return compiled
+
+    def _prepare(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Prepared:
+        """Takes the kernel's own arguments, without the items or the options."""
+        self._current()
+        return Prepared(self, args, kwargs, self._results)
+
+    def ir(
+        self, stage: str = "mlir", *, device: str | Device | Queue | None = None
+    ) -> str:
+        """The text of a stage of compilation, for `device` or the current queue.
+
+        The stages are "mlir", "portable", "lowered" and a target's own, such as
+        "llvm", "asm", "spirv" and "ptx". Without `device`, a stage that only
+        another target has comes from that one, even if no device here runs it.
+        """
+        compiled = self._current()
+        known = _native.compiler_targets()
+        if device is None:
+            targets = _native.get_current_queue().targets + known
+        elif isinstance(device, Queue):
+            targets = device.targets
+        else:
+            targets = Device(device).default_queue.targets
+        # Targets such as x86_64-avx2 and x86_64-sse have the same stages.
+        families: dict[str, str] = {}
+        for target in filter(known.__contains__, targets):
+            families.setdefault(target.partition("-")[0], target)
+        stages: dict[str, str] = {}
+        for target in families.values():
+            stages = compiled.stages(target) | stages
+            if stage in stages:
+                return str(stages[stage])
+        raise ValueError(
+            f"there is no stage {stage!r}; the stages are {', '.join(sorted(stages))}"
+        )
