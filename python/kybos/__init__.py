@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from kybos import _fork, _native
+from kybos import _array_methods, _fork, _native  # noqa: F401
 from kybos._bank import Bank
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
@@ -15,7 +15,6 @@ from kybos._generator import Generator
 from kybos._kernel import Kernel, kernel
 from kybos._matmul import matmul
 from kybos._native import (
-    Array,
     Device,
     Estimate,
     Event,
@@ -49,6 +48,8 @@ from kybos._types import (
     Index,
     PrecisionWarning,
     atomic_add,
+    bitcast,
+    f16,
     f32,
     f64,
     func,
@@ -67,7 +68,14 @@ from kybos._workers import CollectiveError, RankError, World, spawn, world
 
 if TYPE_CHECKING:
     from kybos._bit_generator import BitGenerator
+
+    # mypy reads both branches and keeps the first, while pyright skips the first.
+    if False:
+        from kybos._editors import ArrayForMypy as Array
+    else:
+        from kybos._editors import ArrayForPyright as Array
 else:
+    from kybos._native import Array
 
     def __getattr__(name: str) -> object:
         if name != "BitGenerator":
@@ -119,9 +127,11 @@ __all__ = [
     "World",
     "asarray",
     "atomic_add",
+    "bitcast",
     "device_context",
     "devices",
     "empty",
+    "f16",
     "f32",
     "f64",
     "func",
