@@ -8,7 +8,8 @@
 namespace kybos::detail {
 
 inline DType typeOf(const Argument &argument) {
-  return std::visit([](const auto &any) { return any.dtype(); }, argument);
+  const auto *array = std::get_if<Array>(&argument);
+  return array ? array->dtype() : std::get<Scalar>(argument).dtype();
 }
 
 /// Throws unless the fill is valid. Leaves each parameter with its kernel's
