@@ -11,6 +11,7 @@
 #include "kybos/Runtime/Offloader.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -25,6 +26,11 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds chunkTime(100);
 /// The results of one call in a sum should stay in the first-level cache.
 constexpr int64_t scratchBytes = 16384;
+
+/// A call that refills its lanes ends by waiting for its longest items, so it
+/// must be long beside them.
+constexpr std::chrono::milliseconds refilledChunkTime(25);
+constexpr int64_t refilledScratchBytes = 1 << 20;
 
 int64_t wholeVectors(int64_t items) {
   return std::max<int64_t>(items / abi::widestVector, 1) * abi::widestVector;
@@ -89,7 +95,8 @@ private:
     int64_t first = next;
     while (first < std::min(end, control.stopAt.load())) {
       int64_t left = end - first;
-      int64_t share = threads == 1 ? INT64_MAX : left / (2 * threads);
+      int64_t share =
+          threads == 1 ? INT64_MAX : left / (refills ? threads : 2 * threads);
       int64_t count = std::min(left, wholeVectors(std::min(wanted, share)));
       if (!next.compare_exchange_weak(first, first + count))
         continue;
@@ -99,7 +106,13 @@ private:
       Clock::time_point now = Clock::now();
       Clock::duration took = now - started;
       started = now;
-      if (took < chunkTime / 2)
+      if (refills)
+        wanted =
+            std::min(count, INT64_MAX / 256) *
+            std::clamp<int64_t>(
+                4 * refilledChunkTime / (took + Clock::duration(1)), 1, 256) /
+            4;
+      else if (took < chunkTime / 2)
         wanted =
             std::min(count, INT64_MAX / 8) * (took < chunkTime / 8 ? 8 : 2);
       else if (took > chunkTime * 2)
@@ -113,6 +126,8 @@ private:
     abi::NativeFrame frame{
         caller.slots.data(), first, count, &control.stopAt, {}};
     entry(&frame);
+    if (frame.hasRefilled && !refills)
+      refills = true;
     if (caller.journals)
       caller.journals->endRange();
     if (int64_t item = frame.failure.item; item != abi::noFailure) {
@@ -132,21 +147,26 @@ private:
     int64_t itemBytes = 0;
     for (const Result &result : results)
       itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
-    int64_t piece =
-        wholeVectors(scratchBytes / std::max<int64_t>(itemBytes, 1));
-    std::unique_ptr<Memory> scratch =
-        ProcessMemory::allocate(piece * itemBytes, false);
-
     std::span<uint64_t> resultSlots =
         std::span(caller.ownSlots).last(2 * results.size());
+    int64_t piece = 0;
+    std::unique_ptr<Memory> scratch;
     std::vector<const std::byte *> rows;
-    std::byte *free = scratch->hostData();
-    for (const Result &result : results) {
-      int64_t length = result.length.value_or(1);
-      resultSlots[2 * rows.size()] = reinterpret_cast<uintptr_t>(free);
-      rows.push_back(free);
-      free += piece * length * sizeOf(result.dtype);
-    }
+    auto makeRoom = [&] {
+      int64_t wanted =
+          wholeVectors((refills ? refilledScratchBytes : scratchBytes) /
+                       std::max<int64_t>(itemBytes, 1));
+      if (std::exchange(piece, wanted) == wanted)
+        return;
+      scratch = ProcessMemory::allocate(piece * itemBytes, false);
+      rows.clear();
+      std::byte *free = scratch->hostData();
+      for (const Result &result : results) {
+        resultSlots[2 * rows.size()] = reinterpret_cast<uintptr_t>(free);
+        rows.push_back(free);
+        free += piece * result.length.value_or(1) * sizeOf(result.dtype);
+      }
+    };
     Accumulators own = makeAccumulators(launch);
 
     auto addPiece = [&](int64_t first, int64_t count) {
@@ -160,6 +180,7 @@ private:
       return true;
     };
     forEachChunk([&](int64_t first, int64_t count) {
+      makeRoom();
       while (count > 0 && addPiece(first, std::min(count, piece))) {
         first += std::min(count, piece);
         count -= piece;
@@ -177,6 +198,7 @@ private:
   const std::vector<uint64_t> slots;
   const int64_t end;
   const int64_t threads;
+  std::atomic<bool> refills = false;
   alignas(64) std::atomic<int64_t> next;
   abi::Failure failure;
   std::exception_ptr error;
