@@ -6,7 +6,7 @@ The results of the math functions and of the variates depend on every bit of it.
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -293,16 +293,16 @@ def header() -> str:
     return "\n".join([PROLOGUE, *polynomials, *constants, two_over_pi(), EPILOGUE])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def write_or_check(output: Path, text: Callable[[], str], description: str) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--check", action="store_true", help="write nothing; fail if the file differs"
     )
     if not parser.parse_args().check:
-        OUTPUT.write_text(header())
-    elif OUTPUT.read_text() != header():
-        sys.exit(f"{OUTPUT} is not what {Path(__file__).name} generates")
+        output.write_text(text())
+    elif output.read_text() != text():
+        sys.exit(f"{output} is not what {parser.prog} generates")
 
 
 if __name__ == "__main__":
-    main()
+    write_or_check(OUTPUT, header, __doc__)

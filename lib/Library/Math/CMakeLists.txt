@@ -11,4 +11,14 @@ target_sources(KybosLibrary PRIVATE
   Power.cpp
   Rounding.cpp
   Trigonometry.cpp
-  Variates.cpp)
+  Variates.cpp
+  Bessel.cpp
+  BetaFunction.cpp
+  BetaTail.cpp
+  Digamma.cpp
+  Extended.cpp
+  GammaFunction.cpp
+  Incomplete.cpp
+  Logistic.cpp
+  NormalQuantiles.cpp
+  NormalTails.cpp)

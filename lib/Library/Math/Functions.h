@@ -68,6 +68,10 @@ Expr pow(Expr x, Expr y);
 Expr cbrt(Expr x);
 Expr hypot(Expr x, Expr y);
 
+/// log(x) with a dozen extra bits, since pow magnifies its error up to 745
+/// times. The parts may overlap.
+Wide logWide(Expr x);
+
 // Trigonometry.cpp
 Expr sin(Expr x);
 Expr cos(Expr x);

@@ -1,6 +1,6 @@
 #include "kybos/Library/Math.h"
 
-#include "Functions.h"
+#include "Special.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -16,12 +16,45 @@ static Expr binary(llvm::ArrayRef<Expr> operands) {
   return Function(operands[0], operands[1]);
 }
 
+template <Expr (*Function)(Expr, Expr, Expr)>
+static Expr ternary(llvm::ArrayRef<Expr> operands) {
+  return Function(operands[0], operands[1], operands[2]);
+}
+
 template <Expr (*Function)(Expr, math::Logarithm)>
 static Expr withLogarithm(llvm::ArrayRef<Expr> operands) {
   return Function(operands[0], math::log);
 }
 
+static MathFunction findSpecialFunction(llvm::StringRef name) {
+  return llvm::StringSwitch<MathFunction>(name)
+      .Case("ndtr", unary<math::ndtr>)
+      .Case("log_ndtr", unary<math::logNdtr>)
+      .Case("ndtri", unary<math::ndtri>)
+      .Case("erfinv", unary<math::erfinv>)
+      .Case("erfcinv", unary<math::erfcinv>)
+      .Case("erfcx", unary<math::erfcx>)
+      .Case("gamma", unary<math::gamma>)
+      .Case("gammaln", unary<math::gammaln>)
+      .Case("digamma", unary<math::digamma>)
+      .Case("expit", unary<math::expit>)
+      .Case("logit", unary<math::logit>)
+      .Case("i0", unary<math::i0>)
+      .Case("i0e", unary<math::i0e>)
+      .Case("i1", unary<math::i1>)
+      .Case("i1e", unary<math::i1e>)
+      .Case("betaln", binary<math::betaln>)
+      .Case("gammainc", binary<math::gammainc>)
+      .Case("gammaincc", binary<math::gammaincc>)
+      .Case("xlogy", binary<math::xlogy>)
+      .Case("logaddexp", binary<math::logaddexp>)
+      .Case("betainc", ternary<math::betainc>)
+      .Default(nullptr);
+}
+
 MathFunction findMathFunction(llvm::StringRef opName) {
+  if (opName.consume_front("kybos.special."))
+    return findSpecialFunction(opName);
   return llvm::StringSwitch<MathFunction>(opName)
       .Case("math.absf", unary<math::abs>)
       .Case("math.isnan", unary<math::isNan>)

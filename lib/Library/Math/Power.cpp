@@ -4,9 +4,8 @@
 
 namespace kybos::ir::math {
 
-/// log(x) with a dozen extra bits, since pow magnifies its error up to 745
-/// times. With s = f / (2 + f), log(1 + f) = (2/3) (3 s + s^3 + s^5 P(s^2)).
-static Wide logWide(Expr x) {
+/// With s = f / (2 + f), log(1 + f) = (2/3) (3 s + s^3 + s^5 P(s^2)).
+Wide logWide(Expr x) {
   auto [f, k] = reduceForLog(x);
   Expr reciprocal = 1 / (f + 2);
   Expr head = halves(f * reciprocal).high;

@@ -1,0 +1,168 @@
+"""Special functions, under SciPy's names and with the same bits on every device.
+
+Each works in a kernel. Called from Python it runs that same code, and gives a
+number for numbers and an `Array` of the broadcast shape for arrays. The result
+is f32 if the floats among the arrays and NumPy scalars are, and otherwise f64.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from kybos._vectorize import Vectorized
+
+__all__ = [
+    "betainc",
+    "betaln",
+    "digamma",
+    "erfcinv",
+    "erfcx",
+    "erfinv",
+    "expit",
+    "gamma",
+    "gammainc",
+    "gammaincc",
+    "gammaln",
+    "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "log_ndtr",
+    "logaddexp",
+    "logit",
+    "ndtr",
+    "ndtri",
+    "xlogy",
+]
+
+
+@functools.cache
+def _vectorized(function: Callable[..., Any], count: int) -> Vectorized:
+    def of_one(x: Any) -> Any:
+        return function(x)
+
+    def of_two(first: Any, second: Any) -> Any:
+        return function(first, second)
+
+    def of_three(a: Any, b: Any, x: Any) -> Any:
+        return function(a, b, x)
+
+    callers: list[Callable[..., Any]] = [of_one, of_two, of_three]
+    return Vectorized(callers[count - 1])
+
+
+def _apply(function: Callable[..., Any], *operands: Any) -> Any:
+    result = _vectorized(function, len(operands))(*operands)
+    if not all(isinstance(x, int | float | np.generic) for x in operands):
+        return result
+    number = np.asarray(result)[()]
+    return number if any(isinstance(x, np.generic) for x in operands) else float(number)
+
+
+def ndtr(x: Any, /) -> Any:
+    """The chance that a standard normal is below `x`."""
+    return _apply(ndtr, x)
+
+
+def log_ndtr(x: Any, /) -> Any:
+    """`log(ndtr(x))`, also where `ndtr` underflows or rounds to 1."""
+    return _apply(log_ndtr, x)
+
+
+def ndtri(p: Any, /) -> Any:
+    """The standard normal quantile: the inverse of `ndtr`."""
+    return _apply(ndtri, p)
+
+
+def erfinv(y: Any, /) -> Any:
+    """The inverse of `math.erf`."""
+    return _apply(erfinv, y)
+
+
+def erfcinv(y: Any, /) -> Any:
+    """The inverse of `math.erfc`."""
+    return _apply(erfcinv, y)
+
+
+def erfcx(x: Any, /) -> Any:
+    """`exp(x * x) * erfc(x)`, which does not underflow for a large `x`."""
+    return _apply(erfcx, x)
+
+
+def gamma(x: Any, /) -> Any:
+    """The gamma function."""
+    return _apply(gamma, x)
+
+
+def gammaln(x: Any, /) -> Any:
+    """`log(abs(gamma(x)))`."""
+    return _apply(gammaln, x)
+
+
+def digamma(x: Any, /) -> Any:
+    """The derivative of `gammaln`."""
+    return _apply(digamma, x)
+
+
+def betaln(a: Any, b: Any, /) -> Any:
+    """`gammaln(a) + gammaln(b) - gammaln(a + b)`, without that sum's cancellation."""
+    return _apply(betaln, a, b)
+
+
+def gammainc(a: Any, x: Any, /) -> Any:
+    """The chance that a gamma variate of shape `a` is below `x`."""
+    return _apply(gammainc, a, x)
+
+
+def gammaincc(a: Any, x: Any, /) -> Any:
+    """The chance that a gamma variate of shape `a` is above `x`."""
+    return _apply(gammaincc, a, x)
+
+
+def betainc(a: Any, b: Any, x: Any, /) -> Any:
+    """The chance that a beta variate of shapes `a` and `b` is below `x`."""
+    return _apply(betainc, a, b, x)
+
+
+def expit(x: Any, /) -> Any:
+    """The logistic function, `1 / (1 + exp(-x))`."""
+    return _apply(expit, x)
+
+
+def logit(p: Any, /) -> Any:
+    """`log(p / (1 - p))`: the inverse of `expit`."""
+    return _apply(logit, p)
+
+
+def xlogy(x: Any, y: Any, /) -> Any:
+    """`x * log(y)`, or 0 if `x` is 0 and `y` is not NaN."""
+    return _apply(xlogy, x, y)
+
+
+def logaddexp(x: Any, y: Any, /) -> Any:
+    """`log(exp(x) + exp(y))`, without overflow."""
+    return _apply(logaddexp, x, y)
+
+
+def i0(x: Any, /) -> Any:
+    """The modified Bessel function of the first kind and order 0."""
+    return _apply(i0, x)
+
+
+def i0e(x: Any, /) -> Any:
+    """`exp(-abs(x)) * i0(x)`."""
+    return _apply(i0e, x)
+
+
+def i1(x: Any, /) -> Any:
+    """The modified Bessel function of the first kind and order 1."""
+    return _apply(i1, x)
+
+
+def i1e(x: Any, /) -> Any:
+    """`exp(-abs(x)) * i1(x)`."""
+    return _apply(i1e, x)
