@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Refusal
+from kybos._frontend.library.printing import Piece, numbers_in, pattern, pieces_of
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Literal, Term
-from kybos._frontend.types import BOOL, I64, U64
+from kybos._frontend.routine import Term
+from kybos._frontend.types import BOOL, F32, I64, U32, U64
 from kybos._frontend.values import Static, Value
 
 _MAX_DETAILS = 2
@@ -23,7 +26,7 @@ _KINDS = {
 def refuse_message() -> Refusal:
     return Refusal(
         "a failure's message is a string, or an f-string that shows up to "
-        f"{_MAX_DETAILS} integers other than u64, as in f'step {{j}}'"
+        f"{_MAX_DETAILS} numbers, as in f'step {{j}}'; `print` more before it"
     )
 
 
@@ -38,26 +41,33 @@ def kind_of(exception: Value) -> str:
     )
 
 
+def _widened(builder: Builder, number: Number) -> Number:
+    type_ = number.type
+    return (
+        cast(builder, number, I64) if type_.is_integer and type_ is not U64 else number
+    )
+
+
+def _bits(builder: Builder, number: Scalar) -> Scalar:
+    if number.type.is_float:
+        type_ = U32 if number.type is F32 else U64
+        text = f"arith.bitcast {number.ssa} : {number.mlir} to {type_.mlir}"
+        number = builder.value(type_, text)
+    return cast(builder, number, I64)
+
+
 def check(
-    code: Recorder, holds: Term, message: list[str | Term], kind: str = "assertion"
+    code: Recorder, holds: Term, message: Sequence[str | Value], kind: str = "assertion"
 ) -> None:
-    text, details = "", []
+    pieces: list[Piece] = []
     for part in message:
-        if isinstance(part, Literal):
-            part = format(part.value if part.origin is None else part.origin)
-        if isinstance(part, str):
-            text += part.replace("{", "{{").replace("}", "}}")
-        else:
-            text += "{}"
-            details.append(part)
+        pieces += [part] if isinstance(part, str) else pieces_of(code, part)
+    if len(numbers_in(pieces)) > _MAX_DETAILS:
+        raise refuse_message()
 
-    def emit(builder: Builder, condition: Number, *numbers: Scalar) -> None:
-        types = [number.type for number in numbers]
-        if types[_MAX_DETAILS:] or not all(
-            x.is_integer and x is not U64 for x in types
-        ):
-            raise refuse_message()
-        shown = [cast(builder, number, I64) for number in numbers]
-        builder.check(cast(builder, condition, BOOL), kind, text, *shown)
+    def emit(builder: Builder, condition: Number, *numbers: Number) -> None:
+        text, shown = pattern(builder, pieces, [_widened(builder, x) for x in numbers])
+        details = [_bits(builder, number) for number in shown]
+        builder.check(cast(builder, condition, BOOL), kind, text, *details)
 
-    code.perform(emit, holds, *details)
+    code.perform(emit, holds, *numbers_in(pieces))
