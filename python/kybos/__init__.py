@@ -1,5 +1,6 @@
 """Kernels that draw random numbers, with the same bits on every device."""
 
+import importlib
 from typing import TYPE_CHECKING
 
 from kybos import _array_methods, _fork, _native  # noqa: F401
@@ -67,6 +68,9 @@ from kybos._vectorize import Vectorized, vectorize
 from kybos._workers import CollectiveError, RankError, World, spawn, world
 
 if TYPE_CHECKING:
+    from ml_dtypes import bfloat16 as bf16
+
+    from kybos import special
     from kybos._bit_generator import BitGenerator
 
     # mypy reads both branches and keeps the first, while pyright skips the first.
@@ -77,13 +81,20 @@ if TYPE_CHECKING:
 else:
     from kybos._native import Array
 
+    # Each of these takes about as long to import as all the rest.
+    _LATE = {
+        "BitGenerator": ("kybos._bit_generator", "BitGenerator"),
+        "bf16": ("ml_dtypes", "bfloat16"),
+        "special": ("kybos.special", None),
+    }
+
     def __getattr__(name: str) -> object:
-        if name != "BitGenerator":
+        if name not in _LATE:
             raise AttributeError(f"module 'kybos' has no attribute {name!r}")
-        # It needs numpy.random, which takes as long to import as all of Kybos.
+        path, attribute = _LATE[name]
         with _fork.delay:
-            from kybos._bit_generator import BitGenerator
-        return BitGenerator
+            module = importlib.import_module(path)
+        return getattr(module, attribute) if attribute else module
 
 
 __version__: str = _native.version()
@@ -127,6 +138,7 @@ __all__ = [
     "World",
     "asarray",
     "atomic_add",
+    "bf16",
     "bitcast",
     "device_context",
     "devices",
@@ -152,6 +164,7 @@ __all__ = [
     "nested_context_factories",
     "set_global_queue",
     "spawn",
+    "special",
     "u8",
     "u16",
     "u32",
