@@ -46,6 +46,23 @@ static void forEachIndex(ImplicitLocOpBuilder &builder, int64_t count,
                      });
 }
 
+/// Stores the part of an array that these first indices name, as part `number`.
+static void storeElements(Value array, ArrayRef<Value> indices, Value memory,
+                          Expr offset, Expr number) {
+  ImplicitLocOpBuilder &builder = number.builder();
+  ArrayRef<int64_t> shape = cast<MemRefType>(array.getType()).getShape();
+  if (indices.size() == shape.size())
+    return store({builder, memref::LoadOp::create(builder, array, indices)},
+                 memory, offset + number);
+  int64_t extent = shape[indices.size()];
+  Expr first = number * extent;
+  forEachIndex(builder, extent, [&](Expr index) {
+    SmallVector<Value> longer(indices);
+    longer.push_back(toIndex(index));
+    storeElements(array, longer, memory, offset, first + index);
+  });
+}
+
 static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
   for (Operation *user : getArrayUsers(array)) {
     ImplicitLocOpBuilder builder(user->getLoc(), user);
@@ -150,14 +167,9 @@ void Flattener::flattenParameter(BlockArgument parameter) {
 void Flattener::storeResult(Expr item, Value result) {
   Value memory = addSlot(memoryType(result.getType()));
   Expr offset = addSlot();
-  auto row = dyn_cast<MemRefType>(result.getType());
-  if (!row)
+  if (!isa<MemRefType>(result.getType()))
     return store({builder, result}, memory, offset + item);
-  Expr start = offset + item * row.getNumElements();
-  forEachIndex(builder, row.getNumElements(), [&](Expr column) {
-    store({builder, memref::LoadOp::create(builder, result, toIndex(column))},
-          memory, start + column);
-  });
+  storeElements(result, {}, memory, offset, item);
 }
 
 void Flattener::flattenLocal(memref::AllocaOp local) {
