@@ -1,0 +1,109 @@
+"""Looking numbers up in a sorted array."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from kybos._frontend.errors import Refusal
+from kybos._frontend.library import elementwise, sizes
+from kybos._frontend.library.arrays import extent
+from kybos._frontend.library.numpy import lanes
+from kybos._frontend.library.numpy.conversions import builtin, floated
+from kybos._frontend.library.numpy.sorting import is_below
+from kybos._frontend.library.registry import function, method
+from kybos._frontend.recorder import Recorder
+from kybos._frontend.routine import Array, Literal
+from kybos._frontend.values import NONE, Static, Value
+from kybos._types import func
+
+_MAX_COUNTED = 16
+_LEFT = Static("left")
+
+
+@func
+def _is_passed(element: Any, x: Any, is_right: Any) -> Any:
+    return not is_below(x, element) if is_right else is_below(element, x)
+
+
+@func
+def _count_passed(a: Any, x: Any, is_right: Any) -> Any:
+    count = 0
+    for j in range(len(a)):
+        count += _is_passed(a[j], x, is_right)
+    return count
+
+
+@func
+def _bisect(a: Any, x: Any, is_right: Any) -> Any:
+    # Every item takes the same number of steps, so that none waits for another.
+    place, left = 0, len(a)
+    while left > 0:
+        step = (left + 1) >> 1
+        place += step if _is_passed(a[place + step - 1], x, is_right) else 0
+        left -= step
+    return place
+
+
+@builtin
+def _search(code: Recorder, a: Array, x: Value, is_right: Value) -> Value:
+    is_short = a.shape[0] is not None and a.shape[0] <= _MAX_COUNTED
+    return code.call(_count_passed if is_short else _bisect, a, x, is_right)
+
+
+@function(np.searchsorted)
+@method(Array, "searchsorted")
+def _searchsorted(code: Recorder, a: Value, v: Value, side: Value = _LEFT) -> Value:
+    if not isinstance(side, Static) or side.value not in ("left", "right"):
+        raise Refusal('`side` must be the constant "left" or "right"')
+    array = lanes.require_rank(elementwise.as_array(code, a), [1], "searchsorted")
+    is_right = Literal(side.value == "right")
+    result: Value = elementwise.elementwise(
+        code, lambda x: _search(code, array, x, is_right), v
+    )
+    return result
+
+
+@func
+def _interpolate(x: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
+    def real(number: Any) -> Any:
+        return floated(number, x, xp, fp)
+
+    at, end = real(x), len(xp) - 1
+    j = max(_search(xp, at, True) - 1, 0)
+    k = min(j + 1, end)
+    x0, x1, y0, y1 = real(xp[j]), real(xp[k]), real(fp[j]), real(fp[k])
+    slope = (y1 - y0) / (x1 - x0)
+    y = slope * (at - x0) + y0
+    if y != y:
+        y = slope * (at - x1) + y1
+        y = y0 if y != y and y0 == y1 else y
+    y = y0 if (at <= x0) | (j == end) else y
+    if left is not None:
+        y = real(left) if at < xp[0] else y
+    if right is not None:
+        y = real(right) if at > xp[end] else y
+    return y if (at == at) | (end == 0) else at
+
+
+@function(np.interp)
+def _interp(
+    code: Recorder,
+    x: Value,
+    xp: Value,
+    fp: Value,
+    left: Value = NONE,
+    right: Value = NONE,
+) -> Value:
+    points, values = (
+        lanes.require_rank(elementwise.as_array(code, y), [1], "interp")
+        for y in (xp, fp)
+    )
+    lanes.require_elements(code, points, NONE, "interp")
+    lengths = (extent(code, y, 0) for y in (points, values))
+    sizes.require_same(code, *lengths, message="`xp` has {} elements, and `fp` has {}")
+    result: Value = elementwise.elementwise(
+        code, lambda y: code.call(_interpolate, y, points, values, left, right), x
+    )
+    return result
