@@ -16,8 +16,10 @@ import numpy as np
 from typing_extensions import Buffer, TypeVar
 
 from kybos import _native
+from kybos._bank import Bank
 from kybos._launchable import Launchable
 from kybos._native import Device, Estimate, Event, GeneratorBase, GeneratorState, Queue
+from kybos._tally import Tally
 
 ArrayForMypy: Any
 """Only of a name whose type is Any does mypy allow the 2 in `kb.Array[kb.f32, 2]`."""
@@ -68,7 +70,15 @@ class _Dataclass(Protocol):
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
 _Argument: TypeAlias = (
-    float | np.generic | _Dlpack | Buffer | tuple[Any, ...] | list[Any] | _Dataclass
+    float
+    | np.generic
+    | _Dlpack
+    | Buffer
+    | tuple[Any, ...]
+    | list[Any]
+    | _Dataclass
+    | Tally
+    | Bank[Any]
 )
 """What a kernel can be passed. A misspelt option's value is seldom one of these."""
 

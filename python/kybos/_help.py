@@ -60,7 +60,7 @@ def launch_signature(kernel: Any, mode: str) -> inspect.Signature:
     function, own = kernel.__wrapped__, []
     meanings = meanings_of(function)
     parameters = list(signature_of(function).parameters.values())
-    for parameter in parameters[kernel._hidden_parameters :]:
+    for parameter in parameters[kernel._receiver is not None :]:
         meaning = meanings.get(parameter.name, Any)
         if meaning is Index or meaning is Rng or parameter.name in OPTIONS:
             continue

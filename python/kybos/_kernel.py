@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import inspect
+import types
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, cast, overload
 
 from numpy.typing import DTypeLike
 
 from kybos._decorated import Decorated, Precision
 from kybos._help import DocumentedLaunch, launch_signature
 from kybos._launchable import Launchable as Launchable
+from kybos._launchable import Prepared
+from kybos._receivers import Receivers, is_method
+from kybos._versions import Versions, is_plain
 
 _Result = TypeVar("_Result")
 
 if TYPE_CHECKING:
     from kybos._editors import Launches, Returned
-    from kybos._frontend import Translation
+    from kybos._frontend import ShapesNeeded, Translation
 else:
     Returned = _Result
 
@@ -39,7 +43,10 @@ class Kernel(Launches[Returned], Decorated):
     arguments follow, without its `Index` and `Rng`, which the launch fills in.
     """
 
-    _hidden_parameters = 0
+    _owner: type | None = None
+    """Of a method: the class of record that is passed as `self`."""
+    _receiver: object = None
+    """Of a method: the object that is captured as `self`."""
 
     def __init__(
         self,
@@ -47,18 +54,61 @@ class Kernel(Launches[Returned], Decorated):
         precision: Precision = "exact",
         default_float: DTypeLike | None = None,
     ) -> None:
-        def translate() -> Translation:
-            # Importing the front end takes longer than all the rest.
-            from kybos._frontend import translate_kernel
-
-            return translate_kernel(function, precision, self._default_float)
-
         Decorated.__init__(self, function, precision, default_float)
-        Launchable.__init__(self, function.__name__, translate)
+        Launchable.__init__(self, function.__name__, self._translate_function)
         self._offered = function
+        self._receivers = Receivers(self._as_method) if is_method(function) else None
 
-    def __get__(self, instance: object, owner: type | None = None) -> Kernel[Returned]:
-        return self
+    def _translate_function(self, **shapes: Any) -> Translation | ShapesNeeded:
+        # Importing the front end takes longer than all the rest.
+        from kybos._frontend import ShapesNeeded, translate_kernel
+
+        try:
+            return translate_kernel(
+                self.__wrapped__,
+                self._precision,
+                self._default_float,
+                receiver=self._receiver,
+                owner=self._owner,
+                **shapes,
+            )
+        except ShapesNeeded as needed:
+            return needed
+
+    def _compile(self) -> Any:
+        outline = self._translated()
+        if not isinstance(outline, Exception) and is_plain(outline):
+            return self._adopt(outline, outline.signature)
+        versions = Versions(self, outline)
+        self._compiled, self._is_stale = versions, versions.is_stale
+        return versions
+
+    def _prepare(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Prepared:
+        if isinstance(versions := self._current(), Versions):
+            return versions.prepare(args, kwargs)
+        return Prepared(self, args, kwargs, self._results)
+
+    def _as_method(self, owner: type | None, receiver: object) -> Kernel:
+        function = self.__wrapped__
+        kernel = type(self)(function, self._precision, self._default_float)
+        kernel._owner, kernel._receiver, kernel._receivers = owner, receiver, None
+        if receiver is not None:
+            kernel._offered = types.MethodType(function, receiver)
+        return kernel
+
+    def __get__(self, instance: object, owner: type | None = None) -> Self:
+        kernel: Any = self
+        if self._receivers and instance is not None:
+            kernel = self._receivers.of_instance(instance)
+        elif self._receivers and owner:
+            kernel = self._receivers.of_class(owner) or self
+        return cast(Self, kernel)
+
+    def _reduce_by_value(self) -> tuple[Any, ...]:
+        holder = self._owner or self._receiver
+        if holder is None:
+            return super()._reduce_by_value()
+        return getattr, (holder, self.__name__)
 
     @property
     def __signature__(self) -> inspect.Signature:

@@ -12,7 +12,7 @@ from kybos._native import CompiledKernel, Device, Queue
 from kybos._types import PrecisionWarning
 
 if TYPE_CHECKING:
-    from kybos._frontend import Translation
+    from kybos._frontend import ShapesNeeded, Translation
 
 
 class Results(NamedTuple):
@@ -26,7 +26,7 @@ class Results(NamedTuple):
     @classmethod
     def of(cls, translation: Translation) -> Results:
         pack = tuple if translation.returns_tuple else lambda values: values[0]
-        return cls(getattr(translation, "result_names", ()), pack)
+        return cls(translation.result_names, translation.rebuild or pack)
 
 
 class Prepared(NamedTuple):
@@ -52,7 +52,9 @@ class Launchable(_native.Launcher):
     _offered: Callable[..., Any] | None = None
     """The function that an offloader is shown."""
 
-    def __init__(self, name: str, translate: Callable[..., Translation]) -> None:
+    def __init__(
+        self, name: str, translate: Callable[..., Translation | ShapesNeeded]
+    ) -> None:
         super().__init__()
         self._name = name
         self._translate = translate
@@ -64,14 +66,17 @@ class Launchable(_native.Launcher):
 
     def _compile(self) -> Any:
         translation = self._translated()
+        assert not isinstance(translation, Exception)
         return self._adopt(translation, translation.signature)
 
-    def _translated(self, **options: Any) -> Translation:
+    def _translated(self, **options: Any) -> Translation | ShapesNeeded:
         _offloaders.installed()
         with _fork.delay:
-            translation: Translation = _native.call_in_default_float_modes(
-                lambda: self._translate(**options)
+            translation: Translation | ShapesNeeded = (
+                _native.call_in_default_float_modes(lambda: self._translate(**options))
             )
+        if isinstance(translation, Exception):
+            return translation
         if (caution := translation.caution) and not self._has_warned:
             warnings.warn_explicit(
                 caution.text,

@@ -74,3 +74,30 @@ def test_misuses():
 
 def test_it_pickles():
     assert pickle.loads(pickle.dumps(blend)) is blend
+
+
+@kb.vectorize
+def dropped(x, rng: kb.Rng, p=0.5):
+    return x if rng.random(dtype=kb.f32) > p else 0
+
+
+def test_an_element_has_the_stream_of_its_position():
+    @kb.kernel
+    def uniform(rng: kb.Rng):
+        return rng.random(dtype=kb.f32)
+
+    generator = kb.Generator(5)
+    draws = np.reshape(uniform.map(600, generator=generator.get_state()), (30, 20))
+    x = np.arange(600, dtype=np.float32).reshape(20, 30).T
+    found = dropped(x, 0.25, generator=generator)
+    np.testing.assert_array_equal(found, np.where(draws > 0.25, x, 0), strict=True)
+    assert generator.get_state().position == 1
+
+
+def test_only_a_function_that_draws_reserves_generator():
+    assert kb.vectorize(lambda generator: generator + 1)(generator=2).item() == 3
+    with pytest.raises(TypeError, match="its own `generator=`"):
+
+        @kb.vectorize
+        def clash(rng: kb.Rng, generator):
+            return generator
