@@ -23,6 +23,7 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Module.cpp
   bindings/Providers.cpp
   bindings/Samplers.cpp
+  bindings/Samples.cpp
   bindings/Scopes.cpp
   bindings/Words.cpp
   bindings/Workers.cpp)

@@ -28,8 +28,13 @@ add_library(KybosRuntime SHARED
   Contract/SpirvModule.cpp
   Reductions/Blocks.cpp
   Reductions/DeviceTotals.cpp
+  Reductions/Dyadic.cpp
+  Reductions/Estimate.cpp
   Reductions/ExactSum.cpp
+  Reductions/Moments.cpp
   Reductions/Natural.cpp
+  Reductions/Tiles.cpp
+  Reductions/Vectors.cpp
   Generators/DistributedSampler.cpp
   Generators/Generator.cpp
   Generators/Permutation.cpp
@@ -107,7 +112,17 @@ add_library(KybosRuntime SHARED
   Ranks/World.cpp
   Host/Calls.cpp
   Host/HostProgram.cpp
-  Host/Print.cpp)
+  Host/Print.cpp
+  Samples/Census.cpp
+  Samples/Extremes.cpp
+  Samples/Histogram.cpp
+  Samples/Keys.cpp
+  Samples/Means.cpp
+  Samples/Products.cpp
+  Samples/Quantiles.cpp
+  Samples/Sample.cpp
+  Samples/Selection.cpp
+  Samples/Survey.cpp)
 add_library(Kybos::Runtime ALIAS KybosRuntime)
 set_target_properties(KybosRuntime PROPERTIES EXPORT_NAME Runtime)
 target_compile_features(KybosRuntime PUBLIC cxx_std_20)

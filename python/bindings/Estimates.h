@@ -12,6 +12,8 @@ namespace kybos::python {
 nb::object toResult(std::span<const ExactSum> columns, const Result &result);
 nb::object toResult(std::span<const Estimate> columns, const Result &result);
 
+void bindSamples(nb::module_ &module);
+
 } // namespace kybos::python
 
 #endif // KYBOS_PYTHON_ESTIMATES_H

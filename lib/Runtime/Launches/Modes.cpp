@@ -15,20 +15,34 @@ struct Mode {
   std::string_view name;
   bool stores = false;
   /// Both are null unless the mode reduces.
-  std::unique_ptr<Accumulator> (*makeEmpty)(const Result &) = nullptr;
+  Accumulators (*makeEmpty)(const LaunchRequest &) = nullptr;
   Accumulators (*totalsOf)(const Launch &) = nullptr;
 };
 
 template <typename Column, std::span<Column> Launch::*Totals>
 constexpr Mode inColumns(std::string_view name) {
   return {name, false,
-          [](const Result &result) -> std::unique_ptr<Accumulator> {
-            return std::make_unique<Columns<Column>>(result);
+          [](const LaunchRequest &request) {
+            Accumulators empty;
+            for (const Result &result : request.kernel.signature().results)
+              empty.push_back(std::make_shared<Columns<Column>>(
+                  result, request.replicates));
+            return empty;
           },
           [](const Launch &launch) {
             return Columns<Column>::over(launch.kernel.signature().results,
                                          launch.*Totals);
           }};
+}
+
+/// A request that is only checked has no gathering yet.
+constexpr Mode gathered(std::string_view name) {
+  return {name, false,
+          [](const LaunchRequest &request) {
+            return request.gathering ? request.gathering->makeEmpty()
+                                     : Accumulators();
+          },
+          [](const Launch &launch) { return launch.gathering->totals; }};
 }
 
 const Mode &describe(LaunchMode mode) {
@@ -38,6 +52,7 @@ const Mode &describe(LaunchMode mode) {
       Mode{"map", true},
       inColumns<ExactSum, &Launch::sums>("sum"),
       inColumns<Estimate, &Launch::means>("mean"),
+      gathered("sample"),
   };
   return modes.at(static_cast<size_t>(mode));
 }
@@ -55,11 +70,9 @@ bool detail::reducesResults(LaunchMode mode) {
 }
 
 Accumulators detail::makeAccumulators(const LaunchRequest &request) {
-  Accumulators empty;
-  if (reducesResults(request.mode))
-    for (const Result &result : request.kernel.signature().results)
-      empty.push_back(describe(request.mode).makeEmpty(result));
-  return empty;
+  return reducesResults(request.mode)
+             ? describe(request.mode).makeEmpty(request)
+             : Accumulators();
 }
 
 Accumulators detail::totalsOf(const Launch &launch) {

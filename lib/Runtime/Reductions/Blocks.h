@@ -24,6 +24,16 @@ struct Totals {
 void addValues(Totals totals, DType dtype, const void *values, size_t count,
                size_t stride);
 
+/// Adds each x[i] * y[i]. The total means nothing unless all are finite.
+void addProducts(SquareDigits &total, const double *x, const double *y,
+                 size_t count);
+
+/// Neighbouring columns of a result, which one vector holds.
+inline constexpr size_t tileWidth = 8;
+/// Adds such columns of `count` rows, which start `stride` elements apart.
+void addTile(std::span<const Totals, tileWidth> totals, DType dtype,
+             const void *rows, size_t count, size_t stride);
+
 } // namespace kybos::detail
 
 #endif // KYBOS_LIB_RUNTIME_REDUCTIONS_BLOCKS_H

@@ -5,8 +5,8 @@
 #define KYBOS_LIB_RUNTIME_REDUCTIONS_COLUMNS_H
 
 #include "Reductions/Accumulator.h"
+#include "Reductions/Moments.h"
 #include "kybos/Runtime/DeviceAbi.h"
-#include "kybos/Runtime/ExactSum.h"
 
 namespace kybos::detail {
 
@@ -49,6 +49,9 @@ public:
   DeviceLayout layout() const override {
     if (columns.empty())
       return {abi::sumEntry(result.dtype)};
+    if constexpr (hasSquares)
+      if (!columns.front().replicates().empty())
+        return {};
     abi::Reduction reduction(result, hasSquares);
     return {reduction.entry(), reduction.totalsBytes() / sizeof(int64_t),
             abi::Reduction::maxRows,
@@ -60,9 +63,8 @@ public:
             }};
   }
 
-  void add(const std::byte *rows, int64_t /*first*/, int64_t count) override {
-    for (size_t j = 0, size = sizeOf(result.dtype); j < columns.size(); ++j)
-      columns[j].add(rows + j * size, count, columns.size());
+  void add(const std::byte *rows, int64_t first, int64_t count) override {
+    Moments::addRows(columns, rows, first, count);
   }
 
   void merge(const Accumulator &other) override {

@@ -42,6 +42,31 @@ std::vector<uint32_t> Natural::digitsFrom(int lowerExponent) const {
   return all;
 }
 
+uint32_t Natural::digitAt(int lowest) const {
+  int index = (lowest - exponent) / digitBits;
+  return index >= 0 && index < std::ssize(digits) ? digits[index] : 0;
+}
+
+Natural Natural::timesPowerOfTwo(int power) const {
+  int shift = power & (digitBits - 1);
+  return *this * Natural({uint32_t{1} << shift}, power - shift);
+}
+
+Natural Natural::operator+(const Natural &other) const {
+  int lowest = std::min(exponent, other.exponent);
+  std::vector<uint32_t> left = digitsFrom(lowest);
+  std::vector<uint32_t> right = other.digitsFrom(lowest);
+  left.resize(std::max(left.size(), right.size()) + 1);
+  right.resize(left.size());
+  uint64_t running = 0;
+  for (size_t i = 0; i < left.size(); ++i) {
+    running += uint64_t{left[i]} + right[i];
+    left[i] = running;
+    running >>= digitBits;
+  }
+  return {std::move(left), lowest};
+}
+
 Natural Natural::operator*(const Natural &other) const {
   std::vector<uint32_t> product(digits.size() + other.digits.size());
   for (size_t i = 0; i < digits.size(); ++i) {

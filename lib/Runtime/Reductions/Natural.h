@@ -5,6 +5,8 @@
 
 #include "Reductions/FixedPoint.h"
 
+#include <vector>
+
 namespace kybos::detail {
 
 /// A non-negative number of any size: an integer times a power of two.
@@ -21,6 +23,14 @@ public:
     return {{number.digits.begin(), number.digits.end()}, Lowest};
   }
 
+  bool isZero() const { return digits.empty(); }
+  /// The exponent just above the highest bit, of a number that is not zero.
+  int top() const;
+  /// The 32 bits from 2^lowest up. `lowest` is a multiple of 32.
+  uint32_t digitAt(int lowest) const;
+
+  Natural timesPowerOfTwo(int power) const;
+  Natural operator+(const Natural &other) const;
   Natural operator*(const Natural &other) const;
   /// Zero if `other` is the larger.
   Natural operator-(const Natural &other) const;
@@ -36,8 +46,6 @@ private:
   Natural(std::vector<uint32_t> all, int lowest);
   /// The digits for a lower exponent.
   std::vector<uint32_t> digitsFrom(int lowerExponent) const;
-  /// The exponent just above the highest bit.
-  int top() const;
   /// The bits from 2^lowest up; sets `hasMore` if any lie below.
   UInt128 bitsFrom(int lowest, bool &hasMore) const;
 

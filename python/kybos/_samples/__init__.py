@@ -1,0 +1,1 @@
+"""What `kybos._sample` is made of."""
