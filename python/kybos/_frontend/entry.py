@@ -176,7 +176,8 @@ class _Kernel:
         function = emission.Function(program, solution, values)
         flat = [] if is_none(result) else list(interface.named_leaves(result))
         with function.placing_faults():
-            results = _results(function, result, [leaf for _, leaf in flat])
+            promised = hints.annotation_of(shared.captures, self.source, "return")
+            results = _results(function, result, promised)
             function.builder.emit(f"kybos.return{typed_list(results)}")
         if shared.has_transfers:
             from kybos._frontend import aliasing
@@ -332,16 +333,20 @@ def _load_elements(
 
 
 def _results(
-    function: emission.Function, result: Value, flat: list[Value]
+    function: emission.Function, result: Value, annotation: Any
 ) -> list[Scalar | Memory]:
     routine, returned = function.solution.routine, iter(function.write_body())
     function.place = routine.last_return
     results: list[Scalar | Memory] = []
-    for part in flat or ([] if is_none(result) else [result]):
+    parts = [leaf for _, leaf in interface.named_leaves(result)] or [result]
+    types = interface.result_types(result, annotation)
+    for part in () if is_none(result) else parts:
+        stored = next(types, None)
         if isinstance(part, Term):
             number = part if isinstance(part, Literal) else next(returned)
             assert not isinstance(number, Cursor)
-            results.append(cast(function.builder, number, number.type.settled))
+            type_ = stored if stored and stored.is_half else number.type.settled
+            results.append(cast(function.builder, number, type_))
         elif isinstance(part, Array) and part.storage == "local" and part.root is part:
             results.append(function.value_of(part))
         else:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from kybos import _layouts
 from kybos._frontend.emit.ir import Builder, quote
 from kybos._frontend.emit.values import Cursor, Memory, Opaque, Operand, Scalar, Span
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import registry
+from kybos._frontend.library import operators, registry
 from kybos._frontend.limits import MAX_RANK
 from kybos._frontend.resolve import hints
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.routine import Array, Resource, Stream, Term
 from kybos._frontend.types import I64, Type, type_of_dtype
-from kybos._frontend.values import Record, Value, leaves
+from kybos._frontend.values import Record, Value, as_number, leaves
 from kybos._records import build, field_names, is_record
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, Index
@@ -87,7 +88,9 @@ class Parameters:
 
     def _add_leaf(self, path: str, meaning: Any) -> Value:
         if type_ := hints.scalar_type(meaning):
-            return self.add_passed(path, type_)
+            number = as_number(self.add_passed(path, type_))
+            code = self._frame.code
+            return operators.through_half(code, number, type_) if type_.is_half else number
         if isinstance(meaning, ArrayAnnotation):
             if not 0 <= meaning.rank <= MAX_RANK:
                 raise Refusal(f"an array has 0 to {MAX_RANK} axes")
@@ -131,6 +134,21 @@ def named_leaves(value: Value, path: str = "") -> Iterator[tuple[str, Value]]:
     for key, part in zip(keys, value, strict=True):
         inner = _layouts.join(path, key) if path else str(key)
         yield from named_leaves(part, inner)
+
+
+def result_types(result: Value, annotation: Any) -> Iterator[Type | None]:
+    """For each leaf, the type that its annotation gives it, if that is a number's."""
+    if not isinstance(result, tuple):
+        yield hints.scalar_type(annotation)
+        return
+    parts = list(get_args(annotation))
+    if isinstance(result, Record) and is_record(result.kind):
+        with contextlib.suppress(TypeError):
+            parts = list(_layouts.fields_of(result.kind).values())
+    if len(parts) != len(result) or ... in parts:
+        parts = (parts[:1] or [Any]) * len(result)
+    for pair in zip(result, parts, strict=True):
+        yield from result_types(*pair)
 
 
 def _assemble(form: Any, flat: Iterator[Any]) -> Any:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from kybos._frontend.source import Node, Source
-from kybos._frontend.types import BOOL, I64, WEAK_FLOAT, WEAK_INT, Type
+from kybos._frontend.types import BOOL, F32, I64, WEAK_FLOAT, WEAK_INT, Type
 
 Slot: TypeAlias = tuple[str | int, ...]
 """A variable's name, then the way into its tuples."""
@@ -116,6 +116,15 @@ class Count(Term):
     type = I64
     indexes_small_array = False
     """If so, unrolling the loop lets that array stay in registers."""
+
+
+class Widened(Term):
+    """An f32 that a 16-bit float holds exactly."""
+
+    type = F32
+
+    def __init__(self, half: Type) -> None:
+        self.half = half
 
 
 class Drawn(Term):

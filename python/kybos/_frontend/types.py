@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+import importlib
 from typing import Any
 
 import numpy as np
@@ -38,12 +40,24 @@ class Type:
         self.is_weak = firmness <= Firmness.OPEN
         self.is_float = kind == "f"
         self.is_integer = kind in "iu"
-        self.mlir = f"{'f' if self.is_float else 'i'}{bits}"
+        self.mlir = name if name == "bf16" else f"{'f' if self.is_float else 'i'}{bits}"
         self.size = max(bits // 8, 1)
-        self.dtype: np.dtype[Any] = np.dtype(f"{kind}{self.size}")
+        self.is_half = self.is_float and bits == 16
+        """Whether it is only for storage: no number in a kernel has such a type."""
 
     def __repr__(self) -> str:
         return self.name
+
+    @functools.cached_property
+    def dtype(self) -> np.dtype[Any]:
+        if self is BF16:
+            return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+        return np.dtype(f"{self.kind}{self.size}")
+
+    @property
+    def loaded(self) -> Type:
+        """The type of a number that is read from an array of this type."""
+        return F32 if self.is_half else self
 
     @property
     def phrase(self) -> str:
@@ -69,6 +83,7 @@ BOOL = Type("bool", "b", 1)
 I8, I16, I32, I64 = (Type(f"i{bits}", "i", bits) for bits in (8, 16, 32, 64))
 U8, U16, U32, U64 = (Type(f"u{bits}", "u", bits) for bits in (8, 16, 32, 64))
 F32, F64 = (Type(f"f{bits}", "f", bits) for bits in (32, 64))
+F16, BF16 = (Type(name, "f", 16) for name in ("f16", "bf16"))
 WEAK_INT = Type("Python int", "i", 64, Firmness.WEAK)
 WEAK_FLOAT = Type("Python float", "f", 64, Firmness.WEAK)
 OPEN_INT = Type("integer", "i", 64, Firmness.OPEN)
@@ -77,7 +92,7 @@ UNKNOWN_INT = Type("integer", "i", 64, Firmness.UNKNOWN)
 UNKNOWN_FLOAT = Type("float", "f", 64, Firmness.UNKNOWN)
 
 BY_NAME = {x.name: x for x in (BOOL, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64)}
-_BY_DTYPE = {type_.dtype: type_ for type_ in BY_NAME.values()}
+_BY_DTYPE = {type_.dtype: type_ for type_ in (*BY_NAME.values(), F16)}
 _INTEGERS = {x.firmness: x for x in (WEAK_INT, OPEN_INT)}
 _FLOATS = {x.firmness: x for x in (WEAK_FLOAT, OPEN_FLOAT, UNKNOWN_FLOAT, F64)}
 LARGEST_I64 = 2**63 - 1
@@ -89,10 +104,10 @@ def type_of_dtype(dtype: Any) -> Type:
         dtype = without_alias(dtype)
         if dtype is not None:
             dtype = np.dtype(dtype)
-            return _BY_DTYPE[dtype]
+            return _BY_DTYPE.get(dtype) or {"bfloat16": BF16}[dtype.name]
     except (TypeError, ValueError, KeyError, NameError):
         pass
-    names = ", ".join(type_.cast for type_ in BY_NAME.values())
+    names = ", ".join(type_.cast for type_ in (*BY_NAME.values(), F16, BF16))
     raise Refusal(f"kernels have no type {dtype}; use one of {names}")
 
 
@@ -142,6 +157,8 @@ def promote_all(*types: Type) -> Type:
 
 def converts_to(source: Type, target: Type) -> bool:
     """Whether no cast is needed: only where the two would meet in `target`."""
+    if target.is_half:
+        return True
     try:
         return promote(source, target) is target
     except Mismatch:

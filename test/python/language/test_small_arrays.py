@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kybos as kb
+from kybos._frontend import translate_kernel
 from language.oracle import agrees_with_numpy, run
 
 VECTOR = np.array([0.5, -1.25, 3.0, 2.0, -0.75])
@@ -258,3 +259,49 @@ def test_draws_fill_a_comprehension_in_order():
     )
     for pair in zip(actual, expected, strict=True):
         np.testing.assert_array_equal(*pair, strict=True)
+
+
+def test_a_kernel_is_specialised_only_for_the_extents_that_it_needs():
+    @kb.func
+    def padded(x):
+        n = len(x)
+        out = np.zeros(n + 2)
+        out[1:-1] = x
+        return out
+
+    def k(i: kb.Index, x: Vector, m: Matrix):
+        return padded(x[1:] * m[i, 0]), m[i] / 2
+
+    for size in (5, 2, 1):
+        agrees_with_numpy(k, 3, VECTOR[:size], MATRIX)
+    extents = translate_kernel(k, shapes={"x": (5,), "m": (4, 5)}).extents
+    assert extents == {("x", 0): 5, ("m", 1): 5}
+
+
+def test_a_result_may_have_several_axes_or_be_a_view():
+    def k(i: kb.Index, m: Matrix):
+        grid = m * i
+        return grid, grid.T[::2], m[i], np.ones((2, 1, 3), bool)
+
+    agrees_with_numpy(k, 4, MATRIX)
+
+
+def test_an_extent_of_one_is_broadcast_as_the_kernel_runs():
+    def k(i: kb.Index, x: Vector):
+        out = np.ones(3)
+        out *= x[: 1 + 2 * (i % 2)]
+        return out
+
+    agrees_with_numpy(k, 2, VECTOR)
+
+
+def test_small_arrays_end_in_registers():
+    def walk(i: kb.Index):
+        position, direction = np.zeros(3), np.array([1.0, 0.5, i])
+        while position[0] < i:
+            direction = reflected(direction, position)
+            position = position + sum(direction * direction) * abs(direction)
+        return position[2]
+
+    assert "alloca" in kb.kernel(walk).ir()
+    assert "alloca" not in kb.kernel(walk).ir("portable")

@@ -10,7 +10,9 @@ from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Mismatch, Refusal
 from kybos._frontend.routine import Literal
 from kybos._frontend.types import (
+    BF16,
     BOOL,
+    F16,
     F32,
     F64,
     I64,
@@ -21,6 +23,9 @@ from kybos._frontend.types import (
     Type,
     converts_to,
 )
+
+# The least magnitudes that round to infinity.
+_HALF_LIMITS = {F16: 65520.0, BF16: (2 - 2**-8) * 2.0**127}
 
 
 def _round(number: float, type_: Type) -> float:
@@ -83,10 +88,29 @@ def _check_fit(builder: Builder, number: Scalar, result: Scalar) -> None:
         builder.check(fits, "value", "a Python float does not fit in f32")
 
 
+def _narrowed(builder: Builder, number: Number, type_: Type) -> Scalar:
+    """To a 16-bit float, rounded once."""
+    if isinstance(number, Literal) and _HALF_LIMITS[type_] <= abs(number.value) < math.inf:
+        raise Refusal(
+            f"this number does not fit in {type_.name}; write math.inf, or use f32"
+        )
+    wide = cast(builder, number, F32 if number.type is F32 else F64)
+    return builder.value(type_, f"arith.truncf {wide.ssa} : {wide.mlir} to {type_.mlir}")
+
+
+def loaded(builder: Builder, number: Scalar) -> Scalar:
+    """A 16-bit float as the f32 that a kernel computes with."""
+    if not number.type.is_half:
+        return number
+    return builder.value(F32, f"arith.extf {number.ssa} : {number.mlir} to f32")
+
+
 def cast(builder: Builder, number: Number, type_: Type) -> Scalar:
     """Converts as `kb.f32(x)` does. A Python int must fit; other integers wrap."""
     if type_ is BOOL and number.type is not BOOL:
         number = truth(builder, number)
+    if type_.is_half and number.type is not type_:
+        return _narrowed(builder, number, type_)
     if isinstance(number, Literal):
         return builder.constant(type_, fitted(number.value, type_))
     if number.type is type_:

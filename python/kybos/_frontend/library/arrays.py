@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from kybos._frontend.emit import values as emitted
-from kybos._frontend.emit.conversions import cast, convert, fitted, position
+from kybos._frontend.emit.conversions import cast, convert, fitted, loaded, position
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Memory, Number, Scalar
 from kybos._frontend.errors import Refusal
@@ -30,6 +30,7 @@ from kybos._frontend.routine import (
     Literal,
     Place,
     Term,
+    Widened,
     typed_term,
 )
 from kybos._frontend.types import I64, Type, promote_all
@@ -55,7 +56,8 @@ class _Address:
 
 
 def _load(builder: Builder, type_: Type, address: _Address) -> Scalar:
-    return builder.value(type_, f"memref.load {address.text} : {address.mlir}")
+    text = f"memref.load {address.text} : {address.mlir}"
+    return loaded(builder, builder.value(address.type, text))
 
 
 def _as_element(builder: Builder, address: _Address, number: Number) -> Scalar:
@@ -187,7 +189,10 @@ class Element(Place):
 
     def load(self) -> Term:
         code, element = self._code, self.array.element
-        term = code.term(element.type or (lambda type_: type_), [element])
+        if element.type and element.type.is_half:
+            term: Term = Widened(element.type)
+        else:
+            term = code.term(element.type or (lambda type_: type_.loaded), [element])
         code.add(Apply(_load, [self], [term]))
         return term
 

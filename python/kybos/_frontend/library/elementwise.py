@@ -230,7 +230,8 @@ def build(
     element = element or (element_of(code, *own) if own else typed_term(F64))
     constants = [x.value for _, x in leaves(value) if isinstance(x, Literal | Constant)]
     type_ = element.type
-    if type_ and casts and len(entries) == len(constants) > MAX_SMALL_ARRAY:
+    is_plain = casts and type_ and not type_.is_half
+    if type_ and is_plain and len(entries) == len(constants) > MAX_SMALL_ARRAY:
         if type_.kind != "b":
             constants = [fitted(number, type_) for number in constants]
         data = np.array(constants, type_.dtype).reshape(shape)

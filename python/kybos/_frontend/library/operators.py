@@ -17,7 +17,7 @@ from kybos._frontend.library import arithmetic
 from kybos._frontend.library.arithmetic import BITWISE, FOLDS, SHIFTS, Operator
 from kybos._frontend.limits import limit_bits
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Known, Literal, Term
+from kybos._frontend.routine import Apply, Known, Literal, Term, Widened
 from kybos._frontend.types import (
     BOOL,
     I64,
@@ -233,10 +233,23 @@ def _known_as(number: Term, type_: Type) -> Known | None:
     return None
 
 
+def through_half(code: Recorder, number: Term, half: Type) -> Term:
+    """Rounds to a 16-bit float, and gives that as an f32."""
+
+    def emit(builder: Builder, _: Type, x: Number) -> Scalar:
+        return conversions.loaded(builder, conversions.cast(builder, x, half))
+
+    term = Widened(half)
+    code.add(Apply(emit, [number], [term]))
+    return term
+
+
 def cast(code: Recorder, number: Term, type_: Type) -> Term:
     """As in `kb.f32(x)`."""
     if type_ is BOOL:
         return truth(code, number)
+    if type_.is_half:
+        return through_half(code, number, type_)
     known = _known_as(number, type_)
     return code.compute(
         type_, lambda b, _, x: conversions.cast(b, x, type_), number, known=known
@@ -245,6 +258,8 @@ def cast(code: Recorder, number: Term, type_: Type) -> Term:
 
 def convert(code: Recorder, number: Term, type_: Type, place: str) -> Term:
     """Converts to the type of an annotation, if that needs no cast."""
+    if type_.is_half:
+        return through_half(code, number, type_)
     return code.compute(
         type_,
         lambda builder, _, x: conversions.convert(builder, x, type_, place),

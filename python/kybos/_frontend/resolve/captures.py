@@ -192,7 +192,7 @@ class Captures:
                     f"`{name}` has a mask; capture `{name}.filled(...)` instead"
                 )
             if value.ndim == 0:
-                return Constant(type_, value.item())
+                return Constant(type_.loaded, value.item())
             if value.size == 0:
                 raise Refusal(f"`{name}` is empty; pass it to the kernel as a kb.Array")
             return Array(type_, value.shape, name, "table", np.asarray(value))
