@@ -31,6 +31,7 @@ def test_a_store_rounds_and_a_load_gives_f32(half):
     @kb.kernel
     def k(i: kb.Index, x: kb.Array[kb.f32], out: kb.Array[half], extra: half):
         out[i] = x[i]
+        own = np.ones(2, half)
         for _ in range(2):
             own = np.zeros(2, half)
             own[1] += x[i]

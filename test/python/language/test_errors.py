@@ -62,7 +62,7 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("for x in $range(2.5): pass", "int(...)"),
         ("x = $nowhere", "define it"),
         ("x = $x + 1", "give it a value"),
-        ("$print(i)", "return the value"),
+        ("x = $f'{i}'", "`print`"),
         ("x = $sorted((1, 2))", "`for` loop"),
         ("x = $plain(1)", "decorate it with `@kb.func`"),
         ("x = $THING.method()", "decorate the method"),
@@ -86,7 +86,7 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("b = a\nfor _ in range(i): b = m\nx = $b[0]", "cannot choose between"),
         ("return $math", "a number, an array"),
         ("$if i: return 1", "add a `return`"),
-        ("$assert i, f'{a[0]}'", "integers"),
+        ("$assert i, f'{i} {i} {i}'", "up to 2 numbers"),
     ],
 )
 def test_an_error_shows_its_place_and_a_remedy(load, body, remedy):

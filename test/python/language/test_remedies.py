@@ -5,7 +5,6 @@ import pytest
 
 import kybos as kb
 from kybos._frontend import translate_kernel
-from language.oracle import run
 
 PRELUDE = """
 import dataclasses, typing
@@ -125,5 +124,5 @@ def test_a_failure_names_the_users_line(load, body, error, message):
     text = source_with(body)
     user, line = load(text), text.count("\n") + 1
     with pytest.raises(error, match=message) as caught:
-        run(kb.kernel(user.k), 1, 3, np.zeros(3), np.zeros((3, 3)))
+        kb.kernel(user.k).launch(1, 3, np.zeros(3), np.zeros((3, 3)))
     assert f"{user.__file__}:{line}:" in str(caught.value)

@@ -85,8 +85,8 @@ def _add_atomically(builder: Builder, address: _Address, number: Number) -> None
         remedy = "count in a wider array"
         if type_.is_float:
             remedy = (
-                "a float sum would depend on the items' order, so add to a kb.Tally, "
-                "add scaled integers, or use the kernel's `.sum`"
+                "a float sum would depend on the items' order, so annotate it as a "
+                "kb.Tally, which adds exactly, or add scaled integers"
             )
         raise Refusal(
             "kb.atomic_add needs an array of i32, i64, u32 or u64, but "
@@ -114,9 +114,9 @@ def _require_ownership(builder: Builder, address: _Address) -> None:
     if not ownerships[name]:
         raise Refusal(
             f"other items may update this element of `{name}` at the same time; "
-            f"make `{name}` a kb.Tally, write `kb.atomic_add({name}, index, value)` "
-            f"for integers, or index `{name}` by the kb.Index parameter, on the same "
-            "axis in every update"
+            "annotate it as a kb.Tally, which adds exactly, or write "
+            f"`kb.atomic_add({name}, index, value)` for integers, or index `{name}` "
+            "by the kb.Index parameter, on the same axis in every update"
         )
 
 

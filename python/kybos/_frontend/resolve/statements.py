@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import assertions, registry
 from kybos._frontend.library.arrays import Element, is_element
-from kybos._frontend.resolve import closures, dispatch, hints, iterables, loops, results
+from kybos._frontend.resolve import closures, dispatch, displays, hints, iterables, loops, results
 from kybos._frontend.resolve.expressions import condition, evaluate, number, operand
 from kybos._frontend.resolve.frame import Frame, Return
 from kybos._frontend.resolve.unsupported import refuse_syntax
@@ -21,7 +21,6 @@ from kybos._frontend.routine import (
     Literal,
     Slot,
     Stream,
-    Term,
     Unreachable,
 )
 from kybos._frontend.values import NONE, UNNAMED, Static, Value, describe
@@ -205,28 +204,22 @@ def _raise(frame: Frame, node: ast.Raise) -> None:
     if not named or node.cause or (call and (call.args[1:] or call.keywords)):
         raise Refusal("in a kernel, write `raise ValueError('message')`")
     kind = assertions.kind_of(evaluate(frame, named))
-    message = _message(frame, call.args[0]) if call and call.args else []
-    assertions.check(frame.code, Literal(False), message or ["raised"], kind)
+    message = _message(frame, call.args[0]) if call and call.args else "raised"
+    assertions.check(frame.code, Literal(False), [message], kind)
     frame.code.add(Unreachable())
     frame.variables.leave()
 
 
-def _assertion_message(frame: Frame, node: ast.Assert) -> list[str | Term]:
+def _assertion_message(frame: Frame, node: ast.Assert) -> list[str | Value]:
     if node.msg is None:
         return ["assertion failed"]
-    return ["assertion failed: ", *_message(frame, node.msg)]
+    return ["assertion failed: ", _message(frame, node.msg)]
 
 
-def _message(frame: Frame, node: ast.expr) -> list[str | Term]:
-    parts: list[str | Term] = []
-    for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
-        if isinstance(part, ast.FormattedValue):
-            parts.append(number(frame, part.value))
-            if part.conversion != -1 or part.format_spec:
-                raise assertions.refuse_message()
-            continue
-        value = evaluate(frame, part)
-        if not (isinstance(value, Static) and isinstance(value.value, str)):
-            raise assertions.refuse_message()
-        parts.append(value.value)
-    return parts
+def _message(frame: Frame, node: ast.expr) -> Value:
+    if isinstance(node, ast.JoinedStr):
+        return displays.text_of(node, lambda part: evaluate(frame, part))
+    value = evaluate(frame, node)
+    if not (isinstance(value, Static) and isinstance(value.value, str)):
+        raise assertions.refuse_message()
+    return value

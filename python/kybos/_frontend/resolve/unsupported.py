@@ -29,7 +29,7 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Lambda: ("`lambda`", _DEF),
     ast.AsyncFunctionDef: ("`async`", _DEF),
     ast.ClassDef: ("`class`", _OUTSIDE),
-    ast.JoinedStr: ("strings", _RESULT),
+    ast.JoinedStr: ("strings", "give the f-string to `print`, `assert` or `raise`"),
     ast.Starred: ("`*` unpacking here", "name each element"),
     ast.Yield: ("`yield`", _RESULT),
     ast.Try: ("`try`", "test the condition with `if`"),
@@ -43,7 +43,6 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Match: ("`match`", "write `if` and `elif`"),
 }
 _BUILTINS = {
-    "print": _RESULT,
     "sorted": _LOOP,
     **{
         name: f"it works only as `for ... in {name}(...)`"
