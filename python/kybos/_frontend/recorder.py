@@ -115,17 +115,20 @@ class Recorder:
         self._block = outer
         block += jumps
 
-    def repeat(self, count: Term, body: Callable[[Term], object]) -> None:
+    def repeat(
+        self, count: Term, body: Callable[[Term], object], limit: int | None = None
+    ) -> None:
         """A loop that calls `body` with its counter. That may draw, but not assign."""
         carried: Carrying = {}
         counter = Counter([count], Count(), self.place)
+        counter.number.limit = limit
         loop, outer = Loop(counter, carried), set(self.frame.variables.bindings)
         with self.inside(loop.body):
             body(counter.number)
         for step in steps_in(loop.body):
-            is_draw = isinstance(step, Set) and isinstance(step.value, Stream)
-            if isinstance(step, Set) and is_draw and step.slot[0] in outer:
-                carried[step.slot] = None
+            match step:
+                case Set(value=Stream()) if step.slot[0] in outer:
+                    carried[step.slot] = None
         self.add(loop)
 
     def current(self, stream: Stream) -> Stream:

@@ -114,6 +114,8 @@ class Count(Term):
     """The number that a loop's counter is at."""
 
     type = I64
+    limit: int | None = None
+    """What it stays below, where that is known though its loop's bound is not."""
     indexes_small_array = False
     """If so, unrolling the loop lets that array stay in registers."""
 
@@ -313,7 +315,7 @@ class Allocate(Step):
 
 
 class Transfer(Step):
-    """Where a path ends, copies arrays into those that stand for them after the join."""
+    """Ends a path by copying arrays into those that stand for them after a join."""
 
     def __init__(self, sources: dict[Array, Array], copying: Block) -> None:
         self.sources, self.copying = sources, copying

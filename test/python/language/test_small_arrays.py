@@ -244,6 +244,26 @@ def test_views_of_arguments_need_no_specialising():
     assert "alloca" not in kernel.ir()
 
 
+def test_an_item_updates_its_own_slice():
+    @kb.kernel
+    def k(i: kb.Index, out: Vector):
+        out[2 * i : 2 * i + 2] += i
+
+    out = VECTOR.copy()
+    k.launch(4, out)
+    np.testing.assert_array_equal(out, VECTOR + [0, 0, 1, 1, 2])
+
+
+def test_the_length_of_a_slice_of_a_slice_is_a_size():
+    def k(i: kb.Index):
+        size = len(np.zeros(6)[:i][i % 2 :])
+        if i == 3:
+            return -1.0
+        return sum(np.ones(size))
+
+    agrees_with_numpy(k, 8)
+
+
 def test_draws_fill_a_comprehension_in_order():
     def together(rng: kb.Rng):
         return np.array([math.exp(rng.random()) for _ in range(20)]), rng.bits()

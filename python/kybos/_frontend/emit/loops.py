@@ -9,7 +9,7 @@ from kybos._frontend.emit.ir import Region, type_list, typed_list
 from kybos._frontend.emit.paths import Path, changed_slots, flag_of
 from kybos._frontend.emit.ranges import Range
 from kybos._frontend.emit.unrolling import is_unrolled, write_unrolled
-from kybos._frontend.emit.values import Cursor, Held, Moving, Number, Scalar, Unusable
+from kybos._frontend.emit.values import Cursor, Held, Moving, Number, Scalar, Span, Unusable
 from kybos._frontend.errors import Mismatch
 from kybos._frontend.routine import (
     Block,
@@ -99,7 +99,10 @@ def _write_for(function: Function, loop: Loop, numbers: Range) -> None:
     body: Region = []
     with builder.inside(body, is_loop=True):
         flow.start(before | carried.arguments)
-        function.values[loop.counter.number] = numbers.at(counter)
+        number = numbers.at(counter)
+        if limit := loop.counter.number.limit:
+            number = Scalar(number.type, number.ssa, Span(0, 0, limit - 1))
+        function.values[loop.counter.number] = number
         function.write(loop.body)
         carried.end_iteration()
 

@@ -163,6 +163,10 @@ class View(Array, Composite):
         """The most elements on an axis, if their number may differ between items."""
         return None
 
+    def limit(self, axis: int) -> int | None:
+        """As `capacity`, if the view knows that without asking its base."""
+        return None
+
 
 class Element(Place):
     """One element of an array."""

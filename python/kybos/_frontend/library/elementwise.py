@@ -24,6 +24,7 @@ from kybos._frontend.routine import (
     Assigned,
     Block,
     Constant,
+    Extent,
     Literal,
     Read,
     Term,
@@ -44,7 +45,11 @@ def for_each(
     if len(index) == len(shape):
         body(*index)
     else:
-        code.repeat(shape[len(index)], lambda j: for_each(code, shape, body, *index, j))
+        size = shape[len(index)]
+        limit = None
+        if isinstance(size, Extent) and isinstance(size.array, arrays.View):
+            limit = size.array.limit(size.axis)
+        code.repeat(size, lambda j: for_each(code, shape, body, *index, j), limit)
 
 
 def _stored_type(*types: Type) -> Type:
@@ -114,13 +119,12 @@ def tabulate(
         value = function(*index)
         gives_tuple = isinstance(value, tuple)
         for part in value if isinstance(value, tuple) else [value]:
-            is_array = isinstance(part, Array)
             inner = sizes.fixed_shape(code, part) if isinstance(part, Array) else ()
             own = part.element if isinstance(part, Array) else as_number(part)
             whole = sizes.sizes_from(code, [*outer, *inner])
             array = _room(code, element or element_of(code, own), whole)
             results.append((array, whole))
-            if is_array:
+            if isinstance(part, Array):
                 rest = [views.Axis(n, x) for n, x in enumerate(inner, len(index))]
                 row = views.Window(array, [*index, *[0] * len(inner)], rest)
                 fill(code, row, part, casts=True)
@@ -248,7 +252,7 @@ def build(
 def as_array(code: Recorder, value: Value) -> Array:
     if not isinstance(value, Array | tuple | Term):
         raise Refusal(f"expected an array, not {describe(value)}")
-    return value if isinstance(value, Array) else build(code, value)
+    return views.unlisted(value) if isinstance(value, Array) else build(code, value)
 
 
 def flattened(code: Recorder, array: Array) -> Array:

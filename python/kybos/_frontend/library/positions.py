@@ -21,7 +21,7 @@ MISMATCH = "axes of {} and {} elements cannot be broadcast together"
 
 
 def checked(code: Recorder, array: Array, axis: int, index: Term) -> int | Term:
-    """An index as it counts from the start. One that is out of range fails the launch."""
+    """An index as it counts from the start. One out of range fails the launch."""
     size, known = array.shape[axis], known_integer(index)
     if size is not None and known is not None and -size <= known < size:
         constant_of(code, index, "an index")
@@ -77,6 +77,9 @@ def clamped(
         )
         if step:
             return [start, Range(builder, [start, stop, step]).length(), step]
+        # A start that clamping has moved has no elements after it.
+        if first and first.span and first.span.low >= 0 and first.span.stride:
+            start = Scalar(I64, start.ssa, first.span)
         return [
             start,
             apply("arith.maxsi", apply("arith.subi", stop, start), zero),

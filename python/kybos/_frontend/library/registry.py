@@ -13,7 +13,6 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
-import pkgutil
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -97,6 +96,8 @@ def parameter(kind: ParameterKind) -> ParameterKind:
 
 @functools.cache
 def _import_library() -> None:
+    import pkgutil
+
     for module in pkgutil.walk_packages(library.__path__, f"{library.__name__}."):
         importlib.import_module(module.name)
 

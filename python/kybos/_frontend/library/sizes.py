@@ -53,20 +53,27 @@ def size_from(code: Recorder, value: Value | Size | int) -> Size:
     while isinstance(origin, Read | Assigned):
         origin = origin.inputs[0]
     if isinstance(origin, Extent) and isinstance(origin.array, arrays.View):
-        capacity = origin.array.capacity(code, origin.axis)
+        # The view's own numbers may be out of reach here, so any steps are dropped.
+        with code.inside([]):
+            capacity = origin.array.capacity(code, origin.axis)
         if capacity is not None:
             return Size(length, capacity)
     code.frame.program.extents.specialise_for(length)
     raise Refusal(
-        "the size of a local array must be a constant integer, or come from the extents "
+        "the size of a local array must be a constant, or come from the extents "
         "of arguments; capture it as a constant, or make the largest array that may be "
         "needed and slice it, as in `np.zeros(100)[:n]`"
     )
 
 
+def parts_of(shape: Shape) -> list[Value | Size | int]:
+    if isinstance(shape, Size) or not isinstance(shape, Sequence):
+        return [shape]
+    return list(shape)
+
+
 def sizes_from(code: Recorder, shape: Shape) -> list[Size]:
-    is_single = isinstance(shape, Size) or not isinstance(shape, Sequence)
-    parts: Sequence[Value | Size | int] = [shape] if is_single else shape  # type: ignore[assignment, list-item]
+    parts = parts_of(shape)
     if len(parts) > MAX_RANK:
         raise Refusal(f"an array has at most {MAX_RANK} axes; merge some of them")
     return [size_from(code, part) for part in parts]

@@ -61,7 +61,7 @@ def _advance(code: Recorder, start: Integer, index: Term, step: Integer) -> Term
 
 
 class Window(View):
-    """Steps along the base's axes from a first element, and keeps some of them still."""
+    """Steps along some of the base's axes, from a first element."""
 
     def __init__(
         self, base: Array, starts: Sequence[Integer], axes: Sequence[Axis]
@@ -123,8 +123,12 @@ class Window(View):
             return None
         if entry.varies:
             return sizes.size_from(code, extent(code, base, entry.source)).capacity
-        is_open = isinstance(base, View) and base.shape[entry.source] is None
-        return base.capacity(code, entry.source) if is_open else None  # type: ignore[attr-defined]
+        if isinstance(base, View) and base.shape[entry.source] is None:
+            return base.capacity(code, entry.source)
+        return None
+
+    def limit(self, axis: int) -> int | None:
+        return self._axes[axis].most
 
 
 class Reshaped(View):
@@ -211,12 +215,23 @@ def transposed(code: Recorder, array: Array, axes: Sequence[int]) -> Array:
     return Window(array, [0] * len(axes), list(map(Axis, axes)))
 
 
+def unlisted(array: Array) -> Array:
+    """A list as an array, whose operators are NumPy's."""
+    if not array.is_list:
+        return array
+    view = Window(array, [0] * len(array.shape), list(map(Axis, range(len(array.shape)))))
+    view.is_list = False
+    return view
+
+
 def prefix(array: Array, shape: Sequence[sizes.Size]) -> Array:
     """The first elements on each axis, of a local array that has room for them."""
     axes = [
-        Axis(axis, x.capacity) if x.is_fixed else Axis(axis, x.length, 1, x.capacity, True)
-        for axis, x in enumerate(shape)
-    ]  # fmt: skip
+        Axis(axis, size.capacity)
+        if size.is_fixed
+        else Axis(axis, size.length, most=size.capacity, varies=True)
+        for axis, size in enumerate(shape)
+    ]
     is_whole = array.shape == tuple(axis.size for axis in axes)
     return array if is_whole else Window(array, [0] * len(axes), axes)
 
@@ -241,8 +256,9 @@ def broadcast(code: Recorder, array: Array, shape: Sequence[Term]) -> Array:
 def reshaped(code: Recorder, array: Array, shape: sizes.Shape) -> Array:
     """One extent may be -1, for whatever makes the sizes agree."""
     old = sizes.fixed_shape(code, array)
-    parts = list(shape) if isinstance(shape, Sequence) else [shape]
-    open_ = [n for n, x in enumerate(parts) if -1 in (x, known_integer(x))][:1]  # type: ignore[arg-type]
+    parts = sizes.parts_of(shape)
+    known = [x if isinstance(x, int) else known_integer(x) for x in parts]
+    open_ = [known.index(-1)] if -1 in known else []
     for axis in open_:
         parts[axis] = 1
     new = [size.capacity for size in sizes.sizes_from(code, parts)]

@@ -102,6 +102,11 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
         raise Refusal(f"`{name}` is a method; call it, as in `.{name}()`")
     if (value := _attempt(frame, owner, "getattr", Static(name))) is not None:
         return value
+    if isinstance(owner, Array) and owner.is_list and hasattr(list, name):
+        raise Refusal(
+            f"a list in a kernel has no `{name}`; make one of the largest size, as in "
+            "`[0.0] * 100`, and count how much of it is used"
+        )
     members = ", ".join(registry.members_of(owner))
     raise Refusal(
         f"{describe(owner)} has no attribute `{name}` in a kernel"

@@ -1,4 +1,4 @@
-"""Resolves what is written in brackets or quotes: tuples, lists, slices and f-strings."""
+"""Resolves tuples, lists, slices and f-strings."""
 
 from __future__ import annotations
 

@@ -18,6 +18,7 @@ from kybos._frontend.routine import Slot, Stream
 from kybos._frontend.values import Leaf, Record, Static, Value, describe, map_leaves
 from kybos._layouts import fields_of
 from kybos._records import field_names, is_record
+from kybos._types import func
 
 
 def kind_of(value: Value) -> type | None:
@@ -98,7 +99,8 @@ def _default(code: Recorder, kind: Any, name: str) -> Value:
     default = inspect.signature(kind).parameters[name].default
     for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
         if field.name == name and field.default_factory is not dataclasses.MISSING:
-            return code.apply(field.default_factory)
+            factory = field.default_factory
+            return code.apply(func(factory) if is_written(factory) else factory)
     return code.captures.value_of(default, name)
 
 

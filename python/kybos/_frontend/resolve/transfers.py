@@ -1,8 +1,8 @@
 """Joins paths on which a variable holds different arrays.
 
 Each path copies its array into one that stands for them all from there on. That keeps
-every array at a fixed place, so a small one can stay in registers. `aliasing.py` refuses
-a kernel that could tell the copy from the original.
+every array at a fixed place, so a small one can stay in registers. `aliasing.py`
+refuses a kernel that could tell the copy from the original.
 """
 
 from __future__ import annotations
