@@ -5,9 +5,10 @@ KYBOS_NUM_THREADS=1 ./dev bench abstraction
 All three do the same operations in the same order, so their results have the same bits.
 """
 
+import dataclasses
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from timing import HEADER, compare
@@ -26,31 +27,32 @@ SPHERES = np.array(
     ],
     np.float32,
 )
-Scene = kb.Array[kb.f32, 2]
+Scene: TypeAlias = kb.Array[kb.f32, Literal[2]]
+Triple: TypeAlias = tuple[kb.f32, kb.f32, kb.f32]
 
 
 @kb.func
-def on_screen(i, rng):
+def on_screen(i: int, rng: kb.Rng) -> Triple:
     x, y = i % WIDTH + rng.random(), i // WIDTH % WIDTH + rng.random()
     return x * (2 / WIDTH) - 1, y * (2 / WIDTH) - 1, kb.f32(-1)
 
 
 @kb.func
-def on_sphere(rng):
+def on_sphere(rng: kb.Rng) -> Triple:
     z, angle = 2 * rng.random() - 1, 2 * math.pi * rng.random()
     radius = math.sqrt(1 - z * z)
     return radius * math.cos(angle), radius * math.sin(angle), z
 
 
 @kb.func
-def first_root(a, b, c):
+def first_root(a: kb.f32, b: kb.f32, c: kb.f32) -> kb.f32:
     discriminant = b * b - a * c
     t = (b - math.sqrt(max(discriminant, 0))) / a
     return t if discriminant > 0 and t > 1e-3 else math.inf
 
 
 @kb.kernel
-def in_scalars(i: kb.Index, rng: kb.Rng, scene: Scene):
+def in_scalars(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
     x = y = z = kb.f32(0)
     red = green = blue = kb.f32(1)
     dx, dy, dz = on_screen(i, rng)
@@ -78,36 +80,37 @@ def in_scalars(i: kb.Index, rng: kb.Rng, scene: Scene):
     return red + green + blue
 
 
-class Vec3(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Vec3:
     x: kb.f32
     y: kb.f32
     z: kb.f32
 
-    def __add__(self, other):
+    def __add__(self, other: "Vec3") -> "Vec3":
         return Vec3(self.x + other.x, self.y + other.y, self.z + other.z)
 
-    def __sub__(self, other):
+    def __sub__(self, other: "Vec3") -> "Vec3":
         return Vec3(self.x - other.x, self.y - other.y, self.z - other.z)
 
-    def __mul__(self, other):
+    def __mul__(self, other: "Vec3") -> "Vec3":
         return Vec3(self.x * other.x, self.y * other.y, self.z * other.z)
 
-    def __rmul__(self, scale):
+    def __rmul__(self, scale: kb.f32) -> "Vec3":
         return Vec3(scale * self.x, scale * self.y, scale * self.z)
 
-    def __truediv__(self, scale):
+    def __truediv__(self, scale: kb.f32) -> "Vec3":
         return Vec3(self.x / scale, self.y / scale, self.z / scale)
 
-    def __matmul__(self, other):
+    def __matmul__(self, other: "Vec3") -> kb.f32:
         return self.x * other.x + self.y * other.y + self.z * other.z
 
     @classmethod
-    def at(cls, scene, row, column):
+    def at(cls, scene: Scene, row: int, column: int) -> "Vec3":
         return cls(scene[row, column], scene[row, column + 1], scene[row, column + 2])
 
 
 @kb.kernel
-def in_records(i: kb.Index, rng: kb.Rng, scene: Scene):
+def in_records(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
     origin, colour, direction = Vec3(0, 0, 0), Vec3(1, 1, 1), Vec3(*on_screen(i, rng))
     for _ in range(BOUNCES):
         nearest, hit = kb.f32(math.inf), -1
@@ -127,7 +130,7 @@ def in_records(i: kb.Index, rng: kb.Rng, scene: Scene):
 
 
 @kb.kernel
-def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene):
+def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
     origin, colour = np.zeros(3, kb.f32), np.ones(3, kb.f32)
     direction = np.array(on_screen(i, rng))
     for _ in range(BOUNCES):
@@ -150,9 +153,9 @@ def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene):
 def main() -> None:
     print(kb.get_current_queue())
     print(HEADER)
-    state, scene = kb.Generator(1).state, kb.asarray(SPHERES)
+    state, scene = kb.Generator(1).get_state(), kb.asarray(SPHERES)
 
-    def trace(kernel):
+    def trace(kernel: Any) -> Any:
         return kernel.sum(8 * WIDTH**2, scene, generator=state)
 
     scalars = functools.partial(trace, in_scalars)

@@ -101,7 +101,8 @@ class _Kernel:
 
     def resolve(self, receiver: Any, owner: type | None, has_shapes: bool) -> None:
         """For a function whose parameters are all annotated, but for `self`."""
-        frame, source, arguments = self.frame, self.source, {}
+        frame, source = self.frame, self.source
+        arguments: dict[str, Value] = {}
         captures = frame.program.captures
         with resolution.placing_faults(frame):
             captures.defaults(source.function)

@@ -90,7 +90,9 @@ class Parameters:
         if type_ := hints.scalar_type(meaning):
             number = as_number(self.add_passed(path, type_))
             code = self._frame.code
-            return operators.through_half(code, number, type_) if type_.is_half else number
+            return (
+                operators.through_half(code, number, type_) if type_.is_half else number
+            )
         if isinstance(meaning, ArrayAnnotation):
             if not 0 <= meaning.rank <= MAX_RANK:
                 raise Refusal(f"an array has 0 to {MAX_RANK} axes")
@@ -124,13 +126,19 @@ def declared_type(value: Operand) -> str:
     return value.mlir + (" {kybos.unsigned}" if is_unsigned else "")
 
 
+def _kind_of(value: tuple[Value, ...]) -> type:
+    return value.kind if isinstance(value, Record) and is_record(value.kind) else tuple
+
+
 def named_leaves(value: Value, path: str = "") -> Iterator[tuple[str, Value]]:
     """What is in nested tuples and records, under names such as "pos.x" and "0"."""
     if not isinstance(value, tuple):
         yield path, value
         return
-    is_named = isinstance(value, Record) and is_record(value.kind)
-    keys = field_names(value.kind) if is_named else range(len(value))  # type: ignore[attr-defined]
+    kind = _kind_of(value)
+    keys: Sequence[str | int] = (
+        range(len(value)) if kind is tuple else field_names(kind)
+    )
     for key, part in zip(keys, value, strict=True):
         inner = _layouts.join(path, key) if path else str(key)
         yield from named_leaves(part, inner)
@@ -165,8 +173,7 @@ def _rebuild(form: Any, flat: Sequence[Any]) -> Any:
 def _form_of(value: Value) -> Any:
     if not isinstance(value, tuple):
         return None
-    kind = value.kind if isinstance(value, Record) and is_record(value.kind) else tuple
-    return kind, [_form_of(part) for part in value]
+    return _kind_of(value), [_form_of(part) for part in value]
 
 
 def rebuilder_of(result: Value) -> Rebuild | None:

@@ -51,7 +51,8 @@ class Type:
     @functools.cached_property
     def dtype(self) -> np.dtype[Any]:
         if self is BF16:
-            return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+            scalar: type[np.generic] = importlib.import_module("ml_dtypes").bfloat16
+            return np.dtype(scalar)
         return np.dtype(f"{self.kind}{self.size}")
 
     @property

@@ -164,7 +164,7 @@ def summary(value: Value) -> Hashable:
         case Term():
             return value.known
         case Composite():
-            return type(value), value.form, *map(summary, value.parts)
+            return id(type(value)), value.form, *map(summary, value.parts)
         case Array(storage="table") | Resource():
             return value
         case Array():

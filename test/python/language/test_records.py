@@ -92,7 +92,9 @@ class Site(NamedTuple):
 
 UP = Vec(0.0, 1.0)
 SCENE = (Ray(UP, Vec(1.0)), Ray(Vec(2.0, 3.0), UP, 4))
-SITE = np.dtype([("position", [("x", "f8"), ("y", "f8")]), ("weight", "f4"), ("kind", "u1")])
+SITE = np.dtype(
+    [("position", [("x", "f8"), ("y", "f8")]), ("weight", "f4"), ("kind", "u1")]
+)
 
 
 def operators(i: kb.Index):

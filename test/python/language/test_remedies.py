@@ -48,7 +48,11 @@ CASES = [
     ("$a[i : i + 2] += 1", "kb.Index", "a[2 * i : 2 * i + 2] += 1"),
     ("m[i] += a\n$m.T[i] += a", "same axis", "m[i] += a\nm.T[:, i] += a"),
     ("$TABLE[:] = 0", ".copy()", "x = TABLE.copy()\nx[:] = 0"),
-    ("x = np.arange(3)\n$x /= 2", "kb.i64(...)", "x = np.arange(3)\nx[:] = kb.i64(x / 2)"),
+    (
+        "x = np.arange(3)\n$x /= 2",
+        "kb.i64(...)",
+        "x = np.arange(3)\nx[:] = kb.i64(x / 2)",
+    ),
     ("x = np.arange(3)\n$x[x] = 0", ".copy()", "x = np.arange(3)\nx[x.copy()] = 0"),
     ("$x = []", "[0.0] * 100", "x = [0.0] * 100"),
     ("x = [1]\n$x.append(2)", "[0.0] * 100", "x = [0.0] * 100"),
@@ -57,7 +61,11 @@ CASES = [
     ("$x = [[0] * 2] * 2", "np.zeros((n, m))", "x = np.zeros((2, 2))"),
     ("$x = [y for y in a if y]", "`for` loop", "x = [y for y in a]"),
     ("$x = (1, 2)[:n]", "np.array", "x = np.array((1, 2))[:n]"),
-    (f"x = 0\n{LOOP}\n$    x = x + a", "np.zeros", f"x = np.zeros(3)\n{LOOP} x = x + a"),
+    (
+        f"x = 0\n{LOOP}\n$    x = x + a",
+        "np.zeros",
+        f"x = np.zeros(3)\n{LOOP} x = x + a",
+    ),
     ("$x = a * 1 if i else np.zeros(2)", "one shape", "x = a if i else np.zeros(3)"),
     ("$x = a if i else m", "their elements", "x = a[0] if i else m[0, 0]"),
     (
@@ -86,9 +94,21 @@ CASES = [
     ("$x = Custom()", "in a helper", "x = Pair(1, 2)"),
     ("$x = PLAIN.method()", "@kb.func", "x = PLAIN.marked()"),
     ("$x = isinstance(n, int)", "(int, float)", "x = isinstance(n, (int, float))"),
-    ("s = np.zeros(2, Pair)\n$s[0] = 1", "build a Pair", "np.zeros(2, Pair)[0] = Pair(1, 1)"),
-    ("$x = kb.bitcast(n, kb.f32)", "of that width", "x = kb.bitcast(kb.i32(n), kb.f32)"),
-    ("$x = kb.bitcast(a[0], kb.u16)", "kb.f16(x)", "x = kb.bitcast(kb.f16(a[0]), kb.u16)"),
+    (
+        "s = np.zeros(2, Pair)\n$s[0] = 1",
+        "build a Pair",
+        "np.zeros(2, Pair)[0] = Pair(1, 1)",
+    ),
+    (
+        "$x = kb.bitcast(n, kb.f32)",
+        "of that width",
+        "x = kb.bitcast(kb.i32(n), kb.f32)",
+    ),
+    (
+        "$x = kb.bitcast(a[0], kb.u16)",
+        "kb.f16(x)",
+        "x = kb.bitcast(kb.f16(a[0]), kb.u16)",
+    ),
     ("$x = kb.f16(1e5)", "math.inf", "x = kb.f16(math.inf)"),
     ("$x = rng.round(1.5, kb.f32)", "kb.f16", "x = rng.round(1.5, kb.f16)"),
 ]
@@ -107,7 +127,10 @@ def test_a_refusal_has_a_remedy_that_compiles(load, refused, advice, remedy):
         translate_kernel(user.k, shapes=SHAPES)
     assert f"{user.__file__}:{line}:" in str(caught.value)
     assert advice in str(caught.value).split("\n")[0]
-    assert "kybos.kernel" in translate_kernel(load(source_with(remedy)).k, shapes=SHAPES).text
+    assert (
+        "kybos.kernel"
+        in translate_kernel(load(source_with(remedy)).k, shapes=SHAPES).text
+    )
 
 
 @pytest.mark.parametrize(

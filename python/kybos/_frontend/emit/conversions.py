@@ -90,12 +90,17 @@ def _check_fit(builder: Builder, number: Scalar, result: Scalar) -> None:
 
 def _narrowed(builder: Builder, number: Number, type_: Type) -> Scalar:
     """To a 16-bit float, rounded once."""
-    if isinstance(number, Literal) and _HALF_LIMITS[type_] <= abs(number.value) < math.inf:
+    if (
+        isinstance(number, Literal)
+        and _HALF_LIMITS[type_] <= abs(number.value) < math.inf
+    ):
         raise Refusal(
             f"this number does not fit in {type_.name}; write math.inf, or use f32"
         )
     wide = cast(builder, number, F32 if number.type is F32 else F64)
-    return builder.value(type_, f"arith.truncf {wide.ssa} : {wide.mlir} to {type_.mlir}")
+    return builder.value(
+        type_, f"arith.truncf {wide.ssa} : {wide.mlir} to {type_.mlir}"
+    )
 
 
 def loaded(builder: Builder, number: Scalar) -> Scalar:

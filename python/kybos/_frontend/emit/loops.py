@@ -9,7 +9,15 @@ from kybos._frontend.emit.ir import Region, type_list, typed_list
 from kybos._frontend.emit.paths import Path, changed_slots, flag_of
 from kybos._frontend.emit.ranges import Range
 from kybos._frontend.emit.unrolling import is_unrolled, write_unrolled
-from kybos._frontend.emit.values import Cursor, Held, Moving, Number, Scalar, Span, Unusable
+from kybos._frontend.emit.values import (
+    Cursor,
+    Held,
+    Moving,
+    Number,
+    Scalar,
+    Span,
+    Unusable,
+)
 from kybos._frontend.errors import Mismatch
 from kybos._frontend.routine import (
     Block,

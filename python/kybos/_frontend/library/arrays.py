@@ -184,7 +184,8 @@ class Element(Place):
             )
         indices = list(map(as_number, given))
         while isinstance(array, View):
-            array, indices = array.base, array.locate(code, indices, is_safe)
+            indices = array.locate(code, indices, is_safe)
+            array = array.base
         size = math.prod(filter(None, array.shape))
         if array.storage == "local" and size <= MAX_SMALL_ARRAY:
             _note_counters(indices)

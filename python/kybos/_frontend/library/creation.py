@@ -35,13 +35,9 @@ def _filled(
 ) -> Value:
     if isinstance(value, tuple):
         value = elementwise.build(code, value, element)
-    if element is None:
-        is_array = isinstance(value, Array)
-        element = (
-            value.element
-            if is_array
-            else elementwise.element_of(code, as_number(value))
-        )  # type: ignore[union-attr]
+    if isinstance(value, Array):
+        element = element or value.element
+    element = element or elementwise.element_of(code, as_number(value))
     array = elementwise.new_array(code, element, shape, is_zeroed=False)
     elementwise.fill(code, array, value, casts=True)
     return array
@@ -158,7 +154,8 @@ def _arange(
     step: Value = NONE,
     dtype: Value = NONE,
 ) -> Value:
-    element, result = _element(code, dtype), NONE
+    element = _element(code, dtype)
+    result: Value
     if is_none(stop) and is_none(step) and not isinstance(start, Literal):
         result = elementwise.tabulate(code, [start], lambda j: j, element)
         return result

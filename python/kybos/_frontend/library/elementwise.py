@@ -271,7 +271,7 @@ def along(
     others = [size for n, size in enumerate(extents(code, array)) if n != axis]
 
     def lane(*index: Term) -> Value:
-        cut = (*index[:axis], Slice(), *index[axis:])
+        cut: tuple[Value, ...] = (*index[:axis], Slice(), *index[axis:])
         return function(views.subscript(code, array, cut))
 
     result = tabulate(code, others, lane)

@@ -159,7 +159,7 @@ class Reshaped(View):
 def _cut(code: Recorder, array: Array, axis: int, cut: Slice) -> tuple[Integer, Axis]:
     role, size = "a bound of a slice", array.shape[axis]
     bounds = [None if is_none(part) else as_number(part) for part in cut.parts]
-    first, last, step = known = [x and constant_of(code, x, role) for x in bounds]
+    first, last, step = known = [constant_of(code, x, role) for x in cut.parts]
     if step == 0:
         raise Refusal("the step of a slice cannot be 0")
     if not any(bounds):
@@ -178,7 +178,7 @@ def _cut(code: Recorder, array: Array, axis: int, cut: Slice) -> tuple[Integer, 
 
 def _expanded(array: Array, index: Value) -> list[Value]:
     """With a slice for each axis that the index leaves out."""
-    parts = list(index) if isinstance(index, tuple) else [index]
+    parts: list[Value] = list(index) if isinstance(index, tuple) else [index]
     gaps = [n for n, x in enumerate(parts) if isinstance(x, Static) and x.value is ...]
     rank, used = len(array.shape), sum(not is_none(x) for x in parts) - len(gaps[:1])
     if used > rank:
@@ -219,7 +219,9 @@ def unlisted(array: Array) -> Array:
     """A list as an array, whose operators are NumPy's."""
     if not array.is_list:
         return array
-    view = Window(array, [0] * len(array.shape), list(map(Axis, range(len(array.shape)))))
+    view = Window(
+        array, [0] * len(array.shape), list(map(Axis, range(len(array.shape))))
+    )
     view.is_list = False
     return view
 
@@ -257,7 +259,7 @@ def reshaped(code: Recorder, array: Array, shape: sizes.Shape) -> Array:
     """One extent may be -1, for whatever makes the sizes agree."""
     old = sizes.fixed_shape(code, array)
     parts = sizes.parts_of(shape)
-    known = [x if isinstance(x, int) else known_integer(x) for x in parts]
+    known = [known_integer(x) if isinstance(x, Term) else x for x in parts]
     open_ = [known.index(-1)] if -1 in known else []
     for axis in open_:
         parts[axis] = 1

@@ -100,7 +100,9 @@ def _over_arrays(frame: Frame, callee: Callee, takes_tuples: bool) -> Callee:
             bound.arguments.update(zip(names, numbers, strict=True))
             return callee.call(bound)
 
-        return elementwise(frame.code, on_numbers, *map(bound.arguments.get, names))
+        operands = [bound.arguments[name] for name in names]
+        result: Value = elementwise(frame.code, on_numbers, *operands)
+        return result
 
     return callee._replace(call=call)
 

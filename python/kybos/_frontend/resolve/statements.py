@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import assertions, registry
 from kybos._frontend.library.arrays import Element, is_element
-from kybos._frontend.resolve import closures, dispatch, displays, hints, iterables, loops, results
+from kybos._frontend.resolve import (
+    closures,
+    dispatch,
+    displays,
+    hints,
+    iterables,
+    loops,
+    results,
+)
 from kybos._frontend.resolve.expressions import condition, evaluate, number, operand
 from kybos._frontend.resolve.frame import Frame, Return
 from kybos._frontend.resolve.unsupported import refuse_syntax

@@ -121,7 +121,7 @@ def unite(
         for path, array in zip(moves, arrays, strict=True):
             path.append((targets[slot], array, slot))
         code.frame.program.has_transfers = True
-    return [replaced(x, (name,), targets.get) for x in values]  # type: ignore[arg-type]
+    return [replaced(x, (name,), targets.get) for x in values]
 
 
 def _carrier(code: Recorder, slot: Slot, array: Array) -> Array:
@@ -172,7 +172,7 @@ def go_round(frame: Frame, loop: ast.stmt, starts: Bindings, path: Bindings) -> 
                 moves.append((target, source, slot))
             plan.pending.add((loop, slot))
         if targets:
-            value = replaced(path[name].value, (name,), targets.get)  # type: ignore[arg-type]
+            value = replaced(path[name].value, (name,), targets.get)
             path[name] = path[name]._replace(value=value)
     perform(code, path.block, moves)
 
