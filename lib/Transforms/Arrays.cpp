@@ -10,6 +10,18 @@ using namespace mlir;
 
 namespace kybos::ir {
 
+int64_t countLocalBytes(Operation *function) {
+  uint64_t bytes = 0;
+  function->walk([&](memref::AllocaOp local) {
+    uint64_t size =
+        llvm::divideCeil(local.getType().getElementTypeBitWidth(), 8);
+    for (uint64_t extent : local.getType().getShape())
+      size = llvm::SaturatingMultiply(size, extent);
+    bytes = llvm::SaturatingAdd(bytes, size);
+  });
+  return static_cast<int64_t>(std::min<uint64_t>(bytes, INT64_MAX));
+}
+
 Value stripCasts(Value array) {
   while (auto cast = array.getDefiningOp<memref::CastOp>())
     array = cast.getSource();

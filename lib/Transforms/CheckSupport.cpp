@@ -9,7 +9,6 @@
 #include "kybos/Transforms/Pinning.h"
 
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_CHECKSUPPORT
@@ -18,9 +17,6 @@ namespace kybos::ir {
 
 using namespace mlir;
 using namespace kybos::ir;
-
-/// An item keeps its local arrays on its thread's stack.
-static constexpr int64_t maxLocalBytes = 1 << 20;
 
 static bool isSupported(Type type) {
   return isScalarType(type) || type.isIndex() || isArrayType(type) ||
@@ -170,18 +166,9 @@ static LogicalResult checkKernel(KernelOp kernel) {
         !result.getDefiningOp<memref::AllocaOp>())
       return kernel.emitError("a kernel can return only a local array; "
                               "'memref.copy' the elements into one");
-  // A double cannot overflow, whatever the extents are.
-  double bytes = 0;
-  kernel.walk([&](memref::AllocaOp local) {
-    double size = llvm::divideCeil(local.getType().getElementTypeBitWidth(), 8);
-    for (int64_t extent : local.getType().getShape())
-      size *= static_cast<double>(extent);
-    bytes += size;
-  });
-  if (bytes > maxLocalBytes)
+  if (int64_t bytes = countLocalBytes(kernel); bytes > maxLocalBytes)
     return kernel.emitError("local arrays may take at most ")
-           << maxLocalBytes << " bytes an item, and these take "
-           << llvm::formatv("{0:F0}", bytes).str()
+           << maxLocalBytes << " bytes an item, and these take " << bytes
            << "; keep larger ones in a buffer of the host program";
   return success();
 }

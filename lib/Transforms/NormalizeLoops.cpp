@@ -2,6 +2,7 @@
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
+#include "kybos/Transforms/SourceLoops.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -112,6 +113,7 @@ struct NormalizeLoopsPass
       if (failed(unroll(loop)))
         convertToWhile(loop);
     });
+    getOperation().walk(markSourceLoop);
   }
 };
 } // namespace

@@ -11,6 +11,12 @@ namespace kybos::ir {
 /// and so on for those that are unsigned.
 inline constexpr llvm::StringLiteral resultsAttrName = "kybos.results";
 
+/// What one item's local arrays may take, on a CPU and on any other device.
+inline constexpr int64_t maxLocalBytes = 1 << 20, maxDeviceLocalBytes = 1 << 14;
+
+/// The size of all the local arrays in an op, or INT64_MAX if it is more.
+int64_t countLocalBytes(mlir::Operation *function);
+
 /// The value behind any memref.cast ops.
 mlir::Value stripCasts(mlir::Value array);
 

@@ -37,6 +37,13 @@ void Accesses::allocate(memref::AllocaOp local) {
                                   sizeOf(local) * lanes.width)));
 }
 
+void Accesses::allocateVariable(memref::AllocaOp local) {
+  allocate(local);
+  Value flag = allocateOnStack(lanes.builder, lanes.builder.getI1Type(), 1);
+  storeTo(intConstant(lanes.builder, 1, 1), flag);
+  isUnwritten[local] = flag;
+}
+
 Expr Accesses::localElements(Expr index) const {
   Expr first = index * lanes.width;
   return index.isVector() ? first + lanes.numbers() : first;
@@ -61,8 +68,14 @@ Expr Accesses::loadLocal(Value local, Expr index) {
 void Accesses::storeLocal(Expr value, Value local, Expr index) {
   Value memory = values.get(local);
   if (!index.isVector()) {
+    Expr whole = value;
     if (group.mask)
       value = select(Group::isSet(*group.mask), value, loadLocal(local, index));
+    if (Value flag = isUnwritten.lookup(local)) {
+      value = select(loadFrom(lanes.builder, lanes.builder.getI1Type(), flag),
+                     whole, value);
+      storeTo(intConstant(lanes.builder, 1, 0), flag);
+    }
     return storeTo(value, elementAddress(memory, value.elementType(),
                                          localElements(index)));
   }
@@ -145,10 +158,14 @@ void Accesses::lower(memref::AtomicRMWOp atomic) {
       group.liveLanes(),
       {values.get(atomic.getValue()), values.get(atomic.getIndices()[0])},
       [&](ArrayRef<Expr> lane) {
-        LLVM::AtomicRMWOp::create(
-            lanes.builder, getAtomicKind(atomic).llvmOp,
-            elementAddress(memory, atomic.getType(), lane[1]), lane[0],
-            LLVM::AtomicOrdering::monotonic);
+        Value address = elementAddress(memory, atomic.getType(), lane[1]);
+        for (const PendingAdds &pending : pendingAdds)
+          if (pending.element == atomic.getType() &&
+              atomic.getKind() == arith::AtomicRMWKind::addi)
+            return pending.add(lane[0], address);
+        LLVM::AtomicRMWOp::create(lanes.builder, getAtomicKind(atomic).llvmOp,
+                                  address, lane[0],
+                                  LLVM::AtomicOrdering::monotonic);
       });
 }
 

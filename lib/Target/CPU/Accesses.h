@@ -5,6 +5,7 @@
 
 #include "Group.h"
 #include "LaneValues.h"
+#include "PendingAdds.h"
 #include "kybos/Dialect/Dialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -18,20 +19,27 @@ public:
       : lanes(lanes), values(values), group(group) {}
 
   void allocate(mlir::memref::AllocaOp local);
+  /// A variable's first store fills the idle lanes too. They then hold what the
+  /// storing op made of their garbage, such as a safe index or divisor.
+  void allocateVariable(mlir::memref::AllocaOp local);
+  Expr loadLocal(mlir::Value local, Expr index);
+  void storeLocal(Expr value, mlir::Value local, Expr index);
   void lower(mlir::memref::LoadOp load);
   void lower(mlir::memref::StoreOp store);
   void lower(mlir::memref::AtomicRMWOp atomic);
   void lower(StoreRunOp run);
 
+  /// For each type of element whose adds may be put off.
+  llvm::SmallVector<PendingAdds, 2> pendingAdds;
+
 private:
-  Expr loadLocal(mlir::Value local, Expr index);
-  void storeLocal(Expr value, mlir::Value local, Expr index);
   Expr localElements(Expr index) const;
   void storeEach(Expr set, Expr value, mlir::Value memory, Expr index);
 
   const Lanes &lanes;
   LaneValues &values;
   const Group &group;
+  llvm::DenseMap<mlir::Value, mlir::Value> isUnwritten;
 };
 
 } // namespace kybos::ir

@@ -14,6 +14,9 @@ Group::Group(const Lanes &lanes, Value frame, bool hasMaskRegisters)
     : lanes(lanes), frame(frame), maskWidth(hasMaskRegisters ? 1 : 32) {
   ImplicitLocOpBuilder &builder = lanes.builder;
   alive = allocateOnStack(builder, builder.getI64Type(), 1);
+  items = allocateOnStack(builder, builder.getI64Type(), lanes.width);
+  end = loadField(builder.getI64Type(), offsetof(NativeFrame, first)) +
+        loadField(builder.getI64Type(), offsetof(NativeFrame, count));
   slots = loadField(pointerType(builder), offsetof(NativeFrame, slots));
   stopAt = loadField(pointerType(builder), offsetof(NativeFrame, stopAt));
 }
@@ -35,29 +38,76 @@ Expr Group::loadAlive() const {
   return loadFrom(lanes.builder, lanes.builder.getI64Type(), alive);
 }
 
-Expr Group::isWanted(Expr item) const {
-  Expr limit = loadFrom(lanes.builder, item.type(), stopAt);
+Expr Group::loadStop() const {
+  Expr limit = loadFrom(lanes.builder, end.type(), stopAt);
   limit.value().getDefiningOp<LLVM::LoadOp>().setOrdering(
       LLVM::AtomicOrdering::monotonic);
-  return item < limit;
+  return limit;
 }
 
-void Group::forEachVector(function_ref<void(Expr)> body) {
-  Type i64 = lanes.builder.getI64Type();
-  Expr begin = loadField(i64, offsetof(NativeFrame, first));
-  Expr end = begin + loadField(i64, offsetof(NativeFrame, count));
-  repeatWhile(
-      begin,
-      [&](ArrayRef<Expr> item) { return (item[0] < end) & isWanted(item[0]); },
-      [&](ArrayRef<Expr> item) -> Exprs {
-        firstItem = item[0];
-        Expr count = signedMin(end - firstItem, lanes.width);
+Expr Group::loadItems() const {
+  return loadFrom(lanes.builder, lanes.vectorOf(end.type()), items);
+}
+
+void Group::keepItemsBelow(Expr limit) const {
+  storeTo(loadAlive() & lanes.where(loadItems() < lanes.splat(limit)), alive);
+}
+
+Expr Group::forEachVector(function_ref<Expr(Expr)> body) {
+  return repeatWhile(
+      {loadField(end.type(), offsetof(NativeFrame, first)),
+       intConstant(lanes.builder, 1, 0)},
+      [&](ArrayRef<Expr> state) {
+        return (state[0] < end) & (state[0] < loadStop()) & ~state[1];
+      },
+      [&](ArrayRef<Expr> state) -> Exprs {
+        Expr first = state[0];
+        firstItem = first;
+        Expr count = signedMin(end - first, lanes.width);
         storeTo(lanes.all() >> (lanes.width - count), alive);
-        body(firstItem);
+        Expr stops = body(first);
         // Whatever killed a lane also ends the frame.
-        return {select(equal(loadAlive(), lanes.all()), firstItem + lanes.width,
-                       end)};
-      });
+        return {
+            select(equal(loadAlive(), lanes.all()), first + lanes.width, end),
+            stops};
+      })[0];
+}
+
+void Group::refill(Expr first, function_ref<Expr(Expr, Expr)> sweep) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  firstItem.reset();
+  storeTo(first.like(1),
+          byteAddress(builder, frame, offsetof(NativeFrame, hasRefilled)));
+  storeTo(first.like(0), alive);
+  storeTo(lanes.splat(first), items);
+  auto giveOutItems = [&](ArrayRef<Expr> next) {
+    Expr failed = loadField(end.type(), offsetof(NativeFrame, failure) +
+                                            offsetof(Failure, item));
+    Expr limit = signedMin(signedMin(end, failed), loadStop());
+    Expr busy = loadAlive(), free = lanes.all() ^ busy;
+    Exprs left = repeatWhile(
+        {free, next[0]},
+        [&](ArrayRef<Expr> state) {
+          return notEqual(state[0], 0) & (state[1] < limit);
+        },
+        [&](ArrayRef<Expr> state) -> Exprs {
+          storeTo(state[1],
+                  elementAddress(items, end.type(), lowestSetBit(state[0])));
+          return {state[0] & (state[0] - 1), state[1] + 1};
+        });
+    Expr fresh = free ^ left[0];
+    storeTo(busy | fresh, alive);
+    return std::pair(notEqual(busy | fresh, 0), Exprs{left[1], fresh});
+  };
+  repeatInPhases(builder, first, giveOutItems,
+                 [&](ArrayRef<Expr> state) -> Exprs {
+                   Expr ended = sweep(loadItems(), state[1]);
+                   storeTo(loadAlive() & ~ended, alive);
+                   // An item may go round an outer loop for ever without a trip
+                   // of an inner one.
+                   poll();
+                   return {state[0]};
+                 });
 }
 
 Expr Group::toMask(Expr condition) const {
@@ -78,19 +128,40 @@ void Group::fail(Expr failing, int64_t site, ArrayRef<Expr> details) const {
     storeTo(value, byteAddress(lanes.builder, frame,
                                offsetof(NativeFrame, failure) + offset));
   };
-  Expr lowest = failing & -failing;
-  report(offsetof(Failure, item), firstItem + lowestSetBit(failing));
+  Expr item, lowest;
+  if (firstItem) {
+    item = *firstItem + lowestSetBit(failing);
+    lowest = failing & -failing;
+    storeTo(loadAlive() & (lowest - 1), alive);
+  } else {
+    Exprs found = repeatWhile(
+        {failing, end, failing},
+        [](ArrayRef<Expr> state) { return notEqual(state[0], 0); },
+        [&](ArrayRef<Expr> state) -> Exprs {
+          Expr left = state[0],
+               own = loadElements(items, end.type(), lowestSetBit(left));
+          return {left & (left - 1), signedMin(own, state[1]),
+                  select(own < state[1], left & -left, state[2])};
+        });
+    item = found[1];
+    lowest = found[2];
+    keepItemsBelow(item);
+  }
+  report(offsetof(Failure, item), item);
   report(offsetof(Failure, site), failing.like(site));
   if (!details.empty())
     lanes.forEach(lowest, details, [&](ArrayRef<Expr> elements) {
       for (auto [number, detail] : llvm::enumerate(elements))
         report(offsetof(Failure, details) + number * sizeof(int64_t), detail);
     });
-  storeTo(loadAlive() & (lowest - 1), alive);
 }
 
 void Group::poll() const {
-  storeTo(loadAlive() & resizeSigned(isWanted(firstItem), 64), alive);
+  Expr stop = loadStop();
+  if (firstItem)
+    storeTo(loadAlive() & resizeSigned(*firstItem < stop, 64), alive);
+  else
+    when(unlikely(stop < end), [&] { keepItemsBelow(stop); });
 }
 
 } // namespace kybos::ir

@@ -9,7 +9,7 @@ namespace kybos::ir {
 
 /// Two things decide whether a lane counts. The mask says whether control flow
 /// has brought it here. And a lane is dead if it is past the last item, if it
-/// or a lower lane has failed, or if the launch is stopping. Dead lanes stay in
+/// or a lower item has failed, or if the launch is stopping. Dead lanes stay in
 /// the mask and compute garbage, which is safe as no op can trap: only stores,
 /// checks and loops look at them, so straight code needs no mask at all.
 class Group {
@@ -19,8 +19,16 @@ public:
 
   Expr loadSlot(size_t number, mlir::Type type) const;
 
-  /// Runs `body` on each vector of the frame's items, given its first item.
-  void forEachVector(llvm::function_ref<void(Expr)> body);
+  /// Runs `body` on each vector of the frame's items, given its first item,
+  /// until it returns true. Gives the first item that is left.
+  Expr forEachVector(llvm::function_ref<Expr(Expr)> body);
+
+  Expr hasItemsFrom(Expr first) const { return first < end; }
+
+  /// Runs the frame's items from `first` on, in whichever lanes are free.
+  /// `sweep` gets each lane's item and the set of the lanes that have just got
+  /// theirs. It gives the set of those whose items have ended.
+  void refill(Expr first, llvm::function_ref<Expr(Expr, Expr)> sweep);
 
   /// Nothing where every lane is active.
   std::optional<Expr> mask;
@@ -34,8 +42,8 @@ public:
   /// The lanes that are active and alive.
   Expr liveLanes() const;
 
-  /// Reports the lowest of the lanes, and kills it and all above it. Those
-  /// below go on, as one of them may yet fail.
+  /// Reports the lowest of these lanes' items, and kills it and all above it.
+  /// Those below go on, as one of them may yet fail.
   void fail(Expr failing, int64_t site, llvm::ArrayRef<Expr> details) const;
 
   /// Kills every lane if the runtime no longer wants these items.
@@ -44,7 +52,9 @@ public:
 private:
   Expr loadField(mlir::Type type, size_t offset) const;
   Expr loadAlive() const;
-  Expr isWanted(Expr item) const;
+  Expr loadStop() const;
+  Expr loadItems() const;
+  void keepItemsBelow(Expr limit) const;
 
   const Lanes &lanes;
   mlir::Value frame;
@@ -52,7 +62,10 @@ private:
   mlir::Value alive;
   mlir::Value slots;
   mlir::Value stopAt;
-  Expr firstItem;
+  Expr end;
+  /// Lanes hold consecutive items from the first, or else those in memory.
+  std::optional<Expr> firstItem;
+  mlir::Value items;
 };
 
 } // namespace kybos::ir

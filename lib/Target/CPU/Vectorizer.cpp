@@ -1,0 +1,196 @@
+#include "Vectorizer.h"
+
+#include "Journals.h"
+#include "kybos/Target/FailureSites.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace kybos::ir;
+
+/// A side of a divergent branch that costs more is skipped if no lane takes it.
+static constexpr size_t maxUnguardedCost = 12;
+
+static size_t costOf(Region &side) {
+  size_t cost = 0;
+  for (Operation &op : side.getOps()) {
+    bool isCheap =
+        (isa<arith::ArithDialect>(op.getDialect()) &&
+         !isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemUIOp>(
+             op)) ||
+        isa<scf::YieldOp>(op);
+    cost += isCheap ? 1 : maxUnguardedCost + 1;
+  }
+  return cost;
+}
+
+/// Gives values the form in which they enter or leave a region: a vector if the
+/// destination varies, and a mask in place of a vector of i1.
+Exprs Vectorizer::pack(ValueRange destinations, ArrayRef<Expr> sources) {
+  Exprs packed;
+  for (auto [destination, source] : llvm::zip_first(destinations, sources)) {
+    if (!values.isVarying(destination))
+      packed.push_back(source);
+    else if (destination.getType().isInteger(1))
+      packed.push_back(group.toMask(lanes.splat(source)));
+    else
+      packed.push_back(lanes.splat(source));
+  }
+  return packed;
+}
+
+Exprs Vectorizer::unpack(ValueRange destinations, ArrayRef<Expr> packed) {
+  Exprs plain;
+  for (auto [destination, value] : llvm::zip_first(destinations, packed))
+    plain.push_back(value.isVector() && destination.getType().isInteger(1)
+                        ? Group::isSet(value)
+                        : value);
+  return plain;
+}
+
+Exprs Vectorizer::blend(Expr mask, ArrayRef<Expr> ifSet,
+                        ArrayRef<Expr> otherwise) {
+  Exprs blended;
+  for (auto [first, second] : llvm::zip_equal(ifSet, otherwise))
+    blended.push_back(select(Group::isSet(mask), first, second));
+  return blended;
+}
+
+Exprs Vectorizer::zeros(ValueRange destinations) {
+  Exprs zeros;
+  for (Type type : destinations.getTypes())
+    zeros.emplace_back(
+        builder, arith::ConstantOp::create(builder, builder.getZeroAttr(type)));
+  return pack(destinations, zeros);
+}
+
+/// The active lanes in which a condition holds.
+Expr Vectorizer::maskWhere(Expr condition) {
+  Expr holds = freeze(group.toMask(condition));
+  return group.mask ? *group.mask & holds : holds;
+}
+
+Exprs Vectorizer::lowerRegion(Region &region) {
+  if (region.empty())
+    return {};
+  LaneValues::Region scope(values);
+  for (Operation &op : region.front().without_terminator()) {
+    builder.setLoc(op.getLoc());
+    lowerOp(&op);
+  }
+  return llvm::map_to_vector<4>(region.front().getTerminator()->getOperands(),
+                                [&](Value value) { return values.get(value); });
+}
+
+void Vectorizer::lowerOp(Operation *op) {
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](scf::IfOp choice) {
+        if (values.isVarying(choice.getCondition()))
+          lowerDivergentIf(choice);
+        else
+          lowerUniformIf(choice);
+      })
+      .Case([&](scf::WhileOp loop) {
+        if (stepped && stepped->pausable.contains(loop))
+          lowerPausable(loop);
+        else
+          lowerWhile(loop);
+      })
+      .Case([&](CheckOp check) { lowerCheck(check); })
+      .Case([&](PhiloxOp block) { lowerPhilox(block); })
+      .Case([&](SharedDigitOp digit) { lowerSharedDigit(digit); })
+      .Case([&](LookupOp lookup) {
+        values.set(lookup.getResult(),
+                   constants.read(lookup, values.get(lookup.getIndex())));
+      })
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, StoreRunOp>(
+          [&](auto access) { accesses.lower(access); })
+      .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
+        lowerJournalOp(entry, lanes, values, group.liveLanes());
+      })
+      .Case([](memref::AllocaOp) {})
+      .Default([&](Operation *) { values.lowerPure(op); });
+}
+
+void Vectorizer::lowerPhilox(PhiloxOp op) {
+  auto in = llvm::map_to_vector(op.getOperands(), [&](Value operand) {
+    std::optional<Linear> linear = values.getLinear(operand);
+    return linear && linear->countsLanes ? splitCount(lanes, linear->base)
+                                         : splitPair(values.get(operand));
+  });
+  values.set(op.getResults(), philox.block(in[0], in[1], in[2]));
+}
+
+void Vectorizer::lowerSharedDigit(SharedDigitOp op) {
+  Expr seed = values.get(op.getSeed());
+  std::optional<Linear> number = values.getLinear(op.getStream());
+  if (sharedDigits && !seed.isVector() && number && number->countsLanes)
+    return values.set(op, sharedDigits->read({seed, number->base}));
+  StreamExpr stream{seed, seed.isVector() ? values.getVector(op.getStream())
+                                          : values.get(op.getStream())};
+  Exprs words =
+      philox.block(splitPair(seed), splitPair(sharingStream(stream).stream),
+                   splitPair(intConstant(builder, 64, sharedBlock)));
+  values.set(op, pickSharedDigit(stream, words));
+}
+
+void Vectorizer::lowerCheck(CheckOp check) {
+  auto checkEachLane = [&] {
+    LaneValues::Region scope(values);
+    Expr failing =
+        group.liveLanes() & ~lanes.where(values.get(check.getCondition()));
+    when(unlikely(notEqual(failing, 0)), [&] {
+      LaneValues::Region inner(values);
+      Exprs details;
+      for (Value detail : check.getDetails())
+        details.push_back(values.get(detail));
+      group.fail(failing, getFailureSite(check), details);
+    });
+  };
+  // One scalar test answers for a uniform condition, and for the bounds of a
+  // linear index.
+  if (std::optional<Linear> holds = values.getLinear(check.getCondition()))
+    when(unlikely(~(holds->guard & holds->base & ~holds->stride)),
+         checkEachLane);
+  else
+    checkEachLane();
+}
+
+void Vectorizer::lowerUniformIf(scf::IfOp choice) {
+  ValueRange results = choice.getResults();
+  Exprs packed = branch(
+      values.get(choice.getCondition()),
+      [&] { return pack(results, lowerRegion(choice.getThenRegion())); },
+      [&] { return pack(results, lowerRegion(choice.getElseRegion())); });
+  values.set(results, unpack(results, packed));
+}
+
+void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
+  struct Side {
+    Region *region;
+    Expr mask;
+  };
+  std::optional<Expr> outer = group.mask;
+  Expr taken = maskWhere(values.get(choice.getCondition()));
+  Side first{&choice.getThenRegion(), taken};
+  Side second{&choice.getElseRegion(), group.maskOrAll() ^ taken};
+  // The blend goes with the second side, and is skipped with it.
+  if (costOf(*second.region) <= costOf(*first.region))
+    std::swap(first, second);
+
+  ValueRange results = choice.getResults();
+  auto run = [&](Side side, ArrayRef<Expr> earlier, bool blends) {
+    auto body = [&] {
+      group.mask = side.mask;
+      Exprs yielded = pack(results, lowerRegion(*side.region));
+      return blends ? blend(side.mask, yielded, earlier) : yielded;
+    };
+    if (costOf(*side.region) <= maxUnguardedCost)
+      return body();
+    return branch(notEqual(lanes.where(Group::isSet(side.mask)), 0), body,
+                  [&] { return Exprs(earlier); });
+  };
+  Exprs packed = run(second, run(first, zeros(results), false), true);
+  group.mask = outer;
+  values.set(results, unpack(results, packed));
+}

@@ -1,0 +1,67 @@
+// Writes the body of a kernel for a vector of items.
+
+#ifndef KYBOS_LIB_TARGET_CPU_VECTORIZER_H
+#define KYBOS_LIB_TARGET_CPU_VECTORIZER_H
+
+#include "Accesses.h"
+#include "LaneUse.h"
+#include "SharedDigits.h"
+#include "kybos/Target/LLVM/Memory.h"
+
+namespace kybos::ir {
+
+class Vectorizer {
+public:
+  Vectorizer(const Lanes &lanes, Group &group, const VectorPhilox &philox,
+             ConstantPool &constants, llvm::DenseSet<mlir::Value> varying,
+             bool mayFuse)
+      : values(lanes, std::move(varying), mayFuse),
+        accesses(lanes, values, group), builder(lanes.builder), lanes(lanes),
+        group(group), philox(philox), constants(constants) {}
+
+  /// Gives the terminator's operands.
+  Exprs lowerRegion(mlir::Region &region);
+
+  LaneValues values;
+  Accesses accesses;
+  /// For a body whose lanes hold consecutive items.
+  std::optional<SharedDigits> sharedDigits;
+  /// For a kernel with uneven loops. In the body that runs first, they count
+  /// their idle lanes, and in the stepped one they can be paused.
+  const LaneUse *use = nullptr;
+  Loops uneven;
+  const SteppedKernel *stepped = nullptr;
+
+private:
+  void lowerOp(mlir::Operation *op);
+  void lowerPhilox(PhiloxOp op);
+  void lowerSharedDigit(SharedDigitOp op);
+  void lowerCheck(CheckOp check);
+  void lowerUniformIf(mlir::scf::IfOp choice);
+  void lowerDivergentIf(mlir::scf::IfOp choice);
+  void lowerWhile(mlir::scf::WhileOp loop);
+  void lowerPausable(mlir::scf::WhileOp loop);
+
+  Exprs startLoop(mlir::scf::WhileOp loop);
+  std::pair<Expr, Exprs> lowerTest(mlir::scf::WhileOp loop,
+                                   llvm::ArrayRef<Expr> carried);
+  Exprs lowerTrip(mlir::scf::WhileOp loop, llvm::ArrayRef<Expr> carried);
+  void enterPhase(mlir::ValueRange arguments, llvm::ArrayRef<Expr> carried);
+
+  Expr maskWhere(Expr condition);
+  Exprs pack(mlir::ValueRange destinations, llvm::ArrayRef<Expr> sources);
+  Exprs unpack(mlir::ValueRange destinations, llvm::ArrayRef<Expr> packed);
+  Exprs blend(Expr mask, llvm::ArrayRef<Expr> ifSet,
+              llvm::ArrayRef<Expr> otherwise);
+  Exprs zeros(mlir::ValueRange destinations);
+
+  mlir::ImplicitLocOpBuilder &builder;
+  const Lanes &lanes;
+  Group &group;
+  const VectorPhilox &philox;
+  ConstantPool &constants;
+};
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIB_TARGET_CPU_VECTORIZER_H
