@@ -6,7 +6,9 @@
 #include "kybos/Target/Host/HostTarget.h"
 #include "kybos/Target/NVVM/NvvmTarget.h"
 #include "kybos/Target/SPIRV/SpirvTarget.h"
+#include "kybos/Transforms/Arrays.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <mutex>
@@ -121,4 +123,19 @@ void kybos::registerTarget(TargetDescriptor descriptor) {
   for (const auto &target : registry().targets)
     require(target->name() != name, "there is one of that name");
   registry().targets.push_back(std::move(added));
+}
+
+llvm::LogicalResult kybos::ir::checkLimits(mlir::ModuleOp part,
+                                           const Target &target) {
+  // A GPU sets this much aside for each of its thousands of threads.
+  for (auto kernel : part.getOps<mlir::func::FuncOp>())
+    if (int64_t bytes = countLocalBytes(kernel);
+        !target.machine() && bytes > maxDeviceLocalBytes)
+      return mlir::emitError(kernel.getLoc(), "for ")
+             << target.name() << ", local arrays may take at most "
+             << maxDeviceLocalBytes << " bytes an item, and these take "
+             << bytes
+             << "; run the kernel on the CPU, or pass it an array with a row "
+                "for each item";
+  return llvm::success();
 }

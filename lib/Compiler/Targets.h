@@ -23,6 +23,9 @@ std::vector<std::string> kernelTargetNames();
 /// ValueError, listing the targets, for an unknown name.
 const Target &findTarget(std::string_view name);
 
+/// Reports a portable kernel that is past a limit of this target's devices.
+llvm::LogicalResult checkLimits(mlir::ModuleOp part, const Target &target);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_LIB_COMPILER_TARGETS_H

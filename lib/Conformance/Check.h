@@ -38,6 +38,7 @@ void addControlFlowChecks(Checks &checks);
 void addArrayChecks(Checks &checks);
 void addFailureChecks(Checks &checks);
 void addSumChecks(Checks &checks);
+void addHalfChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
 void addFillChecks(Checks &checks);

@@ -18,6 +18,7 @@ static Checks allChecks() {
   addArrayChecks(checks);
   addFailureChecks(checks);
   addSumChecks(checks);
+  addHalfChecks(checks);
   addMathChecks(checks);
   addDrawChecks(checks);
   addFillChecks(checks);

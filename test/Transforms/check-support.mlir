@@ -94,6 +94,22 @@ kybos.kernel @k(%item: i64, %m: memref<?xi64>) {
 
 // -----
 
+kybos.kernel @k(%item: i64, %x: bf16) -> bf16 {
+  // expected-error @+1 {{compute in f32, between 'arith.extf' and 'arith.truncf'}}
+  %twice = arith.addf %x, %x : bf16
+  kybos.return %twice : bf16
+}
+
+// -----
+
+func.func @main() {
+  // expected-error @+1 {{a host program can hold f16 and bf16 only in buffers}}
+  %one = arith.constant 1.0 : f16
+  return
+}
+
+// -----
+
 // expected-error @+1 {{local arrays may take at most 1048576 bytes an item}}
 kybos.kernel @k(%item: i64) {
   %a = memref.alloca() : memref<262145xf32>

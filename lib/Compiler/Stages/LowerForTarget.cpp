@@ -55,6 +55,8 @@ private:
     SmallVector<OwningOpRef<ModuleOp>> parts;
     for (func::FuncOp function : functions) {
       ModuleOp part = *parts.emplace_back(extractPart(function));
+      if (failed(checkLimits(part, backEnd)))
+        return failure();
       numberFailureSites(part);
       // A pass may run others only on what is nested in its own op.
       module.push_back(part);
