@@ -6,6 +6,7 @@
 #include "kybos/Runtime/Array.h"
 #include "kybos/Runtime/Artifact.h"
 #include "kybos/Runtime/Backend.h"
+#include "kybos/Runtime/Bank.h"
 #include "kybos/Runtime/Cholesky.h"
 #include "kybos/Runtime/Device.h"
 #include "kybos/Runtime/DistributedSampler.h"
@@ -25,11 +26,13 @@
 #include "kybos/Runtime/Permutation.h"
 #include "kybos/Runtime/Philox.h"
 #include "kybos/Runtime/Queue.h"
+#include "kybos/Runtime/Sample.h"
 #include "kybos/Runtime/Scalar.h"
 #include "kybos/Runtime/Scope.h"
 #include "kybos/Runtime/Selector.h"
 #include "kybos/Runtime/Sha256.h"
 #include "kybos/Runtime/Signature.h"
+#include "kybos/Runtime/Tally.h"
 #include "kybos/Runtime/World.h"
 
 #endif // KYBOS_RUNTIME_H

@@ -7,6 +7,7 @@ add_library(KybosConformance STATIC
   Draws.cpp
   Failures.cpp
   Fills.cpp
+  Halves.cpp
   Math.cpp
   Products.cpp
   Queues.cpp

@@ -141,8 +141,9 @@ target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
 target_link_options(KybosRuntime PRIVATE LINKER:-Bsymbolic-functions)
 # Its threads may outlive a dlclose.
 target_link_options(KybosRuntime PRIVATE LINKER:-z,nodelete)
-# Exact sums rely on the vectoriser in every build type.
-set_source_files_properties(Reductions/Blocks.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Exact sums and quantiles rely on the vectoriser in every build type.
+set_source_files_properties(Reductions/Blocks.cpp Reductions/Tiles.cpp
+  Samples/Census.cpp Samples/Keys.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # A tile stays in registers only if its loops are unrolled.
 set_source_files_properties(Products/ExactTiles.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(Products/FastTiles.cpp PROPERTIES

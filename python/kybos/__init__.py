@@ -35,6 +35,7 @@ from kybos._native import (
 from kybos._offloaders import Decline, Launch, LaunchRequest, Provider, Rewriter
 from kybos._permutation import Permutation
 from kybos._rng import Rng
+from kybos._sample import Histogram, Sample
 from kybos._sampler import DistributedSampler
 from kybos._scopes import (
     Hook,
@@ -119,6 +120,7 @@ __all__ = [
     "Event",
     "Generator",
     "GeneratorState",
+    "Histogram",
     "Index",
     "InternalCompilerError",
     "Kernel",
@@ -133,6 +135,7 @@ __all__ = [
     "RankError",
     "Rewriter",
     "Rng",
+    "Sample",
     "Tally",
     "Vectorized",
     "World",

@@ -33,6 +33,7 @@ LAYERS = {
     "Runtime/Drivers": "Native",
     "Runtime/Random": "Fill Weights",
     "Runtime/Ranks": "World",
+    "Runtime/Samples": "Sample",
     "Runtime/Host": "HostProgram",
 }
 RANK = {layer: rank for rank, layer in enumerate(LAYERS)}

@@ -4,10 +4,15 @@ kybos_add_compiler_part(KybosTargetCPU
     CpuTarget.cpp
     Group.cpp
     Journals.cpp
+    LaneUse.cpp
     LaneValues.cpp
     Lanes.cpp
+    PendingAdds.cpp
     SharedDigits.cpp
+    Steps.cpp
     Uniformity.cpp
     VectorDivision.cpp
+    VectorLoops.cpp
     VectorPhilox.cpp
-    Vectorize.cpp)
+    Vectorize.cpp
+    Vectorizer.cpp)
