@@ -6,6 +6,7 @@
 #include "Unit.h"
 #include "kybos/Process/Fork.h"
 #include "kybos/Runtime/Probe.h"
+#include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"
 
 #include <set>
@@ -57,23 +58,24 @@ static bool canUse(KernelOp kernel, const Target &target) {
   });
 }
 
-static Artifact compileKernels(Unit &unit, ArrayRef<const Target *> targets,
-                               const std::optional<std::string> &only = {}) {
-  Artifact artifact = readSignatures(unit.getModule());
-  if (only) {
-    artifact.main.reset();
-    std::erase_if(artifact.kernels, [&](const CompiledFunction &function) {
-      return function.signature.name != *only;
-    });
-  }
-  for (CompiledFunction &function : artifact.kernels) {
+/// Leaves out the kernels that the artifact has for the same engine.
+static void addKernels(Artifact &artifact, Unit &unit,
+                       ArrayRef<const Target *> targets,
+                       const std::optional<std::string> &only = {}) {
+  std::set<std::pair<std::string, Engine>> present;
+  for (const CompiledFunction &function : artifact.kernels)
+    present.emplace(function.signature.name, function.signature.engine);
+  for (CompiledFunction &function : readSignatures(unit.getModule()).kernels) {
     const std::string &name = function.signature.name;
+    if ((only && name != *only) ||
+        present.contains({name, function.signature.engine}))
+      continue;
     auto kernel = unit.getModule().lookupSymbol<KernelOp>(name);
     for (const Target *target : targets)
       if (only || canUse(kernel, *target))
         function.codes.push_back(unit.compile(name, *target));
+    artifact.kernels.push_back(std::move(function));
   }
-  return artifact;
 }
 
 std::vector<std::string> compilerTargets() {
@@ -100,16 +102,18 @@ Listing listStages(const Source &source, std::string_view name,
 
 Artifact compile(const Source &source, const std::vector<std::string> &targets,
                  const std::vector<Engine> &engines) {
-  if (!engines.empty())
-    throw ValueError("only the source's own engine can be compiled");
   detail::ForkDelay delay;
-  Unit unit(source);
-  return compileArtifact(unit, targets, std::nullopt);
+  return compileArtifact(source, targets, std::nullopt, engines);
 }
 
-Artifact ir::compileArtifact(Unit &unit,
+Artifact ir::compileArtifact(const Source &source,
                              const std::vector<std::string> &targets,
-                             const std::optional<std::string> &kernel) {
+                             const std::optional<std::string> &kernel,
+                             const std::vector<Engine> &engines) {
+  Source variant = source;
+  if (!engines.empty())
+    variant.engine = engines.front();
+  Unit unit(variant);
   llvm::SetVector<const Target *> backEnds;
   std::set<std::string> hosts;
   for (const std::string &name : targets) {
@@ -122,12 +126,23 @@ Artifact ir::compileArtifact(Unit &unit,
   if (hosts.empty())
     hosts.insert(hostTarget());
 
-  Artifact artifact = compileKernels(unit, backEnds.getArrayRef(), kernel);
+  Artifact artifact;
+  addKernels(artifact, unit, backEnds.getArrayRef(), kernel);
+  std::set<Engine> others;
+  if (!kernel)
+    others = findCreatedEngines(unit.getModule());
+  others.insert(engines.begin(), engines.end());
+  for (Engine engine : others) {
+    variant.engine = engine;
+    Unit sibling(variant);
+    addKernels(artifact, sibling, backEnds.getArrayRef(), kernel);
+  }
+  if (!kernel)
+    artifact.main = readSignatures(unit.getModule()).main;
   backEnds.remove_if(isNative);
   if (!backEnds.empty()) {
     Unit probe(probeSource());
-    llvm::append_range(artifact.kernels,
-                       compileKernels(probe, backEnds.getArrayRef()).kernels);
+    addKernels(artifact, probe, backEnds.getArrayRef());
   }
   if (artifact.main)
     for (const std::string &host : hosts)

@@ -1,10 +1,13 @@
 #include "Unit.h"
 
 #include "Pipelines.h"
+#include "Signatures.h"
 #include "Stages/Parts.h"
 #include "Stages/Stages.h"
 #include "kybos/Process/FloatModes.h"
+#include "kybos/Runtime/Engines.h"
 #include "kybos/Target/FailureSites.h"
+#include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -55,6 +58,21 @@ static std::string print(ModuleOp module) {
   return text;
 }
 
+/// A portable module's draws are already arithmetic.
+static void requireEngine(const Source &source, const Artifact &signatures) {
+  for (const CompiledFunction &kernel : signatures.kernels)
+    if (const Signature &signature = kernel.signature;
+        signature.engine != source.engine &&
+        (source.engine == Engine::Sobol ? signature.takesRng
+                                        : dependsOnEngine(signature)))
+      throw CompileError(
+          (source.name + " is a portable module whose kernel @" +
+           signature.name + " draws with the engine " +
+           Twine(toString(signature.engine)) +
+           "; use the source from before --kybos-portable for another")
+              .str());
+}
+
 Unit::Unit(const Source &source) : context(MLIRContext::Threading::DISABLED) {
   // Constants are built with the host's arithmetic.
   kybos::detail::DefaultFloatModes modes;
@@ -73,8 +91,12 @@ Unit::Unit(const Source &source) : context(MLIRContext::Threading::DISABLED) {
     parseBytecode(source);
   else
     parseText(source);
+  if (module && source.engine)
+    selectEngine(*module, *source.engine);
   if (!module || failed(prepare()))
     throw CompileError(takeMessages());
+  if (source.engine && isMarkedPortable(*module))
+    requireEngine(source, readSignatures(*module));
 }
 
 void Unit::parseText(const Source &source) {

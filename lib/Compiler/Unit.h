@@ -50,8 +50,10 @@ private:
 
 /// `compile` of Compiler.h. Given a kernel, it compiles that one for every
 /// target, and leaves out the others and `@main`.
-Artifact compileArtifact(Unit &unit, const std::vector<std::string> &targets,
-                         const std::optional<std::string> &kernel);
+Artifact compileArtifact(const Source &source,
+                         const std::vector<std::string> &targets,
+                         const std::optional<std::string> &kernel,
+                         const std::vector<Engine> &engines);
 
 } // namespace kybos::ir
 

@@ -19,8 +19,9 @@ static std::atomic<uint64_t> cacheHits;
 static Artifact loadOrCompile(const Source &source, std::string_view function,
                               std::string_view target,
                               const std::function<Artifact()> &compile) {
-  CacheEntry entry(
-      {targetFingerprint(target), function, source.name, source.text});
+  CacheEntry entry({targetFingerprint(target), function, source.name,
+                    source.engine ? toString(*source.engine) : "",
+                    source.text});
   if (std::optional<Artifact> artifact = entry.load()) {
     ++cacheHits;
     return *artifact;
@@ -73,12 +74,12 @@ static std::shared_ptr<Provider> attachJit(const Queue &queue) {
 }
 
 Offer detail::compileRewritten(std::string text, const std::string &kernel,
-                               const Queue &queue) {
+                               const Queue &queue, Engine engine) {
   std::optional<std::string> target = findBestTarget(queue);
   if (!target)
     return Decline{"the JIT has no target for " +
                    queue.device().filterString()};
-  Source source{"<rewritten " + kernel + ">", std::move(text)};
+  Source source{"<rewritten " + kernel + ">", std::move(text), engine};
   return std::make_shared<const Code>(getCode(source, kernel, *target));
 }
 

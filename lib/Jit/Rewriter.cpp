@@ -11,12 +11,13 @@ static Offer ask(Rewriter &rewriter, const LaunchRequest &request) {
   if (const auto *decline = std::get_if<Decline>(&answer))
     return *decline;
   return detail::compileRewritten(std::get<std::string>(std::move(answer)),
-                                  request.kernel.name(), request.queue);
+                                  request.kernel.name(), request.queue,
+                                  request.kernel.signature().engine);
 }
 
 Offer Rewriter::offer(const LaunchRequest &request) {
-  Key key{request.kernel.program().id(), request.kernel.index(),
-          request.queue.targets()};
+  Key key{request.kernel.program().id(), request.kernel.name(),
+          request.kernel.signature().engine, request.queue.targets()};
   {
     // So that no child of a fork finds the mutex held.
     detail::ForkDelay delay;

@@ -2,5 +2,10 @@ kybos_add_compiler_part(KybosLibrary
   SOURCES Expr.cpp Guards.cpp Streams.cpp
           Samplers/Counts.cpp Samplers/Gamma.cpp Samplers/Parameters.cpp
           Samplers/Permute.cpp Samplers/Samplers.cpp
+          Engines/Philox.cpp
+          Engines/Sfc64.cpp
+          Engines/Sfc64Samplers.cpp
+          Engines/SqueezedGamma.cpp
+          Engines/Ziggurat.cpp
   LIBRARIES MLIRMathDialect MLIRSCFDialect)
 add_subdirectory(Math)

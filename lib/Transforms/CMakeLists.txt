@@ -8,9 +8,11 @@ kybos_add_compiler_part(KybosTransforms
     CheckSupport.cpp
     Collectors.cpp
     DefineArithmetic.cpp
+    Engines.cpp
     ExpandDraws.cpp
     ExpandMath.cpp
     ExpandPrimitives.cpp
+    FillBodies.cpp
     FlattenKernels.cpp
     InlineHelpers.cpp
     Journals.cpp

@@ -1,6 +1,6 @@
+#include "FillBodies.h"
 #include "kybos/Dialect/DTypes.h"
-#include "kybos/Library/Samplers.h"
-#include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 
@@ -11,6 +11,7 @@ namespace kybos::ir {
 
 using namespace mlir;
 using namespace kybos::ir;
+using kybos::Engine;
 using kybos::FillSignature;
 
 namespace {
@@ -68,66 +69,17 @@ static KernelOp declareKernel(ImplicitLocOpBuilder &builder, const Fill &fill) {
   return kernel;
 }
 
-/// The one variate at a position, or nothing in a family that has none.
-static Expr variateAt(StreamExpr stream, Family family, Expr position) {
-  if (family == Family::Substream)
-    return {};
-  return pickVariate(
-      readVariates(family, stream.block(blockOf(family, position))), position);
-}
-
-/// Stores a bool as 0 or 1 of any type.
-static Expr convert(Expr sample, Type type) {
-  if (sample.type() == type)
-    return sample;
-  Expr zero(sample.builder(),
-            arith::ConstantOp::create(sample.builder(),
-                                      sample.builder().getZeroAttr(type)));
-  return select(sample, zero.like(1), zero);
-}
-
 static void buildBody(ImplicitLocOpBuilder &builder, KernelOp kernel,
-                      const Fill &fill) {
-  const kybos::Distribution &distribution = *fill.signature.distribution;
+                      const Fill &fill, Engine engine) {
   builder.setInsertionPointToStart(&kernel.getBody().front());
-  Exprs arguments = wrap(builder, kernel.getArguments().drop_back());
-  Expr item = arguments[0], position = arguments[3];
-  Value out = kernel.getArguments().back();
-
-  Exprs parameters(arguments.begin() + 4, arguments.end());
-  for (Expr &parameter : parameters)
-    if (isa<MemRefType>(parameter.type()))
-      parameter = {builder, memref::LoadOp::create(builder, parameter.value(),
-                                                   toIndex(item))};
-  if (fill.signature.takesEndpoint()) {
-    Expr endpoint = parameters.pop_back_val();
-    parameters.back() = parameters.back() + endpoint;
-  }
-
-  Family family = familyFor(distribution, fill.sampleType);
-  StreamExpr stream =
-      fillStream(distribution, fill.sampleType, {arguments[1], arguments[2]});
-  Expr first = position + item;
-  Exprs samples;
-  if (fill.signature.samplesPerItem() == 1) {
-    samples = {variateAt(stream, family, first)};
+  FillFrame frame(fill.signature, fill.sampleType,
+                  wrap(builder, kernel.getArguments()));
+  if (engine == Engine::Philox) {
+    buildPhiloxFill(frame);
   } else {
-    Expr block = blockOf(family, position) + item;
-    first = block * variatesPerBlock(family);
-    samples = readVariates(family, stream.block(block));
+    kernel.setEngine(toString(engine));
+    buildSfc64Fill(frame);
   }
-  for (auto entry : llvm::enumerate(samples)) {
-    auto own = [&] { return substream(stream, family, first + entry.index()); };
-    entry.value() =
-        convert(sample(distribution, {entry.value(), parameters, own}),
-                fill.sampleType);
-  }
-
-  Value axis = toIndex(item.like(0));
-  StoreRunOp::create(
-      builder, unwrap(samples), out, first - position,
-      fromIndex(builder, memref::DimOp::create(builder, out, axis)),
-      item.like(0), item.like(1));
   ReturnOp::create(builder, ValueRange());
 }
 
@@ -144,6 +96,12 @@ struct OutlineFillsPass : kybos::ir::impl::OutlineFillsBase<OutlineFillsPass> {
         return signalPassFailure();
       }
 
+    FailureOr<Engine> engine = readEngine(module, fillEngineAttrName);
+    if (engine == Engine::Sobol)
+      emitError(module.getLoc(), "Sobol points have no fills");
+    if (failed(engine) || engine == Engine::Sobol)
+      return signalPassFailure();
+
     SmallVector<std::pair<Location, Fill>> fills;
     module.walk([&](Operation *op) {
       if (auto fill = dyn_cast<FillOp>(op))
@@ -158,7 +116,7 @@ struct OutlineFillsPass : kybos::ir::impl::OutlineFillsBase<OutlineFillsPass> {
         continue;
       auto builder =
           ImplicitLocOpBuilder::atBlockEnd(location, module.getBody());
-      buildBody(builder, declareKernel(builder, fill), fill);
+      buildBody(builder, declareKernel(builder, fill), fill, *engine);
     }
   }
 };

@@ -3,11 +3,55 @@
 #include "Generators.h"
 
 #include "Conversions.h"
+#include "Interpreter.h"
 #include "kybos/Runtime/Generator.h"
 
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 namespace kybos::python {
+
+static Engine toEngine(nb::handle name) {
+  if (!PyUnicode_Check(name.ptr()))
+    refuseType("engine", "a string, such as 'sfc64'", name);
+  return parseEngine(nb::cast<std::string_view>(name));
+}
+
+static uint32_t toReplicates(nb::handle count) {
+  uint64_t replicates = toUint64(count, "replicates");
+  if (replicates > maxReplicates)
+    throw ValueError("replicates must be at most " +
+                     std::to_string(maxReplicates) + ", not " +
+                     std::to_string(replicates));
+  return static_cast<uint32_t>(replicates);
+}
+
+static GeneratorState makeState(const Integer &seed, const Integer &stream,
+                                const Integer &position,
+                                const Integer &children,
+                                const Hinted<"str"> &engine,
+                                const Integer &replicates) {
+  GeneratorState state{toUint64(seed, "a seed"),
+                       toUint64(stream, "a stream"),
+                       toUint64(position, "a position"),
+                       toUint64(children, "a count of children"),
+                       toEngine(engine),
+                       toReplicates(replicates)};
+  state.check();
+  return state;
+}
+
+/// A Philox state reads as it always has.
+static nb::str describe(const GeneratorState &state) {
+  std::string more;
+  if (state.engine != Engine::Philox)
+    more = ", engine='" + std::string(toString(state.engine)) + "'";
+  if (state.replicates != 0)
+    more += ", replicates=" + std::to_string(state.replicates);
+  return nb::str("GeneratorState(seed={}, stream={}, position={}, "
+                 "children={}{})")
+      .format(state.seed, state.stream, state.position, state.children, more);
+}
 
 static void bindState(nb::module_ &module) {
   nb::class_<GeneratorState>(module, "GeneratorState",
@@ -18,6 +62,25 @@ static void bindState(nb::module_ &module) {
       .def_ro("position", &GeneratorState::position)
       .def_ro("children", &GeneratorState::children,
               "How many generators have been spawned.")
+      .def_prop_ro(
+          "engine",
+          [](const GeneratorState &self) { return toString(self.engine); },
+          "'philox', 'sfc64' or 'sobol'.")
+      .def_ro("replicates", &GeneratorState::replicates,
+              "Those of Sobol points, and 0 for any other engine.")
+      .def(
+          "to_dict",
+          [](const GeneratorState &self)->Hinted<"dict[str, typing.Any]"> {
+            return import("kybos._states", "to_dict")(self);
+          },
+          "The state as strings and small numbers, which survive JSON exactly.")
+      .def_static(
+          "from_dict",
+          [](const Hinted<"collections.abc.Mapping[str, typing.Any]"> &fields)
+              ->Hinted<"GeneratorState"> {
+                return import("kybos._states", "from_dict")(fields);
+              },
+          "fields"_a.none(), "The state that `to_dict` gave these fields for.")
       .def("__eq__", isEqual<GeneratorState>, nb::arg().none())
       .def("__hash__",
            [](const GeneratorState &self) {
@@ -31,11 +94,9 @@ static void bindState(nb::module_ &module) {
              new (self) GeneratorState(GeneratorState::parse(viewBytes(bytes)));
            })
       .def("__reduce__", reduceByState)
-      .def("__repr__", [](const GeneratorState &self) {
-        return nb::str("GeneratorState(seed={}, stream={}, position={}, "
-                       "children={})")
-            .format(self.seed, self.stream, self.position, self.children);
-      });
+      .def("__repr__", describe);
+  module.def("make_state", makeState, "seed"_a, "stream"_a, "position"_a,
+             "children"_a, "engine"_a = "philox", "replicates"_a = 0);
 }
 
 static std::vector<GeneratorState> spawn(Generator &self, const Integer &n) {
@@ -51,12 +112,15 @@ void bindGenerators(nb::module_ &module) {
       .def(
           "__init__",
           [](Generator *self, const Hinted<"typing.SupportsIndex"> &seed,
-             const Integer &stream) {
-            new (self) Generator(seed.is_none() ? Generator().initialSeed()
-                                                : toUint64(seed, "a seed"),
-                                 toUint64(stream, "a stream"));
+             const Integer &stream, const Hinted<"str"> &engine,
+             const Integer &replicates) {
+            new (self) Generator({seed.is_none() ? Generator().initialSeed()
+                                                 : toUint64(seed, "a seed"),
+                                  toUint64(stream, "a stream"), 0, 0,
+                                  toEngine(engine), toReplicates(replicates)});
           },
-          "seed"_a.none(), "stream"_a)
+          "seed"_a.none(), "stream"_a, "engine"_a.none() = "philox",
+          "replicates"_a = 0)
       .def("get_state", &Generator::getState,
            "An immutable, picklable copy of the state.")
       .def(
@@ -67,7 +131,7 @@ void bindGenerators(nb::module_ &module) {
               refuseType("a state", "what get_state() returns", object);
             self.setState(*state);
           },
-          "state"_a, "Goes back to a state from `get_state`.")
+          "state"_a, "Goes back to a state from `get_state`, and its engine.")
       .def("initial_seed", &Generator::initialSeed,
            "The seed, even if the operating system chose it.")
       .def(
@@ -77,7 +141,7 @@ void bindGenerators(nb::module_ &module) {
                 self.p->manualSeed(toUint64(seed, "a seed"));
                 return nb::borrow(self.h);
               },
-          "seed"_a, "Starts again, as `Generator(seed)` would.")
+          "seed"_a, "Starts again from this seed, with the same engine.")
       .def(
           "advance",
           [](nb::pointer_and_handle<Generator> self, const Integer &n)

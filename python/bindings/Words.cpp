@@ -73,16 +73,6 @@ void bindWords(nb::module_ &module) {
       .def_prop_rw("state", &WordReader::getState, &WordReader::setState)
       .def("plug_into", plugInto, "capsule"_a,
            "The capsule's owner must keep this reader alive.");
-  module.def(
-      "make_state",
-      [](const Integer &seed, const Integer &stream, const Integer &position,
-         const Integer &children) {
-        return GeneratorState{toUint64(seed, "a seed"),
-                              toUint64(stream, "a stream"),
-                              toUint64(position, "a position"),
-                              toUint64(children, "a count of children")};
-      },
-      "seed"_a, "stream"_a, "position"_a, "children"_a);
   module.def("stream_version", [] { return streamVersion; });
 }
 

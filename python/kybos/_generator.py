@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Self, SupportsIndex
+from typing import Any, Literal, Self, SupportsIndex
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from kybos import _choice, _draws, _multivariate, _native
+from kybos import _choice, _draws, _multivariate, _native, _seeds
 from kybos._choice import Size
 from kybos._native import Array, Device, GeneratorState, Queue
 from kybos._types import as_default_float, f32, f64
@@ -16,8 +16,9 @@ class Generator(_draws.Generator):
     """A seed, a stream, a position and a count of children.
 
     Both `seed` and `stream` lie in [0, 2**64); without a seed, the operating
-    system gives one. `device` only says where output goes. Any thread may use a
-    generator, and a copy or a pickle of one is independent of it.
+    system gives one. `engine` says how words are made: "sfc64" is the faster, and
+    "philox" gives cuRAND's. `device` only says where output goes. Any thread may
+    use a generator, and a copy or a pickle of one is independent of it.
 
     Each sample advances the position by 1, and a call that raises advances
     nothing. Parameters may be arrays, which broadcast. A draw gives an `Array` of
@@ -35,10 +36,13 @@ class Generator(_draws.Generator):
         seed: SupportsIndex | None = None,
         *,
         stream: SupportsIndex = 0,
+        engine: Literal["philox", "sfc64"] = "philox",
         device: str | Device | Queue | None = None,
         default_float: DTypeLike | None = None,
     ) -> None:
-        super().__init__(seed, stream)
+        if str(engine) == "sobol":
+            raise ValueError("Sobol points come from `kb.Sobol(seed)`")
+        super().__init__(seed, stream, engine)
         if as_default_float(default_float) is f64:
             self._default_float = f64
         self._placement = (
@@ -50,6 +54,11 @@ class Generator(_draws.Generator):
         """Where output goes; `None` means the current device."""
         placement = self._placement
         return placement.device if isinstance(placement, Queue) else placement
+
+    @property
+    def engine(self) -> str:
+        """How the generator, and the items of its launches, make their words."""
+        return self.get_state().engine
 
     def _float_type(self, out: Any, *parameters: Any) -> type | None:
         if self._default_float is f32 or out is not None:
@@ -138,9 +147,24 @@ class Generator(_draws.Generator):
 
     def __repr__(self) -> str:
         state = self.get_state()
+        engine = "" if state.engine == "philox" else f", engine={state.engine!r}"
         device = f", device={self.device.filter_string!r}" if self.device else ""
         floats = ", default_float=kb.f64" if self._default_float is f64 else ""
         return (
             f"<Generator seed={state.seed}, stream={state.stream}, "
-            f"position={state.position}{device}{floats}>"
+            f"position={state.position}{engine}{device}{floats}>"
         )
+
+
+def default_rng(seed: _seeds.SeedLike | Generator = None) -> Generator:
+    """A generator with NumPy's habits: the fast engine, and floats in f64.
+
+    `seed` is anything that `numpy.random.default_rng` takes. An integer below 2**64
+    gives `Generator(seed, engine="sfc64", default_float=kb.f64)`. A `kb.Generator`
+    is returned as it is. One of NumPy's gives two of its words as the seed and the
+    stream, and so advances. The samples are not those that NumPy would draw.
+    """
+    if isinstance(seed, Generator):
+        return seed
+    key, stream = _seeds.read_seed(seed)
+    return Generator(key, stream=stream, engine="sfc64", default_float=f64)

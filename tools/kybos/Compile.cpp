@@ -80,6 +80,13 @@ static std::vector<std::string> readTargets(const CommandLine &line,
   return expandTargets(names);
 }
 
+static std::vector<Engine> readEngines(const CommandLine &line) {
+  std::vector<Engine> engines;
+  for (const std::string &name : line.allValues("--engine"))
+    engines.push_back(parseEngine(name));
+  return engines;
+}
+
 static Source readSource(const std::string &input) {
   std::vector<std::byte> bytes =
       input == "-" ? readStandardInput() : readFile(input);
@@ -116,7 +123,8 @@ static void compileFile(const CommandLine &line) {
   Source source = readSource(input);
   std::vector<std::byte> bytes;
   try {
-    bytes = compileToFile(source, kind, targets, line.value("--kernel"));
+    bytes = compileToFile(source, kind, targets, line.value("--kernel"),
+                          readEngines(line));
   } catch (const ValueError &mismatch) {
     throw Misuse(mismatch.what());
   }
@@ -134,6 +142,9 @@ Command tool::compileCommand() {
       "  --target T...  targets, or architectures for all of theirs; the\n"
       "                 default, 'native', is this machine's architecture, or\n"
       "                 its best target for a kind that has only one\n"
+      "  --engine E...  the engines that draws and fills get code for, of\n"
+      "                 philox, sfc64 and sobol; those of the generators that\n"
+      "                 @main creates are always included\n"
       "  --kernel NAME  compile this kernel alone\n"
       "  --emit KIND    what to write; the default is an artifact\n"
       "  -o OUT         the file to write\n"
@@ -145,11 +156,13 @@ Command tool::compileCommand() {
     details += "  " + name + std::string(kind.summary) + "\n";
   }
   return {"compile",
-          "FILE [--target T...] [--kernel NAME] [--emit KIND] -o OUT",
+          "FILE [--target T...] [--engine E...] [--kernel NAME] [--emit KIND] "
+          "-o OUT",
           "Compile MLIR to an artifact that the runtime alone can run, or to "
           "other files.",
           details + "\nTargets:\n" + listTargets(),
           {{"--target", Takes::Many},
+           {"--engine", Takes::Many},
            {"--kernel", Takes::One},
            {"--emit", Takes::One},
            {"-o", Takes::One}},

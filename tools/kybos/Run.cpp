@@ -88,6 +88,15 @@ static std::vector<Scalar> parseArguments(const std::string &file,
   return arguments;
 }
 
+static void seedDefaultGenerator(const std::string &engine) {
+  try {
+    exchangeDefaultGenerator(
+        Generator(defaultGenerator().initialSeed(), 0, parseEngine(engine)));
+  } catch (const ValueError &error) {
+    throw Misuse(std::string("--engine: ") + error.what());
+  }
+}
+
 static void runFile(const CommandLine &line) {
   if (line.positionals.empty())
     throw Misuse("give a file to run");
@@ -99,6 +108,9 @@ static void runFile(const CommandLine &line) {
   std::vector<Scalar> arguments =
       parseArguments(file, program.artifact().main->signature,
                      std::span(line.positionals).subspan(1));
+
+  if (std::optional<std::string> engine = line.value("--engine"))
+    seedDefaultGenerator(*engine);
 
   World ranks = world();
   try {
@@ -115,13 +127,14 @@ static void runFile(const CommandLine &line) {
 Command tool::runCommand() {
   return {
       "run",
-      "FILE [--device S] [ARG...]",
+      "FILE [--device S] [--engine E] [ARG...]",
       "Run @main of an MLIR file or an artifact.",
       "  --device S  run in a scope on the best device that matches the\n"
       "              selector, such as 'gpu,cpu' or 'native:cpu:0'\n"
+      "  --engine E  the default generator's engine: philox, sfc64 or sobol\n"
       "  ARG...      the parameters of @main: numbers, 'true' or 'false'\n"
       "\nFILE may be text or bytecode, and '-' is standard input.\n"
       "Under mpirun, the ranks split each sum and mean, and rank 0 prints.\n",
-      {{"--device", Takes::One}},
+      {{"--device", Takes::One}, {"--engine", Takes::One}},
       runFile};
 }

@@ -20,12 +20,13 @@ enum class FileKind : uint8_t {
 };
 
 /// The bytes of a file that holds the named kernel, or else all of them. Only
-/// an artifact has several targets, and a GPU's file has one kernel. ValueError
-/// if the kind, the targets and the kernel do not go together.
+/// an artifact has several targets or engines, and a GPU's file has one kernel.
+/// ValueError if the kind, the targets and the kernel do not go together.
 std::vector<std::byte>
 compileToFile(const Source &source, FileKind kind,
               const std::vector<std::string> &targets,
-              const std::optional<std::string> &kernel = std::nullopt);
+              const std::optional<std::string> &kernel = std::nullopt,
+              const std::vector<Engine> &engines = {});
 
 } // namespace kybos
 #pragma GCC visibility pop

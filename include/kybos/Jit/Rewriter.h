@@ -18,15 +18,17 @@ class Rewriter : public Provider {
 public:
   /// MLIR text that has a kernel of the same name and signature. The original
   /// is `request.kernel.program().source().text`. This is asked at a kernel's
-  /// first launch for each target, by each thread that finds no answer yet.
+  /// first launch for each target and engine, by each thread that finds no
+  /// answer yet. The text is compiled for the engine of the launch.
   virtual std::variant<Decline, std::string>
   rewrite(const LaunchRequest &request) = 0;
 
   Offer offer(const LaunchRequest &request) final;
 
 private:
-  /// The program, the kernel's index and the queue's targets.
-  using Key = std::tuple<uint64_t, size_t, std::vector<std::string>>;
+  /// The program, the kernel's name and engine, and the queue's targets.
+  using Key =
+      std::tuple<uint64_t, std::string, Engine, std::vector<std::string>>;
 
   std::mutex mutex;
   std::map<Key, Offer> answers;
@@ -36,7 +38,7 @@ namespace detail {
 /// Compiles as the JIT does, with its cache. It declines a queue for which
 /// there is no target.
 Offer compileRewritten(std::string text, const std::string &kernel,
-                       const Queue &queue);
+                       const Queue &queue, Engine engine = Engine::Philox);
 } // namespace detail
 
 } // namespace kybos

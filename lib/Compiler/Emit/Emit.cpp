@@ -129,23 +129,32 @@ static std::vector<std::byte> writeForGpu(Unit &unit, StringRef kernel,
 std::vector<std::byte>
 kybos::compileToFile(const Source &source, FileKind kind,
                      const std::vector<std::string> &targets,
-                     const std::optional<std::string> &kernel) {
+                     const std::optional<std::string> &kernel,
+                     const std::vector<Engine> &engines) {
   detail::ForkDelay delay;
   if (kind == FileKind::Artifact) {
-    Unit unit(source);
-    if (kernel)
+    if (kernel) {
+      Unit unit(source);
       chooseKernels(unit, source, kernel);
-    return serialize(compileArtifact(unit, targets, kernel));
+    }
+    return serialize(compileArtifact(source, targets, kernel, engines));
   }
+  if (engines.size() > 1)
+    throw ValueError("only an artifact can hold several engines");
 
   const Target &target = chooseTarget(kind, targets);
-  Unit unit(source);
+  Unit unit({source.name, source.text,
+             engines.empty() ? source.engine : engines.front()});
   std::vector<Signature> kernels = chooseKernels(unit, source, kernel);
   for (const Signature &chosen : kernels)
     if (target.machine() && !kybos::abi::journalSlots(chosen).empty())
       throw ValueError("kernel '" + chosen.name +
                        "' has a tally or a bank, or prints, and so needs the "
                        "runtime; compile it to an artifact");
+  for (const Signature &each : kernels)
+    if (each.engine == Engine::Sobol && target.machine())
+      throw ValueError("a C function takes no count of replicates, so Sobol "
+                       "points need an artifact");
   if (kind == FileKind::Header)
     return toBytes(writeCHeader(kernels));
   if (target.machine())

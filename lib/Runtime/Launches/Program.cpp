@@ -14,10 +14,10 @@ using namespace kybos::detail;
 static constexpr int64_t maxRowLength = int64_t{1} << 24;
 
 static void checkSignatures(const Artifact &artifact) {
-  std::set<std::string_view> names;
+  std::set<std::pair<std::string_view, Engine>> names;
   for (const CompiledFunction &kernel : artifact.kernels) {
     const Signature &signature = kernel.signature;
-    if (!names.insert(signature.name).second)
+    if (!names.emplace(signature.name, signature.engine).second)
       throw ArtifactError(
           concat("the program has two kernels named `", signature.name, "`"));
     for (const Result &result : signature.results)
@@ -59,9 +59,12 @@ Kernel Program::kernel(std::string_view name) const {
 
 std::vector<Kernel> Program::kernels() const {
   std::vector<Kernel> all;
-  for (size_t index = 0; index < artifact().kernels.size(); ++index)
-    if (!artifact().kernels[index].signature.name.starts_with(probePrefix))
+  std::set<std::string_view> seen;
+  for (size_t index = 0; index < artifact().kernels.size(); ++index) {
+    const std::string &name = artifact().kernels[index].signature.name;
+    if (!name.starts_with(probePrefix) && seen.insert(name).second)
       all.push_back({*this, index});
+  }
   return all;
 }
 

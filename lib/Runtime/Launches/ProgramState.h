@@ -6,7 +6,7 @@
 #include "Support/Access.h"
 #include "Threads/Published.h"
 #include "kybos/Runtime/Driver.h"
-#include "kybos/Runtime/Source.h"
+#include "kybos/Runtime/Engines.h"
 
 namespace kybos::detail {
 
@@ -28,6 +28,8 @@ struct ProgramState {
   uint64_t id;
   /// For each kernel.
   std::vector<Published<std::vector<LoadedCode>>> loaded;
+  /// The same program for each other engine, made when it is first needed.
+  std::array<Published<Program>, allEngines.size()> siblings;
 };
 
 } // namespace kybos::detail

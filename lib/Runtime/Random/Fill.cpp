@@ -7,7 +7,9 @@
 #include "Queues/ScopeStack.h"
 #include "Random/FillParameters.h"
 #include "Support/Text.h"
+#include "kybos/Runtime/Engines.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Sfc64.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -37,8 +39,11 @@ class FillCall {
 public:
   /// The parameters have passed `checkFill`, and `out` is flat.
   FillCall(const Distribution &distribution, const Arguments &parameters,
-           const Array &out, bool endpoint, const Queue &queue)
-      : signature{&distribution, toSigned(out.dtype())}, size(out.size()) {
+           const Array &out, bool endpoint, const Queue &queue,
+           const GeneratorState &state)
+      : signature{&distribution, toSigned(out.dtype())}, size(out.size()),
+        engine(state.engine) {
+    state.checkHostDraws();
     arguments.reserve(parameters.size() + 5);
     // The seed, the stream and the position come first, and are known last.
     arguments.assign(3, Scalar(int64_t{0}));
@@ -60,19 +65,22 @@ public:
   }
 
   Kernel kernelFrom(const FillPrograms &programs) const {
-    return programs(signature).kernel(signature.kernelName());
+    return forEngine(programs(signature).kernel(signature.kernelName()),
+                     engine);
   }
 
   Arguments takeArguments() { return std::move(arguments); }
 
-  int64_t itemsFrom(uint64_t position) const {
+  Items itemsFrom(uint64_t position) const {
+    if (engine == Engine::Sfc64)
+      return runsFrom(position);
     uint64_t perItem = signature.samplesPerItem();
     uint64_t skipped = size ? position % perItem : 0;
     return static_cast<int64_t>((skipped + size + perItem - 1) / perItem);
   }
 
   void commit(Generator &generator, LaunchRequest &request) const {
-    GeneratorState state = generator.reserve(size);
+    GeneratorState state = generator.reserve(size, engine);
     request.items = itemsFrom(state.position);
     request.arguments[0] = static_cast<int64_t>(state.seed);
     request.arguments[1] = static_cast<int64_t>(state.stream);
@@ -80,8 +88,19 @@ public:
   }
 
 private:
+  /// An item is a run, counted from the first of the position's tile.
+  Items runsFrom(uint64_t position) const {
+    auto lane = static_cast<int64_t>(position % sfc64::runsPerTile);
+    if (lane + size <= sfc64::runsPerTile)
+      return Items::range(lane, lane + static_cast<int64_t>(size));
+    uint64_t last = position % sfc64::samplesPerTile + size - 1;
+    return static_cast<int64_t>((last / sfc64::samplesPerTile + 1) *
+                                sfc64::runsPerTile);
+  }
+
   FillSignature signature;
   uint64_t size;
+  Engine engine;
   Arguments arguments;
 };
 
@@ -131,7 +150,8 @@ Event kybos::fill(const FillPrograms &programs, Generator &generator,
 
   Array target =
       isFlat(out) ? out : Array::empty(out.shape(), out.dtype(), queue);
-  FillCall call(distribution, parameters, target, options.endpoint, queue);
+  FillCall call(distribution, parameters, target, options.endpoint, queue,
+                generator.getState());
   Event done = launchAfterChecks(
       call.kernelFrom(programs), call.itemsFrom(0), call.takeArguments(), queue,
       [&](LaunchRequest &request) { call.commit(generator, request); });
@@ -157,7 +177,8 @@ Scalar kybos::sampleOne(const FillPrograms &programs, Generator &generator,
   checkFill(distribution, parameters, out, endpoint);
 
   Queue queue = hostQueue();
-  FillCall call(distribution, parameters, out, endpoint, queue);
+  FillCall call(distribution, parameters, out, endpoint, queue,
+                generator.getState());
   Launch launch{makeRequest(call.kernelFrom(programs), LaunchMode::Launch, 1,
                             call.takeArguments(), queue)};
   std::shared_ptr<Executable> executable = findExecutable(launch);

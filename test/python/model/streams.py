@@ -317,31 +317,29 @@ def digit_of(stream, base, k):
     return stream.words(base + block, 16)[place]
 
 
-def sample(stream, base, k, name, T, parameters):
-    """Float parameters must be NumPy scalars of the type that they are used in."""
-    family = family_of(name, T)
-    substream = stream.derive(0x100 + family).plus(k)
-    parameters = [flush(x) if isinstance(x, np.floating) else x for x in parameters]
+def variate_of(stream, base, k, family):
     if family == 4:
-        method = {
-            "gamma": gamma,
-            "beta": beta,
-            "poisson": poisson,
-            "binomial": binomial,
-        }
-        return T(method[name](substream, *parameters))
+        return None
     if family == 5:
-        return T(bernoulli(digit_of(stream, base, k), substream, *parameters))
-
-    width = 64 if family % 2 else 32
+        return digit_of(stream, base, k)
+    width, T = (64, f64) if family % 2 else (32, f32)
     block, place = divmod(k, 128 // width)
     words = stream.words(base + block, width)
-    v = words[place]
+    if family < 2:
+        return words[place]
+    return normals_of(words[place & ~1], words[place | 1], T)[place % 2]
+
+
+def sample_from(v, substream, name, T, parameters):
+    """Float parameters must be NumPy scalars of the type that they are used in."""
+    parameters = [flush(x) if isinstance(x, np.floating) else x for x in parameters]
     match name, parameters:
         case "bits", _:
             return T(v)
         case "integers", _:
-            return T(integers(v, substream, width, *parameters))
+            return T(integers(v, substream, width_of(T), *parameters))
+        case "bernoulli", _:
+            return T(bernoulli(v, substream, *parameters))
         case "uniform", []:
             return uniform_of(v, T)
         case "uniform", [low, high]:
@@ -351,8 +349,19 @@ def sample(stream, base, k, name, T, parameters):
             return exponential_of(v, T)
         case "exponential", [scale]:
             return flush(scale * exponential_of(v, T))
-    z = normals_of(words[place & ~1], words[place | 1], T)[place % 2]
-    return flush(parameters[0] + flush(parameters[1] * z)) if parameters else z
+        case "normal", []:
+            return v
+        case "normal", [loc, scale]:
+            return flush(loc + flush(scale * v))
+    method = {"gamma": gamma, "beta": beta, "poisson": poisson, "binomial": binomial}
+    return T(method[name](substream, *parameters))
+
+
+def sample(stream, base, k, name, T, parameters):
+    family = family_of(name, T)
+    substream = stream.derive(0x100 + family).plus(k)
+    v = variate_of(stream, base, k, family)
+    return sample_from(v, substream, name, T, parameters)
 
 
 def fill(generator, position, count, name, dtype, *parameters):
