@@ -4,6 +4,7 @@
 #include "Signatures.h"
 #include "Stages/Parts.h"
 #include "Stages/Stages.h"
+#include "Targets.h"
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Engines.h"
 #include "kybos/Target/FailureSites.h"
@@ -202,6 +203,8 @@ OwningOpRef<ModuleOp> Unit::lower(StringRef function, const Target &target,
     if (!isMarkedPortable(*module))
       addPortablePasses(passes, target.hasHardwareMath());
   });
+  if (failed(checkLimits(*copy, target)))
+    throw CompileError(takeMessages());
   code.sites = numberFailureSites(*copy);
   code.hasLoops =
       copy->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
