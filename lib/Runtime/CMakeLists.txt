@@ -64,6 +64,7 @@ add_library(KybosRuntime SHARED
   Launches/Offloader.cpp
   Launches/Probe.cpp
   Launches/Program.cpp
+  Launches/ProgramSiblings.cpp
   Launches/Request.cpp
   Launches/Staging.cpp
   Products/Cholesky.cpp
