@@ -2,6 +2,7 @@
 
 #include "Stages/Stages.h"
 #include "kybos/Dialect/DTypes.h"
+#include "kybos/Runtime/Engines.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Collectors.h"
 #include "kybos/Transforms/Passes.h"
@@ -76,7 +77,7 @@ Signature readSignature(KernelOp kernel) {
   signature.takesRng = kernel.takesRng();
   signature.prints = describePrints(kernel);
   if (std::optional<StringRef> engine = kernel.getEngine();
-      engine && signature.takesRng)
+      engine && dependsOnEngine(signature))
     signature.engine = parseEngine(*engine);
   return signature;
 }

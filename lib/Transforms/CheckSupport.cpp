@@ -4,6 +4,7 @@
 #include "kybos/Runtime/Selector.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Collectors.h"
+#include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Generated.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
@@ -118,6 +119,9 @@ static LogicalResult checkParticulars(Operation *op) {
         return store->emitError("'")
                << store->getName()
                << "' checks no bounds, so only the compiler may create it";
+      })
+      .Case([](GeneratorCreateOp create) {
+        return LogicalResult(readGenerator(create));
       })
       .Case([](DeviceSelectOp select) {
         return checkSelector(

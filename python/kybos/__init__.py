@@ -12,7 +12,7 @@ from kybos._errors import (
     InternalCompilerError,
     NoCodeError,
 )
-from kybos._generator import Generator
+from kybos._generator import Generator, default_rng
 from kybos._kernel import Kernel, kernel
 from kybos._matmul import matmul
 from kybos._native import (
@@ -143,6 +143,7 @@ __all__ = [
     "atomic_add",
     "bf16",
     "bitcast",
+    "default_rng",
     "device_context",
     "devices",
     "empty",

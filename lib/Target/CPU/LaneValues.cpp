@@ -3,6 +3,7 @@
 #include "VectorDivision.h"
 #include "kybos/Library/Guards.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
@@ -102,8 +103,8 @@ Expr LaneValues::staysBelow(const Linear &index, Expr extent) const {
 SmallVector<Linear, 2> LaneValues::findLinearResults(Operation *op) const {
   if (!isVarying(op->getResult(0)) ||
       !isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::TruncIOp,
-           arith::ExtSIOp, arith::ExtUIOp, arith::IndexCastOp, PositionOp>(
-          op) ||
+           arith::ExtSIOp, arith::ExtUIOp, arith::IndexCastOp, arith::AndIOp,
+           PositionOp>(op) ||
       llvm::any_of(op->getOperands(), [&](Value operand) {
         return isVarying(operand) &&
                (!linear.contains(operand) ||
@@ -128,6 +129,17 @@ SmallVector<Linear, 2> LaneValues::findLinearResults(Operation *op) const {
       return {};
     return {
         {a.base * b.base, a.stride * b.base + b.stride * a.base, guard, depth}};
+  }
+  if (isa<arith::AndIOp>(op)) {
+    // The low bits of consecutive items, unless they wrap within the vector.
+    APInt mask;
+    if (!a.countsLanes ||
+        !matchPattern(op->getOperand(1), m_ConstantInt(&mask)) ||
+        !mask.isMask() || mask.ult(lanes.width - 1))
+      return {};
+    Expr low = a.base & b.base;
+    return {{low, a.stride,
+             guard & ~unsignedLess(b.base - (lanes.width - 1), low), depth}};
   }
   if (isa<PositionOp>(op)) {
     if (isVarying(op->getOperand(1)))
