@@ -1,5 +1,6 @@
 #include "Journals.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
 
@@ -197,6 +198,8 @@ void Flattener::run() {
   auto function = func::FuncOp::create(builder, kernel.getName(),
                                        builder.getFunctionType({}, {}));
   function->setAttr(entryAttrName, builder.getUnitAttr());
+  if (StringAttr engine = kernel.getEngineAttr())
+    function->setAttr(engineAttrName, engine);
   if (kernel.isFast())
     function->setAttr(fastAttrName, builder.getUnitAttr());
   if (kernel.getNumResults() != 0)
@@ -212,8 +215,10 @@ void Flattener::run() {
     builder.setInsertionPointToStart(body);
     Expr seed = addSlot();
     Expr firstStream = addSlot();
-    kernel.getArgument(1).replaceAllUsesWith(
-        RngCreateOp::create(builder, seed, firstStream + item));
+    auto stream = RngCreateOp::create(builder, seed, firstStream + item);
+    if (kernel.getEngine())
+      stream->setAttr(itemStreamAttrName, builder.getUnitAttr());
+    kernel.getArgument(1).replaceAllUsesWith(stream);
   }
   for (BlockArgument parameter : kernel.getParameters())
     flattenParameter(parameter);

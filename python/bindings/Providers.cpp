@@ -77,6 +77,9 @@ public:
 
   std::string name() const override { return label; }
 
+  /// `ask` declines for a provider that does not list the engine.
+  bool supports(Engine) const override { return true; }
+
   Offer offer(const LaunchRequest &request) override {
     if (!servesEveryDevice &&
         request.queue.device().backend() != Backend::Native)
@@ -87,7 +90,8 @@ public:
           nb::handle(provider.get()), program.id(), request.kernel.name(),
           program.source().text, request.queue, toString(request.mode),
           toRange(request.items.first, request.items.count),
-          request.kernel.signature().takesRng);
+          request.kernel.signature().takesRng,
+          std::string(toString(request.kernel.signature().engine)));
       if (PyUnicode_Check(answer.ptr()))
         return Decline{nb::cast<std::string>(answer)};
       if (nb::isinstance<RewrittenKernel>(answer))
@@ -115,11 +119,14 @@ void bindProviders(nb::module_ &module) {
       .def(
           "__init__",
           [](RewrittenKernel *self, const std::string &text,
-             const std::string &kernel, const Queue &queue) {
-            new (self) RewrittenKernel{callRuntime(
-                [&] { return detail::compileRewritten(text, kernel, queue); })};
+             const std::string &kernel, const Queue &queue,
+             const std::string &engine) {
+            new (self) RewrittenKernel{callRuntime([&] {
+              return detail::compileRewritten(text, kernel, queue,
+                                              parseEngine(engine));
+            })};
           },
-          "text"_a, "kernel"_a, "queue"_a);
+          "text"_a, "kernel"_a, "queue"_a, "engine"_a = "philox");
   module.def(
       "add_standing_provider",
       [](const std::string &name, nb::handle object) {

@@ -42,6 +42,7 @@ enum class HostCall : uint32_t {
                ///< extents or -1... -> buffer
   CreateBank,  ///< n, (dtype, name)... -> bank
   ReadBank,    ///< bank, field -> buffer
+  CreateWithEngine, ///< seed, stream, engine, replicates -> generator
 };
 
 struct HostFrame {

@@ -227,6 +227,10 @@ void HostCalls::perform(HostCall call, const FailureSite &site,
     return launch(call, words);
   case HostCall::CreateGenerator:
     return give(Generator(words[0], words[1]));
+  case HostCall::CreateWithEngine:
+    return give(
+        Generator({words[0], words[1], 0, 0, static_cast<Engine>(words[2]),
+                   static_cast<uint32_t>(words[3])}));
   case HostCall::Fill:
     return fill(words);
   case HostCall::Matmul:

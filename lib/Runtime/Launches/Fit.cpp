@@ -66,6 +66,9 @@ Misfit compare(const Signature &code, const Signature &kernel,
                   " takes an rng");
   if (code.prints != kernel.prints)
     return "the two print different things";
+  if (code.engine != kernel.engine)
+    return contrast("the engine", toString(code.engine),
+                    toString(kernel.engine));
   if (code.parameters.size() != kernel.parameters.size())
     return contrast("the number of parameters", code.parameters.size(),
                     kernel.parameters.size());

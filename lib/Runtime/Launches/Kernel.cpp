@@ -3,6 +3,7 @@
 #include "Arrays/Buffer.h"
 #include "Launches/HostOperands.h"
 #include "Launches/Modes.h"
+#include "Launches/ProgramSiblings.h"
 #include "Launches/Request.h"
 #include "Launches/Staging.h"
 #include "Queues/QueueState.h"
@@ -23,10 +24,12 @@ class Call {
 public:
   Call(const Kernel &kernel, LaunchMode mode, Items items, Arguments arguments,
        const LaunchOptions &options, const Gathering *gathering = nullptr)
-      : launch{
-            makeRequest(kernel, mode, items, std::move(arguments), options.on)},
+      : seen(peekState(kernel, options)),
+        launch{makeRequest(forState(kernel, items, seen), mode, items,
+                           std::move(arguments), options.on)},
         options(options), waits(gathering != nullptr) {
     launch.gathering = gathering;
+    launch.replicates = seen.replicates;
     executable = findExecutable(launch);
     executable->check(launch);
   }
@@ -77,7 +80,7 @@ public:
     bool prints = !signature.prints.empty();
     waits |= prints;
     if (signature.takesRng)
-      launch.rng = takeState(options).launchStream();
+      launch.rng = takeStream(seen, options);
     if (commit)
       commit(launch);
     task->items = launch.items.count;
@@ -130,6 +133,7 @@ private:
     print(INT64_MAX);
   }
 
+  GeneratorState seen;
   Launch launch;
   const LaunchOptions &options;
   std::shared_ptr<Executable> executable;

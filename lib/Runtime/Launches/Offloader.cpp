@@ -2,6 +2,7 @@
 
 #include "Launches/Fit.h"
 #include "Launches/Probing.h"
+#include "Launches/ProgramSiblings.h"
 #include "Launches/ProgramState.h"
 #include "Launches/Request.h"
 #include "Launches/Staging.h"
@@ -126,6 +127,15 @@ private:
         reasons.push_back(concat(provider.name(), ": ", decline->reason));
       return nullptr;
     }
+    auto *code = std::get_if<std::shared_ptr<const Code>>(&offer);
+    const Signature &signature = request.kernel.signature();
+    // Code that has a signature says its own engine.
+    if (dependsOnEngine(signature) && !provider.supports(signature.engine) &&
+        !(code && *code && (*code)->signature)) {
+      reasons.push_back(concat(provider.name(), ": it lacks the engine ",
+                               toString(signature.engine)));
+      return nullptr;
+    }
     if (auto *executable = std::get_if<ExecutablePointer>(&offer);
         executable && *executable) {
       if (!(*executable)->collects() && collects(request.kernel.signature()))
@@ -133,7 +143,6 @@ private:
                "it cannot add to a tally, append to a bank or print");
       return *executable;
     }
-    auto *code = std::get_if<std::shared_ptr<const Code>>(&offer);
     if (!code || !*code)
       throw Error(concat(provider.name(), " offered a null pointer"));
     if (std::ranges::count(targets, (*code)->target) == 0)
@@ -175,7 +184,7 @@ private:
     for (const Code &code : codes)
       present.push_back(code.target);
     reasons.push_back(codes.empty()
-                          ? "the program has no compiled code"
+                          ? explainLackOfCode(request.kernel)
                           : concat("the program has code for ", join(present),
                                    ", but the queue runs ", join(targets)));
     return nullptr;

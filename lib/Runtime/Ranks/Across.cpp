@@ -75,9 +75,12 @@ Bytes writeTerms(const LaunchRequest &request, const LaunchOptions &options) {
   std::optional<GeneratorState> state =
       signature.takesRng ? givenState(options) : std::nullopt;
   writer.put(state.has_value());
-  if (state)
+  if (state) {
     for (uint64_t field : {state->seed, state->stream, state->position})
       writer.put(field);
+    writer.put(state->engine);
+    writer.put(state->replicates);
+  }
   for (size_t i = 0; i < request.arguments.size(); ++i)
     writer.putString(concat("`", signature.parameters[i].name, "` ",
                             describeArgument(request.arguments[i])));
@@ -101,8 +104,13 @@ public:
       return "the default";
     auto seed = reader.get<uint64_t>();
     auto stream = reader.get<uint64_t>();
-    return concat("seed ", seed, ", stream ", stream, ", position ",
-                  reader.get<uint64_t>());
+    std::string text = concat("seed ", seed, ", stream ", stream, ", position ",
+                              reader.get<uint64_t>());
+    if (Engine engine = reader.getEnum(Engine::Sobol); engine != Engine::Philox)
+      text += concat(", engine ", toString(engine));
+    if (auto replicates = reader.get<uint32_t>())
+      text += concat(", ", replicates, " replicates");
+    return text;
   }
 
 private:

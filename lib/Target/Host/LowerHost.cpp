@@ -5,6 +5,7 @@
 #include "kybos/Target/Passes.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Collectors.h"
+#include "kybos/Transforms/Engines.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -252,8 +253,14 @@ void HostLowering::lower(Operation *op) {
                 text(count.getDeviceType().value_or("")));
       })
       .Case([&](GeneratorCreateOp create) {
-        replace(op, HostCall::CreateGenerator,
-                {word(create.getSeed()), word(create.getStream())});
+        Exprs operands{word(create.getSeed()), word(create.getStream())};
+        if (!create.getEngine())
+          return replace(op, HostCall::CreateGenerator, operands);
+        // kybos-check-support has refused a wrong one.
+        auto state = readGenerator(create).value_or(kybos::GeneratorState{});
+        operands.append({number(static_cast<uint64_t>(state.engine)),
+                         number(state.replicates)});
+        replace(op, HostCall::CreateWithEngine, operands);
       })
       .Case([&](LookupOp lookup) {
         lookup.replaceAllUsesWith(

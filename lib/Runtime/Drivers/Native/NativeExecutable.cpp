@@ -7,6 +7,7 @@
 #include "Threads/Locks.h"
 #include "Threads/ThreadPool.h"
 #include "kybos/Process/FloatModes.h"
+#include "kybos/Runtime/Distribution.h"
 #include "kybos/Runtime/Native.h"
 #include "kybos/Runtime/Offloader.h"
 
@@ -210,7 +211,10 @@ public:
       : entry(std::move(entry)), sites(std::move(sites)), hasLoops(hasLoops) {}
 
   bool isBrief(const LaunchRequest &request) const override {
-    return !hasLoops && request.items.count <= abi::widestVector;
+    // A fill's loops are short, whatever the arguments.
+    bool isFill =
+        request.kernel.name().starts_with(FillSignature::kernelPrefix);
+    return (isFill || !hasLoops) && request.items.count <= abi::widestVector;
   }
 
   bool collects() const override { return true; }
