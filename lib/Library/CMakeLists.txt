@@ -7,5 +7,7 @@ kybos_add_compiler_part(KybosLibrary
           Engines/Sfc64Samplers.cpp
           Engines/SqueezedGamma.cpp
           Engines/Ziggurat.cpp
+          Sobol/Engine.cpp
+          Sobol/Points.cpp
   LIBRARIES MLIRMathDialect MLIRSCFDialect)
 add_subdirectory(Math)

@@ -79,7 +79,7 @@ Expr betaln(Expr a, Expr b) {
   Expr atInfinity = select(isReflected, a.like(infinity), a.like(-infinity));
   value = select(isFinite(low) & isFinite(high), value, atInfinity);
   value = select(isZero(a) | isZero(b), a.like(infinity), value);
-  return select(isNan(low), low, value);
+  return select(isNan(sum), sum, value);
 }
 
 } // namespace kybos::ir::math

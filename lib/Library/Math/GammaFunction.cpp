@@ -127,15 +127,15 @@ Expr gammaln(Expr x) {
 }
 
 Expr gamma(Expr x) {
-  Expr finite = select(x > 200, x.like(200), x);
+  // LLVM would make a comparison of floats a minimum, which flushes.
+  Expr finite = select(toBits(x) > Format(x).bitsOf(200), x.like(200), x);
   Expr value = compose(timesExp(x.like(1), logGammaWide(finite)));
-  value = unlessRare(value, ~(x >= 0x1p-60), [&] {
+  return unlessRare(value, ~(x >= 0x1p-60), [&] {
     Expr half = floor(x) * 0.5;
     Expr withSign = select(equal(half, floor(half)), value, negate(value));
     withSign = select(isPole(x) | isNan(x), x.like(notANumber), withSign);
     return select(isZero(x), copySign(x.like(infinity), x), withSign);
   });
-  return value;
 }
 
 } // namespace kybos::ir::math

@@ -12,6 +12,7 @@ target_link_options(KybosLibrarySource INTERFACE LINKER:--gc-sections)
 
 kybos_add_unit_test(LibraryTest
   SOURCES Elementwise.cpp Inputs.cpp MathTest.cpp Reference.cpp RoundingTest.cpp
+          SpecialTest.cpp
           VariatesTest.cpp
   LIBRARIES KybosJit KybosLibrarySource ${MPFR_LIBRARY})
 target_include_directories(LibraryTest PRIVATE ${PROJECT_SOURCE_DIR}/lib)

@@ -12,10 +12,10 @@ from kybos._frontend.library.functions import on_floats
 from kybos._frontend.library.registry import Implementation, function
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.values import Value
+from kybos._types import func
 
 _OTHER_SPELLINGS: dict[str, tuple[Any, ...]] = {
     "gamma": (math.gamma,),
-    "gammaln": (math.lgamma,),
     "digamma": ("scipy.special.psi",),
     "i0": (np.i0,),
 }
@@ -40,6 +40,14 @@ def _register(name: str) -> None:
     theirs = np.logaddexp if name == "logaddexp" else f"scipy.special.{name}"
     register = function(ours, theirs, *_OTHER_SPELLINGS.get(name, ()), elementwise=True)
     register(_builtin(f"kybos.special.{name}", ours.__code__.co_argcount))
+
+
+@function(math.lgamma, elementwise=True)
+@func
+def _lgamma(x: Any, /) -> Any:
+    # SciPy's is negative at minus infinity, and Python's is not.
+    value = special.gammaln(x)
+    return abs(value) if math.isinf(value) else value
 
 
 for _name in special.__all__:
