@@ -12,7 +12,7 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
@@ -50,6 +50,8 @@ class LaunchRequest:
     mode: Literal["launch", "map", "sum", "mean"]
     items: range
     takes_rng: bool
+    engine: str = "philox"
+    """How the launch's streams make their words."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,6 +80,9 @@ class Provider(abc.ABC):
 
     It is itself a context manager, so a factory may simply return it.
     """
+
+    engines: Collection[str] = ("philox",)
+    """Those that its functions draw with. It runs no launch that has another."""
 
     _serves_every_device = False
 
@@ -130,7 +135,7 @@ class Rewriter(Provider):
     def offer(self, request: LaunchRequest) -> Offer:
         if not request.source:
             return Decline("the program has no source to rewrite")
-        key = (request.source, request.name, *request.queue.targets)
+        key = (request.source, request.name, request.engine, *request.queue.targets)
         if key not in self._answers:
             self._answers[key] = self._compile(request)
         return self._answers[key]
@@ -144,13 +149,21 @@ class Rewriter(Provider):
                 f"{self.name}.rewrite must give a str or a Decline, "
                 f"not {type(answer).__name__}"
             )
-        return RewrittenKernel(answer, request.name, request.queue)
+        return RewrittenKernel(answer, request.name, request.queue, request.engine)
+
+
+def _offer_of(provider: Provider, request: LaunchRequest) -> Offer:
+    offer = provider.offer(request)
+    draws = request.takes_rng or request.name.startswith("fill.")
+    if callable(offer) and draws and request.engine not in provider.engines:
+        return Decline(f"it lacks the engine {request.engine}")
+    return offer
 
 
 def ask(provider: Provider, program: int, name: str, *facts: Any) -> Any:
     """Gives the runtime a function, code or, as a string, the reason to decline."""
     function = getattr(kernels.get(program), "_offered", None)
-    offer = provider.offer(LaunchRequest(name, function, *facts))
+    offer = _offer_of(provider, LaunchRequest(name, function, *facts))
     if isinstance(offer, Decline):
         return str(offer.reason)
     if not callable(offer) and not isinstance(offer, RewrittenKernel):
@@ -186,6 +199,8 @@ def run_chunk(
 class _Installed(Provider):
     """An entry point: a hook of every scope, and a provider outside them too."""
 
+    # The provider that it stands for decides.
+    engines = ("philox", "sfc64", "sobol")
     _serves_every_device = True
 
     def __init__(self, entry_point: EntryPoint) -> None:
@@ -225,7 +240,7 @@ class _Installed(Provider):
         if not isinstance(provider, Provider):
             return Decline("it has no provider for this queue")
         if provider._serves_every_device or queue.device.backend == Backend.native:
-            return provider.offer(request)
+            return _offer_of(provider, request)
         return Decline("a provider in Python serves only native devices")
 
     def _enter(self, queue: Queue, exits: contextlib.ExitStack) -> object:
