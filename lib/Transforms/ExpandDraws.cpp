@@ -42,9 +42,9 @@ std::unique_ptr<StreamEngine> makeEngine(Engine engine,
   case Engine::Sfc64:
     return makeSfc64Engine(options);
   case Engine::Sobol:
-    break;
+    return makeSobolEngine(options);
   }
-  return nullptr;
+  llvm_unreachable("unknown engine");
 }
 
 Expr toWord(Expr value) {
@@ -144,8 +144,6 @@ LogicalResult expandDraws(Operation *function, bool hasHardwareMath) {
   std::unique_ptr<StreamEngine> engine =
       makeEngine(*chosen, {findFamilies(function),
                            hasHardwareMath && function->hasAttr(fastAttrName)});
-  if (!engine)
-    return function->emitError("this engine cannot be compiled");
   Builder builder(function);
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });
