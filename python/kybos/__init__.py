@@ -45,6 +45,7 @@ from kybos._scopes import (
     is_in_device_context,
 )
 from kybos._tally import Tally
+from kybos._sobol import Sobol
 from kybos._types import (
     CompileError,
     Index,
@@ -136,6 +137,7 @@ __all__ = [
     "Rewriter",
     "Rng",
     "Sample",
+    "Sobol",
     "Tally",
     "Vectorized",
     "World",
