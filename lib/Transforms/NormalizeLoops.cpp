@@ -113,7 +113,10 @@ struct NormalizeLoopsPass
       if (failed(unroll(loop)))
         convertToWhile(loop);
     });
-    getOperation().walk(markSourceLoop);
+    // A fill's loops are its sampler's.
+    for (auto function : getOperation().getOps<FunctionOpInterface>())
+      if (!function.getName().starts_with(kybos::FillSignature::kernelPrefix))
+        function.walk(markSourceLoop);
   }
 };
 } // namespace
