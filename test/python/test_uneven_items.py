@@ -58,9 +58,24 @@ def with_a_divisor(i: kb.Index):
     return total
 
 
+def with_a_branch_that_all_take(i: kb.Index, way: int):
+    total = 0
+    for j in range(length_of(i)):
+        total += j
+    if way > 0:
+        total = total * 3 + 1
+    return total
+
+
 @pytest.mark.parametrize(
     ("function", "arguments"),
-    [(collatz, ()), (two_loops, ()), (inside_an_even_loop, (3,)), (with_a_divisor, ())],
+    [
+        (collatz, ()),
+        (two_loops, ()),
+        (inside_an_even_loop, (3,)),
+        (with_a_divisor, ()),
+        (with_a_branch_that_all_take, (1,)),
+    ],
 )
 def test_results_are_cpythons(function, arguments):
     expected = [function(i, *arguments) for i in range(ITEMS)]

@@ -3,7 +3,6 @@
 #include "kybos/Transforms/Arrays.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace kybos::ir;
@@ -58,6 +57,18 @@ private:
 };
 
 } // namespace
+
+/// What an op uses and does not define. MLIR's helper would leave out the
+/// values of other steps, whose regions do not enclose it.
+static SetVector<Value> findInputs(Operation *op) {
+  SetVector<Value> inputs;
+  op->walk([&](Operation *user) {
+    for (Value operand : user->getOperands())
+      if (!op->isAncestor(operand.getParentBlock()->getParentOp()))
+        inputs.insert(operand);
+  });
+  return inputs;
+}
 
 Variable Cutter::declare(Type type) {
   OpBuilder::InsertionGuard guard(builder);
@@ -121,9 +132,7 @@ bool Cutter::isSameForAllItems(Operation *op) const {
                                      return WalkResult::interrupt();
                                    }).wasInterrupted())
     return false;
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return llvm::all_of(inputs, [&](Value input) {
+  return llvm::all_of(findInputs(op), [&](Value input) {
     return input.getParentBlock() == &body && input != body.getArgument(0);
   });
 }
@@ -205,13 +214,9 @@ void Cutter::isolate(scf::WhileOp loop) {
 void Cutter::passValuesBetweenSteps() {
   DenseMap<Value, Variable> variables;
   for (scf::IfOp step : steps) {
-    SetVector<Value> inputs;
-    step.getThenRegion().walk(
-        [&](Operation *op) { inputs.insert_range(op->getOperands()); });
     DenseMap<Value, Value> loaded;
-    for (Value input : inputs) {
-      if (input.getParentBlock() == &body ||
-          step->isAncestor(input.getParentBlock()->getParentOp()))
+    for (Value input : findInputs(step)) {
+      if (input.getParentBlock() == &body)
         continue;
       auto [entry, isNew] = variables.try_emplace(input);
       if (isNew) {
