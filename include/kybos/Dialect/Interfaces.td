@@ -27,6 +27,8 @@ def Kybos_DrawOpInterface : OpInterface<"DrawOpInterface"> {
   let methods = [
     InterfaceMethod<"The distribution that the op draws from.",
       "const ::kybos::Distribution &", "getDistribution", (ins), [{
+        if constexpr (requires { $_op.getDistributionName(); })
+          return ::kybos::getDistribution($_op.getDistributionName());
         return ::kybos::getDistribution(
             $_op.getOperationName().rsplit('.').second);
       }]>
