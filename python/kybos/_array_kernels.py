@@ -12,6 +12,7 @@ import numpy as np
 from kybos import _native
 from kybos._array_methods import COMPARISONS
 from kybos._native import Array
+from kybos._sample import Sample
 from kybos._types import f64, func, u64
 from kybos._vectorize import Vectorized
 
@@ -134,4 +135,10 @@ def reduce(name: str, array: Array) -> Any:
     kernel, _, passed = _ELEMENT._prepare((array,), {})
     if name == "sum":
         return kernel.sum(array.size, *passed)
-    return kernel.mean(array.size, *passed).value
+    if name == "mean":
+        return kernel.mean(array.size, *passed).value
+    if array.size == 0:
+        raise ValueError(f"an array of no elements has no {name}")
+    extreme = getattr(Sample(kernel, array.size, passed, {}, copies=False), name)()
+    # With a NumPy scalar, `x - x.min()` would leave the device.
+    return _native.call_in_default_float_modes(extreme.item)

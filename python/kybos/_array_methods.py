@@ -44,6 +44,8 @@ UNARY: dict[str, np.ufunc] = {
 REDUCTIONS = {
     "sum": "The exact sum of all elements: an int, or a float that is rounded once.",
     "mean": "The exact mean of all elements, as a float that is rounded once.",
+    "min": "The least element, or NaN if any element is.",
+    "max": "The greatest element, or NaN if any element is.",
 }
 
 

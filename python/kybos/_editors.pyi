@@ -19,6 +19,7 @@ from kybos import _native
 from kybos._bank import Bank
 from kybos._launchable import Launchable
 from kybos._native import Device, Estimate, Event, GeneratorBase, GeneratorState, Queue
+from kybos._sample import Sample
 from kybos._tally import Tally
 
 ArrayForMypy: Any
@@ -158,3 +159,5 @@ class Launches(Launchable, Generic[Returned]):
     """An `Estimate` of the items' mean, or a tuple or a record of them."""
     launch: _Launch[Event]
     """Queues a kernel that writes arrays and returns nothing."""
+    sample: _Launch[Sample]
+    """The array that `map` would give, without storing it."""

@@ -85,9 +85,12 @@ def _before(parameters: list[Parameter], name: str) -> Parameter:
 
 def _describe(kernel: Any, mode: str, signature: inspect.Signature) -> str:
     options = [f"{x}: {OPTIONS[x][1]}" for x in OPTIONS if x in signature.parameters]
+    summary = _plain(mode).__doc__ or ""
+    # That of a native method starts with its signature.
+    if summary.startswith(f"{mode}("):
+        summary = summary.partition("\n\n")[2]
     parts = [
-        getattr(Launchable, mode).__doc__.rpartition(") -> ")[2].partition("\n\n")[2]
-        or getattr(Launchable, mode).__doc__,
+        summary,
         kernel.__doc__,
         "\n    ".join(["Args:", _ITEMS, *options]),
     ]

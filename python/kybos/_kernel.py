@@ -31,6 +31,7 @@ else:
         sum = DocumentedLaunch()
         mean = DocumentedLaunch()
         launch = DocumentedLaunch()
+        sample = DocumentedLaunch()
 
         def __class_getitem__(cls, result):
             return cls

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 from kybos import _fork, _native, _offloaders
 from kybos._native import CompiledKernel, Device, Queue
@@ -13,6 +13,7 @@ from kybos._types import PrecisionWarning
 
 if TYPE_CHECKING:
     from kybos._frontend import ShapesNeeded, Translation
+    from kybos._sample import Sample
 
 
 class Results(NamedTuple):
@@ -107,6 +108,32 @@ class Launchable(_native.Launcher):
         """Takes the kernel's own arguments, without the items or the options."""
         self._current()
         return Prepared(self, args, kwargs, self._results)
+
+    def sample(
+        self,
+        items: SupportsIndex | range,
+        /,
+        *args: Any,
+        generator: Any = None,
+        device: str | Device | Queue | None = None,
+        across: Any = None,
+        progress: bool = False,
+        **kwargs: Any,
+    ) -> Sample:
+        """A `Sample`: the array that `map` would give, without storing it."""
+        with _fork.delay:
+            from kybos._sample import Sample
+
+        return Sample(
+            self,
+            items,
+            args,
+            kwargs,
+            generator=generator,
+            device=device,
+            across=across,
+            progress=progress,
+        )
 
     def ir(
         self, stage: str = "mlir", *, device: str | Device | Queue | None = None

@@ -7,9 +7,12 @@ name it, such as `model.vol` or `corner[0]`.
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import sys
+import traceback
 from collections.abc import Iterator
+from types import GenericAlias
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -19,28 +22,62 @@ from kybos._records import field_names, is_record
 from kybos._types import ArrayAnnotation, Index
 
 MAX_DEPTH = 16
+_KEPT = "_kybos_fields"
 
 
 def fields_of(kind: type) -> dict[str, Any]:
-    """The meaning of each field's annotation, or `Any` for one that has none."""
-    return {name: _field_meaning(kind, name) for name in field_names(kind)}
+    """The meaning of each field's annotation, or `Any` for one that has none.
+
+    They are kept in the class, and so are pickled with it: another process may not
+    have the names that a postponed annotation needs.
+    """
+    if _KEPT not in vars(kind):
+        meanings = {name: _field_meaning(kind, name) for name in field_names(kind)}
+        setattr(kind, _KEPT, meanings)
+    return dict(vars(kind)[_KEPT])
+
+
+def _names_round(kind: type) -> dict[str, Any]:
+    """Of its module, and of the function that defines it while that is running."""
+    names = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+    if names.get(kind.__name__) is kind:
+        return dict(names)
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        is_home = frame.f_globals.get("__name__") == kind.__module__
+        if is_home and frame.f_locals.get(kind.__name__) is kind:
+            return frame.f_globals | dict(frame.f_locals)
+    return dict(names)
 
 
 def _field_meaning(kind: type, name: str) -> Any:
     for owner in kind.__mro__:
         if name in (written := inspect.get_annotations(owner)):
-            names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
             members = {x: y for x, y in vars(owner).items() if x not in written}
-            scope = Scope(names, {owner.__name__: owner} | members, owner.__name__)
+            own = {owner.__name__: owner} | members
             try:
-                is_plain = is_record(written[name])
-                return written[name] if is_plain else meaning_of(written[name], scope)
+                scope = Scope(_names_round(owner), own, owner.__name__)
+                return meaning_of(written[name], scope)
             except Exception as error:
                 raise TypeError(
                     f"the annotation of `{kind.__name__}.{name}` cannot be evaluated: "
                     f"{error}"
                 ) from None
     return Any
+
+
+def read_records(function: Any) -> None:
+    """Reads the records that a function names, while the names round them exist."""
+    named = [meaning for _, meaning in function._kybos_annotations.values()]
+    named += map(function.__globals__.get, function.__code__.co_names)
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):
+            named.append(cell.cell_contents)
+    for meaning in named:
+        kind = meaning.dtype if type(meaning) is ArrayAnnotation else meaning
+        if type(kind) is GenericAlias or is_record(kind):
+            # If it cannot be read yet, compiling tries again and reports that.
+            with contextlib.suppress(TypeError):
+                list(leaves_of(kind, ""))
 
 
 def parts_of(meaning: Any) -> dict[str | int, Any] | None:

@@ -155,9 +155,20 @@ def test_sums_and_means_are_exact():
     assert kb.zeros(0).sum() == 0
 
 
+def test_extremes():
+    x = on_device(np.float32([[3, -0.1], [7, 2]]))
+    assert (x.min(), x.T[:, 1].max()) == (np.float32(-0.1), 7)
+    assert isinstance(x - x.min(), kb.Array)
+    assert math.isnan(on_device(np.array([1, np.nan, 2])).min())
+    assert on_device(np.uint64([1, 2**64 - 1])).max() == 2**64 - 1
+    with pytest.raises(ValueError, match="no elements"):
+        kb.zeros((2, 0)).max()
+
+
 def test_work_stays_on_the_arrays_device(other_device):
     values = np.random.default_rng(2).random(1000, np.float32)
     result = on_device(values, other_device) * 3 - 1
     assert result.device == other_device
     np.testing.assert_array_equal(result, values * 3 - 1, strict=True)
     assert result.sum() == math.fsum(values * 3 - 1)
+    assert result.max() == np.max(values * 3 - 1)

@@ -63,6 +63,12 @@ def test_map_sum_and_mean_give_the_record():
     assert walk.mean(3, START, progress=False).place.y.value == 2.5
 
 
+def test_a_sample_takes_and_gives_records():
+    assert walk.sample(3, START).result("place").max() == Point(3, 3)
+    assert LINE.height.sample(2, shift=1).min() == 141
+    assert weigh.sample(2, table()).max() == 1.4
+
+
 def test_a_result_is_built_without_the_classs_own_checks():
     @dataclasses.dataclass(frozen=True)
     class Checked:
@@ -76,6 +82,25 @@ def test_a_result_is_built_without_the_classs_own_checks():
     Checked.__init__ = None
     result, (_, items) = make.map(2)
     assert (result.value.tolist(), items.tolist()) == ([0, 0.5], [0, 1])
+
+
+def test_quoted_fields_can_name_what_is_local():
+    def make(real):
+        class Inner(NamedTuple):
+            value: "real"
+
+        class Outer(NamedTuple):
+            inner: "Inner"
+
+        @kb.kernel
+        def read(outer: Outer):
+            return outer.inner.value
+
+        return read, Outer(Inner(0.1))
+
+    for real in (kb.f32, kb.f64):
+        read, outer = make(real)
+        assert read.map(1, outer)[0] == real(0.1)
 
 
 def test_a_new_value_compiles_nothing():
@@ -277,12 +302,13 @@ def test_a_version_is_chosen_by_the_extents_that_it_needs(monkeypatch):
 
 def test_records_go_across_ranks(run_python):
     run_python("""
+        from __future__ import annotations
         from typing import NamedTuple
         import kybos as kb
 
         class Span(NamedTuple):
             first: int
-            step: float
+            step: kb.f64
 
         @kb.kernel
         def walk(i: kb.Index, span: Span):

@@ -101,8 +101,8 @@ def _interp(
         for y in (xp, fp)
     )
     lanes.require_elements(code, points, NONE, "interp")
-    lengths = (extent(code, y, 0) for y in (points, values))
-    sizes.require_same(code, *lengths, message="`xp` has {} elements, and `fp` has {}")
+    first, second = extent(code, points, 0), extent(code, values, 0)
+    sizes.require_same(code, first, second, "`xp` has {} elements, and `fp` has {}")
     result: Value = elementwise.elementwise(
         code, lambda y: code.call(_interpolate, y, points, values, left, right), x
     )

@@ -164,7 +164,7 @@ def _sort_in_place(
     del shape[number]
 
     def sort(*index: Term) -> None:
-        cut = (*index[:number], Slice(), *index[number:])
+        cut: Value = (*index[:number], Slice(), *index[number:])
         _sort_lane(code, views.subscript(code, a, cut))
 
     elementwise.for_each(code, shape, sort)
