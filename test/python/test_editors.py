@@ -14,11 +14,14 @@ import kybos as kb
 ROOT = Path(__file__).parents[2]
 PAGES = [
     "README.md",
+    "docs/array-functions.md",
+    "docs/arrays.md",
     "docs/language.md",
     "docs/python.md",
+    "docs/records.md",
     "docs/tutorial.md",
 ]
-EXAMPLES = ["asian_option", "gillespie", "ising"]
+EXAMPLES = ["asian_option", "gillespie", "ising", "path_tracer", "reaction_network"]
 
 # A line that ends in `# wrong` must be reported, and no other.
 CASES = """
@@ -83,6 +86,7 @@ print(single.map(10, a, 3).shap)  # wrong
 print(single.sum(10, a, 3).value)  # wrong
 print(pair.mean(10).value)  # wrong
 print(right.vaule)  # wrong
+print(single.sample(10, a, 3).quantiles(0.5))  # wrong
 kb.kernel(precison="fast")  # wrong
 kb.vectorize(precision="quick")  # wrong
 kb.Generator(1, devise="cpu")  # wrong
@@ -159,7 +163,7 @@ def help_of(thing):
     return " ".join(pydoc.render_doc(thing, renderer=pydoc.plaintext).split())
 
 
-@pytest.mark.parametrize("name", ["", "map", "sum", "mean", "launch"])
+@pytest.mark.parametrize("name", ["", "map", "sum", "mean", "launch", "sample"])
 def test_help_shows_the_parameters_and_the_options(name):
     text = help_of(getattr(decay, name, decay))
     assert (
