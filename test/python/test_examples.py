@@ -15,6 +15,8 @@ SIZES = {
     "ising": 30,
     "dropout": 20_000,
     "basket_option": 20_000,
+    "path_tracer": 2,
+    "reaction_network": 2000,
 }
 # An edit that makes each example's kernel wrong.
 FAULTS = {
@@ -22,6 +24,8 @@ FAULTS = {
     "basket_option": ("returns[path, stock]", "returns[path, 4]"),
     "gillespie": ("protein += 1", "protein += 2"),
     "ising": ("-2 * beta * field", "-1.9 * beta * field"),
+    "path_tracer": ("0.9999 * any", "0.8 * any"),
+    "reaction_network": ("count - taken", "count"),
     "dropout": ("generator=state", "generator=generator"),
 }
 
