@@ -17,11 +17,13 @@ kybos_add_unit_test(LibraryTest
   LIBRARIES KybosJit KybosLibrarySource ${MPFR_LIBRARY})
 target_include_directories(LibraryTest PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
-add_test(NAME FittedCoefficients
-  COMMAND sh -c [[
-    if [ "$KYBOS_FULL_TESTS" = 1 ]
-    then exec "$@"
-    fi
-    echo "slow: set KYBOS_FULL_TESTS=1" && exit 77]]
-  sh ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/utils/fit_math.py --check)
-set_tests_properties(FittedCoefficients PROPERTIES SKIP_RETURN_CODE 77)
+foreach(fitted math special)
+  add_test(NAME FittedCoefficients.${fitted}
+    COMMAND sh -c [[
+      if [ "$KYBOS_FULL_TESTS" = 1 ]
+      then exec "$@"
+      fi
+      echo "slow: set KYBOS_FULL_TESTS=1" && exit 77]]
+    sh ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/utils/fit_${fitted}.py --check)
+  set_tests_properties(FittedCoefficients.${fitted} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
