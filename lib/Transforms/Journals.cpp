@@ -54,6 +54,15 @@ static Addend splitFloat(Expr number) {
           shiftRightSigned(shiftRightSigned(integer, 1), shift ^ 63)};
 }
 
+/// `ifSeveral`, unless the tally has no batches and so can spare the work.
+static Expr byBatches(Expr batches, Expr ifOne,
+                      function_ref<Expr()> ifSeveral) {
+  return branch(
+             equal(batches, 1), [&] { return Exprs{ifOne}; },
+             [&] { return Exprs{ifSeveral()}; })
+      .front();
+}
+
 /// A division would cost more than the addition itself.
 static Expr batchOf(Expr item, Expr batches) {
   return branch(
@@ -73,13 +82,16 @@ static ValueRange addSlots(Block &body, TypeRange types) {
   return body.getArguments().take_back(types.size());
 }
 
-static void lowerAdd(TallyAddOp add, const ArrayLayout &cells,
+static void lowerAdd(TallyAddOp add, const ArrayLayout &bins, Value batch,
                      ValueRange slots) {
   ImplicitLocOpBuilder builder(add.getLoc(), add);
-  Expr cell = cells.locate(
+  Expr bin = bins.locate(
       builder, llvm::map_to_vector(add.getIndices(), [&](Value index) {
         return toIndex({builder, index});
       }));
+  Expr batches(builder, slots[abi::Batches]);
+  Expr cell = byBatches(batches, bin,
+                        [&] { return bin * batches + Expr(builder, batch); });
   Expr value(builder, add.getValue());
   Addend addend = value.isFloat() ? splitFloat(value)
                                   : splitInteger(value, !add.getIsUnsigned() &&
@@ -98,20 +110,22 @@ static void flattenTally(BlockArgument tally, Block &body) {
       addSlots(body, getTallySlotTypes(tally.getContext(), rank));
   ImplicitLocOpBuilder builder(body.getParentOp()->getLoc(), &body,
                                body.begin());
-  Expr stride(builder, slots[abi::Batches]);
-  ArrayLayout cells{"`" + getParameterName(tally) + "`",
-                    batchOf({builder, body.getArgument(0)}, stride),
-                    slots.take_back(rank)};
-  for (Value extent : llvm::reverse(cells.extents)) {
-    cells.strides.insert(cells.strides.begin(), stride);
+  Expr item(builder, body.getArgument(0)),
+      batches(builder, slots[abi::Batches]);
+  Expr zero = item.like(0), stride = item.like(1);
+  Expr batch = byBatches(batches, zero, [&] { return batchOf(item, batches); });
+  ArrayLayout bins{"`" + getParameterName(tally) + "`", zero,
+                   slots.take_back(rank)};
+  for (Value extent : llvm::reverse(bins.extents)) {
+    bins.strides.insert(bins.strides.begin(), stride);
     stride = stride * Expr(builder, extent);
   }
 
   for (Operation *user : llvm::make_early_inc_range(tally.getUsers())) {
     if (auto dim = dyn_cast<TallyDimOp>(user))
-      dim.replaceAllUsesWith(cells.extents[(dim.getAxis() + rank) % rank]);
+      dim.replaceAllUsesWith(bins.extents[(dim.getAxis() + rank) % rank]);
     else
-      lowerAdd(cast<TallyAddOp>(user), cells, slots);
+      lowerAdd(cast<TallyAddOp>(user), bins, batch, slots);
     user->erase();
   }
 }

@@ -5,6 +5,7 @@
 
 #include "Collectors/LongInteger.h"
 #include "Collectors/Stage.h"
+#include "kybos/Runtime/JournalAbi.h"
 
 namespace kybos::detail {
 
@@ -27,10 +28,14 @@ public:
   static constexpr size_t bytesPerCell = sizeof(Int128);
 
   explicit Cells(int64_t count) : count(count) {}
+  Cells(const Cells &) = delete;
+  Cells &operator=(const Cells &) = delete;
 
   /// If it throws, nothing was added.
   void add(unsigned band, int64_t cell, Int128 addend);
   void add(Entries entries);
+  /// Of entries for one such call.
+  size_t bestCount() const;
   void add(int64_t cell, const CellSum &sum);
   void add(const Cells &other);
   /// Empties `other` into this. If it throws, the two still add up to the same.
@@ -69,17 +74,20 @@ private:
   };
   struct Band {
     /// Null while the band is a list.
-    Int128 *sums = nullptr;
     std::unique_ptr<Memory> memory;
     std::vector<Addend> addends;
   };
 
+  template <bool Prefetches, typename Locate>
+  void addEach(Entries entries, Locate locate);
   void addToArray(unsigned band, int64_t cell, Int128 addend);
-  void addRareEntry(uint64_t key, Int128 addend);
+  void addRareEntry(const Entries &entries, size_t i);
   void makeArray(unsigned band);
 
   int64_t count;
   std::array<Band, bandCount> bands;
+  /// The bands' memory, with a place for any band that an entry can name.
+  std::array<Int128 *, 1 << abi::bandBits> arrays{};
 };
 
 } // namespace kybos::detail

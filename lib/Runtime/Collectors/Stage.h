@@ -31,6 +31,8 @@ public:
   virtual std::unique_ptr<Stage> makeEmpty() const = 0;
   virtual size_t wordsPerEntry() const = 0;
 
+  /// How many entries a thread should gather for one call of `take`.
+  virtual size_t bestCount() const { return 512; }
   virtual void take(Entries entries) = 0;
   /// The entries since the last call are all those of a range of items.
   virtual void endRange() {}

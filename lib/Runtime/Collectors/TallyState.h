@@ -52,6 +52,7 @@ public:
 
   std::unique_ptr<Stage> makeEmpty() const override;
   size_t wordsPerEntry() const override { return 3; }
+  size_t bestCount() const override { return part.front().bestCount(); }
   void take(Entries entries) override { cells().add(entries); }
   void absorb(Stage &other) override;
   void commit() noexcept override;

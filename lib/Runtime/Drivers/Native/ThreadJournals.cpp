@@ -7,20 +7,18 @@
 using namespace kybos;
 using namespace kybos::detail;
 
-/// A tally's journal stays in the first-level cache, and its columns do not
-/// share the cache's sets.
-static constexpr size_t capacity = 456;
-
 ThreadJournals::ThreadJournals(const Launch &launch, std::span<uint64_t> slots)
     : launch(launch), stages(launch.staging->makeEmpty()) {
   std::vector<size_t> starts = abi::journalSlots(launch.kernel.signature());
   for (size_t i = 0; i < stages.size(); ++i) {
+    // One more cache line keeps the columns in different sets of the cache.
+    size_t capacity = stages[i]->bestCount() + abi::widestVector + 8;
     memories.push_back(ProcessMemory::allocate(
         sizeof(Journal) +
             stages[i]->wordsPerEntry() * capacity * sizeof(uint64_t),
         false));
     auto *journal = new (memories.back()->hostData())
-        Journal{this, stages[i].get(), {.drain = drain}};
+        Journal{this, stages[i].get(), capacity, {.drain = drain}};
     slots[starts[i] + abi::JournalMemory] =
         reinterpret_cast<uintptr_t>(&journal->header);
     slots[starts[i] + abi::JournalCapacity] = capacity;
@@ -35,8 +33,8 @@ void ThreadJournals::drain(abi::Journal *header) noexcept {
   if (count == 0 || owner.error)
     return;
   try {
-    journal->stage->take(
-        {reinterpret_cast<const uint64_t *>(header + 1), count, capacity});
+    journal->stage->take({reinterpret_cast<const uint64_t *>(header + 1), count,
+                          journal->capacity});
   } catch (...) {
     owner.error = std::current_exception();
     owner.launch.control->stopAt = 0;

@@ -23,6 +23,7 @@ private:
   struct Journal {
     ThreadJournals *owner;
     Stage *stage;
+    size_t capacity;
     abi::Journal header;
   };
 
