@@ -1,0 +1,61 @@
+"""Version 1 of stored tallies and banks opens, and is what the manual describes."""
+
+import hashlib
+import math
+import pickle
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kybos as kb
+from test_tallies import scatter
+
+STORED = Path(__file__).parents[1] / "compatibility/2"
+
+
+def sealed(magic, body):
+    header = struct.pack("<I32sQ", 1, hashlib.sha256(body).digest(), len(body))
+    return b"\x89KY" + magic + b"\r\n" + header + body
+
+
+def test_a_stored_tally_goes_on_exactly():
+    """Its four items added 1, 2^-100, -0.75 and infinity to the bins 0, 0, 1 and 1."""
+    tally, _ = pickle.loads((STORED / "collectors.pickle").read_bytes())
+    assert (tally.shape, tally.batches, tally.count) == ((2,), 2, 4)
+    assert tally.total.tolist() == [1, math.inf]
+
+    def cell(number, flags, first, *limbs):
+        return struct.pack(
+            f"<qBBB{len(limbs)}q", number, flags, first, len(limbs), *limbs
+        )
+
+    # Limb k has the unit 2^(64 k - 1116).
+    cells = cell(0, 0, 17, 2**28), cell(1, 0, 15, 2**56), cell(2, 0, 17, -3 * 2**26)
+    body = struct.pack("<BqIqq", 1, 2, 2, 2, 2) + b"".join(cells) + cell(3, 1, 0)
+    assert tally.__getstate__() == sealed(b"TAL", body + struct.pack("<q", 4))
+
+    scatter.launch(1, np.zeros(1, int), np.array([-1.0]), tally)
+    assert tally.total[0] == 2.0**-100
+
+
+def test_a_stored_bank_keeps_its_fields():
+    _, bank = pickle.loads((STORED / "collectors.pickle").read_bytes())
+    assert bank.dtype == np.dtype([("n", "u1"), ("x", "f4")])
+    assert bank.array().tolist() == [(0, 0.5), (1, 1.5)]
+    fields = struct.pack("<QQ1sBQ1sB", 2, 1, b"n", 2, 1, b"x", 7)
+    entries = struct.pack("<QBfBf", 10, 0, 0.5, 1, 1.5)
+    assert bank.__getstate__() == sealed(b"BNK", fields + entries)
+
+
+@pytest.mark.parametrize("value", [kb.Tally(3), kb.Bank(int)], ids=["tally", "bank"])
+def test_damaged_and_newer_bytes_are_refused(value):
+    stored = value.__getstate__()
+    for changed, message in [
+        (stored[:-1], "cut short"),
+        (stored[:-1] + b"\x01", "checksum"),
+        (stored[:8] + b"\x02" + stored[9:], "newer"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            type(value).__new__(type(value)).__setstate__(changed)
