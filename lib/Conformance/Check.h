@@ -43,6 +43,7 @@ void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
 void addFillChecks(Checks &checks);
 void addProductChecks(Checks &checks);
+void addCollectorChecks(Checks &checks);
 
 std::string replaceAll(std::string text, std::string_view from,
                        std::string_view to);

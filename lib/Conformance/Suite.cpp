@@ -23,6 +23,7 @@ static Checks allChecks() {
   addDrawChecks(checks);
   addFillChecks(checks);
   addProductChecks(checks);
+  addCollectorChecks(checks);
   return checks;
 }
 

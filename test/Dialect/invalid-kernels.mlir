@@ -79,8 +79,8 @@ kybos.kernel @k(%item: i64, %b: i1) {
 // -----
 
 kybos.kernel @k(%item: i64, %b: i1) {
-  // expected-error @+1 {{can show a detail only as a plain}}
-  kybos.check %b, "{:x}" (%item)
+  // expected-error @+1 {{is for floats, and the value is an integer}}
+  kybos.check %b, "{:.2x}" (%item)
   kybos.return
 }
 

@@ -1,5 +1,5 @@
 # NameFuzzer.cpp starts from the files in corpus/name: docs/testing.md.
-set(fuzzers Artifact Sampler Selector Spirv State)
+set(fuzzers Artifact Collector Sampler Selector Spirv State)
 
 if(NOT KYBOS_LINK_FUZZERS)
   # This target only tells clang-tidy and editors their flags.
@@ -17,6 +17,8 @@ endfunction()
 
 # Only the parsers report their coverage, which would slow the other tests.
 kybos_add_runtime_options("-O1;-fsanitize=fuzzer-no-link"
+  Collectors/Bank.cpp Collectors/Cells.cpp Collectors/LongInteger.cpp
+  Collectors/StoredTally.cpp Contract/Formatting.cpp Contract/Pattern.cpp
   Contract/Artifact.cpp Contract/Error.cpp Contract/Selector.cpp Contract/SpirvModule.cpp
   Generators/DistributedSampler.cpp Generators/Generator.cpp Launches/Program.cpp
   Reductions/ExactSum.cpp Reductions/Natural.cpp Support/Bytes.cpp)
