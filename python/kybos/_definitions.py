@@ -24,6 +24,7 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
+from kybos import _cells
 from kybos._annotations import Scope, mangle, meaning_of, names_in
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -244,6 +245,7 @@ def remember(function: Any) -> None:
         return
     linecache.checkcache(code.co_filename)
     lines = linecache.getlines(code.co_filename, function.__globals__)
+    lines = lines or _cells.lines_of(code)
     kept.pop("_kybos_written", None)
     kept.update(_kybos_scope={}, _kybos_annotations={}, _kybos_waiting={})
     _read_annotations(function, lines)
