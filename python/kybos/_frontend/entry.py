@@ -43,7 +43,7 @@ from kybos._types import CompileError, Index
 _PYTHON_NUMBERS = {bool: BOOL, int: WEAK_INT, float: WEAK_FLOAT}
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(eq=False, repr=False)
 class Translation:
     """A module that holds one kernel.
 

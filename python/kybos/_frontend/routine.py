@@ -35,7 +35,7 @@ def complaint_about(slot: Slot) -> str:
     """Starts the message for reading what differs too much from path to path."""
     if slot[0] in (RESULT, CHOSEN):
         return f"{'the result' if slot[0] == RESULT else 'this'} has no single type"
-    return f"`{slot[0]}` cannot be read here"
+    return f"`{str(slot[0]).lstrip('.')}` cannot be read here"
 
 
 class Known(NamedTuple):
@@ -59,6 +59,8 @@ class Term(Handle):
     inputs: Sequence[Term] = ()
     sources: Sequence[Term] = ()
     """What its value is computed from, as far as that has been noted."""
+    monotonic: Callable[..., Any] | None = None
+    """Gives its value from those of its sources, and has its extremes at theirs."""
     known: Known | None = None
     place: Node
     order: int

@@ -54,6 +54,14 @@ CASES = [
         "x = np.arange(3)\nx[:] = kb.i64(x / 2)",
     ),
     ("x = np.arange(3)\n$x[x] = 0", ".copy()", "x = np.arange(3)\nx[x.copy()] = 0"),
+    (
+        f"b = n > 0\n{LOOP} b = not b\n$x = a[np.full(3, b)]",
+        ".astype(bool)",
+        f"b = n > 0\n{LOOP} b = not b\nx = a[np.full(3, b).astype(bool)]",
+    ),
+    ("$x = sum(m)", "np.zeros", "x = sum(m, np.zeros(3))"),
+    ("$for x in (a, m[0]): pass", "rows of an array", "for x in np.array((a, m[0])): pass"),
+    ("$x = np.array(range(3))", "list(...)", "x = np.array(list(range(3)))"),
     ("$x = []", "[0.0] * 100", "x = [0.0] * 100"),
     ("x = [1]\n$x.append(2)", "[0.0] * 100", "x = [0.0] * 100"),
     ("$x = [1] + [2]", "np.array", "x = np.array([1]) + [2]"),
@@ -142,6 +150,7 @@ def test_a_refusal_has_a_remedy_that_compiles(load, refused, advice, remedy):
         ("a[1:] = m[0, :n]", ValueError, "axes of 3 and 2 elements"),
         ("x, y = a[:n]", ValueError, "an array of 3 cannot be unpacked"),
         ("x = a[:: n - 3][0]", ValueError, "the step of a slice cannot be 0"),
+        ("x = np.ones(len(a[n:]) - 1)", ValueError, "cannot have -1 elements"),
         ("x = min(a[n:])", ValueError, "no items"),
     ],
 )

@@ -12,6 +12,7 @@ from language.oracle import agrees_with_numpy, run
 VECTOR = np.array([0.5, -1.25, 3.0, 2.0, -0.75])
 MATRIX = np.arange(20.0).reshape(4, 5) / 4 - 2
 TABLE = np.array([3, 0, 2])
+ROWS = ((2.0, VECTOR), (0.5, MATRIX[1]))
 Vector, Matrix = kb.Array[float], kb.Array[float, 2]
 
 
@@ -170,6 +171,26 @@ def index_arrays_and_masks(i: kb.Index):
     return picked, a, m[:, TABLE].ravel(), m[[0, 2], [1, i % 4]], sum(a[a > 0])
 
 
+def masks_round_a_loop(i: kb.Index):
+    alive, bits = np.arange(3) > i % 3, np.arange(3) * i
+    for _ in range(i):
+        alive, bits = ~alive, ~bits
+    return sum(TABLE[alive]) * np.int64(1), bits
+
+
+def computed_sizes(i: kb.Index):
+    used = TABLE[: 1 + i % 3]
+    gaps = np.ones(len(used) - 1)
+    return sum(gaps) * 1.0, np.ones(1 << len(TABLE)), np.ones(min(len(TABLE), 2))
+
+
+def captured_arrays_in_a_tuple(i: kb.Index):
+    total = np.zeros(5)
+    for weight, row in ROWS:
+        total += i * weight * row
+    return total, ROWS[i % 2][1]
+
+
 def lists(i: kb.Index):
     counts, weights = [0] * 4, [0.5, 1.5]
     counts[i % 4] += 2
@@ -183,6 +204,7 @@ def lists(i: kb.Index):
         np.array(other),
         np.array(grid).ravel(),
         np.array(squares),
+        np.array(list(range(2, 7, 2))),
         5 in counts,
         i in (1, 3),
         (i, 1) == (2, 1),
@@ -218,6 +240,9 @@ def short_loops_with_jumps(i: kb.Index):
         helpers_return_arrays,
         choosing_rows,
         index_arrays_and_masks,
+        masks_round_a_loop,
+        computed_sizes,
+        captured_arrays_in_a_tuple,
         lists,
         short_loops_with_jumps,
     ],

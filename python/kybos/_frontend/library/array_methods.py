@@ -14,7 +14,6 @@ from kybos._frontend.library.arrays import Element, ElementType
 from kybos._frontend.library.registry import attribute, function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
-from kybos._frontend.types import BOOL
 from kybos._frontend.values import (
     NONE,
     Record,
@@ -77,8 +76,8 @@ def _binary(
 
 def _unary(op: type[ast.unaryop], code: Recorder, array: Array) -> Value:
     def apply(element: Value) -> Term:
-        if op is ast.Invert and array.type is BOOL:
-            return operators.negate(code, as_number(element))
+        if op is ast.Invert:
+            return operators.invert(code, as_number(element))
         return operators.unary(code, op, as_number(element))
 
     result: Value = elementwise.elementwise(code, apply, array)
@@ -122,6 +121,17 @@ def _copy(code: Recorder, a: Array, /) -> Value:
 @method(Array, "astype")
 def _astype(code: Recorder, a: Array, /, dtype: Value) -> Value:
     return elementwise.copy(code, a, arrays.element_for(code, dtype))
+
+
+@method(Term, "astype")
+def _number_as(code: Recorder, x: Term, /, dtype: Value) -> Value:
+    element = arrays.element_for(code, dtype)
+    return Element(code, elementwise.build(code, (x,), element), Literal(0)).load()
+
+
+@method(Term, "copy", "item")
+def _itself(code: Recorder, x: Term, /) -> Value:
+    return x
 
 
 @method(Array, "fill")
@@ -175,9 +185,7 @@ def _scalar_type(code: Recorder, dtype: ElementType) -> Value:
 
 @method(ElementType, "__call__")
 def _cast(code: Recorder, dtype: ElementType, x: Value, /) -> Value:
-    return Element(
-        code, elementwise.build(code, (x,), arrays.element_for(code, dtype)), Literal(0)
-    ).load()
+    return code.call_method(x, "astype", dtype)
 
 
 @method(ElementType, "__eq__", "__ne__")

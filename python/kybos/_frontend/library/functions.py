@@ -94,7 +94,10 @@ def _extreme(name: str) -> Builtin:
         if len(whole) == len(numbers):
             return (min if name == "min" else max)(whole, key=lambda x: x.value)
         known = None if numbers[1:] else numbers[0].known
-        return code.compute(promote_all, emit, *numbers, known=known)
+        term = code.compute(promote_all, emit, *numbers, known=known)
+        if len(numbers) == 2:
+            term.monotonic = min if name == "min" else max
+        return term
 
     return extreme
 

@@ -15,7 +15,7 @@ from kybos._frontend.library.arrays import Element, extents
 from kybos._frontend.library.registry import method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Term
-from kybos._frontend.types import BOOL
+from kybos._frontend.types import BOOL, Type
 from kybos._frontend.values import NONE, Slice, Static, Value, is_none
 from kybos._types import func
 
@@ -32,10 +32,20 @@ def _true_positions(mask: Any) -> Any:
     return found[:count]
 
 
+def _index_type(type_: Type) -> Type:
+    if type_ is BOOL:
+        raise Refusal(
+            "this index is only later found to hold bools; add `.astype(bool)` to it"
+        )
+    return type_
+
+
 def _without_masks(code: Recorder, array: Array, parts: list[Value]) -> list[Value]:
     """An array of bools stands for the indices where it is true, one for each axis."""
     indices: list[Value] = []
     for part in parts:
+        if isinstance(part, Array) and part.type is None:
+            code.term(_index_type, [part.element])
         if not isinstance(part, Array) or part.type is not BOOL:
             indices.append(part)
             continue

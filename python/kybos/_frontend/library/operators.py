@@ -139,7 +139,9 @@ def binary(code: Recorder, op: Operator, left: Term, right: Term) -> Term:
     if op is ast.Pow and left.known and isinstance(right, Literal) and right.known:
         # These two powers need no multiplication.
         known = {0: Known(1, left.known.type), 1: left.known}.get(right.known.value)
-    return code.compute(_RULES[op], _EMITTERS[op], left, right, known=known)
+    term = code.compute(_RULES[op], _EMITTERS[op], left, right, known=known)
+    term.monotonic = None if op is ast.Mod or op in BITWISE else FOLDS[op]
+    return term
 
 
 def truth(code: Recorder, number: Term) -> Term:
@@ -194,6 +196,20 @@ def unary(code: Recorder, op: type[ast.unaryop], number: Term) -> Term:
     if op in _FROM_ZERO:
         known = _known_result(_FROM_ZERO[op], Literal(0).known, number.known)
     return code.compute(rule, functools.partial(_emit_unary, op), number, known=known)
+
+
+def invert(code: Recorder, element: Term) -> Term:
+    """`~` of an array's element, which for a bool is `not`."""
+
+    def rule(type_: Type) -> Type:
+        return type_ if type_ is BOOL else _inverted_type(type_)
+
+    def emit(builder: Builder, type_: Type, number: Scalar) -> Scalar:
+        if type_ is BOOL:
+            return builder.apply("arith.xori", number, builder.constant(BOOL, True))
+        return _emit_unary(ast.Invert, builder, type_, number)
+
+    return code.compute(rule, emit, element)
 
 
 def compare(code: Recorder, op: type[ast.cmpop], left: Term, right: Term) -> Term:

@@ -6,15 +6,22 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from kybos._frontend.emit.conversions import cast
+from kybos._frontend.emit.conversions import cast, position
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, operators
+from kybos._frontend.library.bounds import ends_of
 from kybos._frontend.limits import MAX_RANK
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Array, Assigned, Constant, Extent, Read, Term
-from kybos._frontend.types import BOOL, I64
+from kybos._frontend.routine import (
+    Array,
+    Constant,
+    Extent,
+    Literal,
+    Term,
+)
+from kybos._frontend.types import BOOL, I64, LARGEST_I64
 from kybos._frontend.values import Value, as_number, known_integer
 
 
@@ -34,6 +41,18 @@ def fixed(number: int) -> Size:
     return Size(Constant(I64, number), number)
 
 
+def _bounded(code: Recorder, given: Term, least: int, most: int) -> Size:
+    if isinstance(given, Extent):
+        return Size(given, most)
+    length = code.compute(I64, lambda b, _, x: position(b, x, "a size"), given)
+    # It may be negative, or have wrapped round.
+    lowest, highest = (Literal(min(max(x, 0), LARGEST_I64)) for x in (least, most))
+    for op, end in ((ast.GtE, lowest), (ast.LtE, highest)):
+        fits = operators.compare(code, op, length, end)
+        require(code, fits, "an array cannot have {} elements here", length)
+    return size_from(code, most) if least == most else Size(length, max(most, 0))
+
+
 def size_from(code: Recorder, value: Value | Size | int) -> Size:
     if isinstance(value, Size):
         return value
@@ -49,15 +68,9 @@ def size_from(code: Recorder, value: Value | Size | int) -> Size:
     if known is not None:
         return fixed(known)
     assert not isinstance(value, int)
-    origin = length = as_number(value)
-    while isinstance(origin, Read | Assigned):
-        origin = origin.inputs[0]
-    if isinstance(origin, Extent) and isinstance(origin.array, arrays.View):
-        # The view's own numbers may be out of reach here, so any steps are dropped.
-        with code.inside([]):
-            capacity = origin.array.capacity(code, origin.axis)
-        if capacity is not None:
-            return Size(length, capacity)
+    length = as_number(value)
+    if ends := ends_of(code, length):
+        return _bounded(code, length, *ends)
     code.frame.program.extents.specialise_for(length)
     raise Refusal(
         "the size of a local array must be a constant, or come from the extents "

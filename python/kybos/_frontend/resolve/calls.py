@@ -16,7 +16,7 @@ from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.unsupported import refuse_call
-from kybos._frontend.routine import Array, Stream, Term
+from kybos._frontend.routine import Array, Literal, Stream
 from kybos._frontend.source import Nested
 from kybos._frontend.values import Record, Static, Value, describe
 from kybos._records import is_record
@@ -211,7 +211,8 @@ def method_of(frame: Frame, owner: Value, name: str) -> Callee | None:
         return _of_stream(frame, owner, name)
     if callee := _of_record(frame, owner, name):
         return callee
-    if isinstance(owner, Static) or (isinstance(owner, Term) and name[0] == "_"):
+    is_captured = isinstance(owner, Literal) and owner.origin is not None
+    if isinstance(owner, Static) or is_captured:
         return None
     found = registry.find_method(owner, name)
     return found and _bound_to(implemented_by(frame, found), owner)

@@ -98,6 +98,17 @@ def comprehension(
     return as_list(tabulate(frame.code, [items.length], element))
 
 
+def listing(call: ast.Call, items: ast.expr) -> ast.ListComp:
+    """The comprehension that `list(items)` means."""
+    if isinstance(items, ast.GeneratorExp):
+        return ast.copy_location(ast.ListComp(items.elt, items.generators), call)
+    target, element = ast.Name(".each", ast.Store()), ast.Name(".each", ast.Load())
+    node = ast.ListComp(element, [ast.comprehension(target, items, [], 0)])
+    for part in (node, target, element):
+        ast.copy_location(part, call)
+    return node
+
+
 def slice_of(node: ast.Slice, evaluate: Evaluate) -> Slice:
     lower, upper = node.lower, node.upper
     parts = [evaluate(x) if x else NONE for x in (lower, upper, node.step)]

@@ -253,6 +253,9 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     if isinstance(function, Static) and reductions.is_reduction(function, node):
         items = functools.partial(iterable, frame)
         return reductions.reduce(frame, function.value, node, value_of, items)
+    is_list = isinstance(function, Static) and function.value is list
+    if is_list and len(node.args) == 1 and not node.keywords:
+        return evaluate(frame, displays.listing(node, node.args[0]))
     callee = callee or calls.function_of(frame, function, spelling)
 
     read = functools.partial(_argument, frame) if callee.is_library else value_of

@@ -11,6 +11,8 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from kybos._frontend.emit.conversions import position
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.ranges import Range
@@ -21,17 +23,19 @@ from kybos._frontend.library.registry import find_method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve import joins, records
 from kybos._frontend.resolve.assumptions import all_of
-from kybos._frontend.routine import Array, Known, Literal, Term
+from kybos._frontend.routine import Array, Known, Literal, Slot, Term
 from kybos._frontend.types import I64, LARGEST_I64, Type
 from kybos._frontend.values import (
     NONE,
     Composite,
+    Leaf,
     Record,
     Static,
     Value,
     as_number,
     describe,
     known_integer,
+    map_leaves,
 )
 
 Evaluate: TypeAlias = Callable[[ast.expr], Value]
@@ -190,11 +194,20 @@ def _of_range(code: Recorder, bounds: list[Term]) -> Items:
     return Items(length, at)
 
 
+def _is_table(value: Value) -> bool:
+    return isinstance(value, Array) and value.data is not None
+
+
 def _pick(code: Recorder, elements: Sequence[Value], index: Term) -> Value:
     """One of several values of the same form."""
     first = elements[0]
     if isinstance(first, Term):
         return arrays.pick(code, tuple(elements), index, "tuple")
+    if _is_table(first) and any(element is not first for element in elements):
+        assert isinstance(first, Array) and first.type
+        data = np.stack([x.data for x in elements if isinstance(x, Array)])
+        table = Array(first.type, data.shape, first.name, "table", data)
+        return item_at(code, table, index)
     if isinstance(first, Composite):
         columns = zip(
             *(x.parts for x in elements if isinstance(x, Composite)), strict=True
@@ -212,9 +225,18 @@ def _pick(code: Recorder, elements: Sequence[Value], index: Term) -> Value:
 
 
 def _have_one_form(elements: Sequence[Value]) -> bool:
+    """Captured arrays of one shape and type count, since they can be stacked."""
+    models: dict[object, Value] = {}
+
+    def model(_: Slot, leaf: Leaf) -> Value:
+        if isinstance(leaf, Array) and _is_table(leaf):
+            return models.setdefault((leaf.type, leaf.shape), leaf)
+        return leaf
+
+    first, *others = (map_leaves(element, model) for element in elements)
     try:
-        for element in elements[1:]:
-            joins.require_same_forms(elements[0], element)
+        for other in others:
+            joins.require_same_forms(first, other)
     except Refusal:
         return False
     return True
@@ -226,9 +248,9 @@ def of_tuple(code: Recorder, given: tuple[Value, ...]) -> Items:
         elements = [records.opened(code, element) for element in elements]
     if not _have_one_form(elements):
         raise Refusal(
-            "a tuple that is gone through as the kernel runs must hold numbers, or "
-            "tuples or records of them in one form; call a helper once for each of "
-            "these elements instead, or make them the rows of an array"
+            "a tuple that is gone through as the kernel runs must hold numbers, "
+            "captured arrays, or tuples or records of those in one form; call a helper "
+            "once for each element instead, or make them the rows of an array"
         )
     return Items(Literal(len(elements)), lambda index: _pick(code, elements, index))
 

@@ -127,6 +127,7 @@ def replace(code: Recorder, record: Value, /, **changes: Value) -> Value:
     fields = dict(zip(field_names(record.kind), record, strict=True))
     if unknown := [name for name in changes if name not in fields]:
         raise Refusal(
-            f"{describe(record)} has no field `{unknown[0]}`; it has {', '.join(fields)}"
+            f"{describe(record)} has no field `{unknown[0]}`; "
+            f"it has {', '.join(fields)}"
         )
     return build(code, record.kind, fields | changes)

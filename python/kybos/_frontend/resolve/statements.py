@@ -6,12 +6,11 @@ import ast
 from collections.abc import Sequence
 
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import assertions, registry
+from kybos._frontend.library import registry
 from kybos._frontend.library.arrays import Element, is_element
 from kybos._frontend.resolve import (
     closures,
     dispatch,
-    displays,
     hints,
     iterables,
     loops,
@@ -26,10 +25,8 @@ from kybos._frontend.routine import (
     Array,
     Exit,
     Jump,
-    Literal,
     Slot,
     Stream,
-    Unreachable,
 )
 from kybos._frontend.values import NONE, UNNAMED, Static, Value, describe
 
@@ -78,10 +75,10 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
         case ast.Continue():
             code.add(Jump(Exit.CONTINUE))
             frame.loops[-1].continues.append(variables.leave())
-        case ast.Assert():
-            _assert(frame, node)
-        case ast.Raise():
-            _raise(frame, node)
+        case ast.Assert() | ast.Raise():
+            from kybos._frontend.resolve import failures
+
+            failures.resolve(frame, node)
         case ast.FunctionDef():
             defined = closures.define(frame, node, lambda x: evaluate(frame, x))
             frame.assign(node.name, Static(defined))
@@ -186,48 +183,3 @@ def hand_back(frame: Frame, value: Value) -> None:
     streams: list[Slot] = [(name,) for name in frame.borrowed_streams]
     frame.code.add(Jump(Exit.RETURN, streams + moving_slots(held, (RESULT,))))
     frame.returns.append(Return(value, held, frame.variables.leave()))
-
-
-def _assert(frame: Frame, node: ast.Assert) -> None:
-    holds = condition(frame, node.test)
-    if isinstance(node.msg, ast.JoinedStr):
-        # What the message shows is evaluated only for an item that fails.
-        frame.variables.branch(
-            holds,
-            lambda: None,
-            lambda: assertions.check(
-                frame.code, Literal(False), _assertion_message(frame, node)
-            ),
-        )
-    else:
-        assertions.check(frame.code, holds, _assertion_message(frame, node))
-    if isinstance(holds, Literal) and not holds.value:
-        frame.code.add(Unreachable())
-        frame.variables.leave()
-
-
-def _raise(frame: Frame, node: ast.Raise) -> None:
-    call = node.exc if isinstance(node.exc, ast.Call) else None
-    named = call.func if call else node.exc
-    if not named or node.cause or (call and (call.args[1:] or call.keywords)):
-        raise Refusal("in a kernel, write `raise ValueError('message')`")
-    kind = assertions.kind_of(evaluate(frame, named))
-    message = _message(frame, call.args[0]) if call and call.args else "raised"
-    assertions.check(frame.code, Literal(False), [message], kind)
-    frame.code.add(Unreachable())
-    frame.variables.leave()
-
-
-def _assertion_message(frame: Frame, node: ast.Assert) -> list[str | Value]:
-    if node.msg is None:
-        return ["assertion failed"]
-    return ["assertion failed: ", _message(frame, node.msg)]
-
-
-def _message(frame: Frame, node: ast.expr) -> Value:
-    if isinstance(node, ast.JoinedStr):
-        return displays.text_of(node, lambda part: evaluate(frame, part))
-    value = evaluate(frame, node)
-    if not (isinstance(value, Static) and isinstance(value.value, str)):
-        raise assertions.refuse_message()
-    return value

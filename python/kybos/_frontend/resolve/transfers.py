@@ -28,7 +28,9 @@ from kybos._frontend.routine import (
     Slot,
     Term,
     Transfer,
+    typed_term,
 )
+from kybos._frontend.types import BOOL
 from kybos._frontend.values import UNNAMED, Composite, Value, parts_of, with_parts
 
 Moves: TypeAlias = list[tuple[Array, Array, Slot]]
@@ -127,6 +129,9 @@ def unite(
 def _carrier(code: Recorder, slot: Slot, array: Array) -> Array:
     """What stands for an array at the start of each iteration."""
     code.frame.program.has_transfers = True
+    if array.type is BOOL:
+        # A mask must be known for one where it is an index.
+        return _stand_in(code, slot, [array], typed_term(BOOL))
     carried = code.depend(Carried(), [array.element])
     return _stand_in(code, slot, [array], code.depend(Read(slot), [carried]))
 
@@ -166,8 +171,8 @@ def go_round(frame: Frame, loop: ast.stmt, starts: Bindings, path: Bindings) -> 
                 start.assumption.refute(f"the loop changes it, and {refusal}")
                 continue
             if (loop, slot) in plan.changing:
-                (carried,) = target.element.inputs
-                carried.inputs = [*carried.inputs, source.element]
+                for carried in target.element.inputs:
+                    carried.inputs = [*carried.inputs, source.element]
                 targets[slot] = target
                 moves.append((target, source, slot))
             plan.pending.add((loop, slot))
@@ -193,5 +198,5 @@ def perform(code: Recorder, block: Block, moves: Moves) -> None:
                     elementwise.copy(code, source) if is_overwritten else source
                 )
             for target, source in zip(step.sources, sources, strict=True):
-                elementwise.fill(code, target, source, casts=True)
+                elementwise.fill(code, target, source)
         code.add(step)

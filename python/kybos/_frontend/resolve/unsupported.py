@@ -45,10 +45,10 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
 _BUILTINS = {
     "sorted": _LOOP,
     **{
-        name: f"it works only as `for ... in {name}(...)`"
+        name: f"it works only as `for ... in {name}(...)`, or in `list(...)`"
         for name in ("range", "enumerate", "zip", "reversed")
     },
-    **dict.fromkeys(("list", "tuple", "set", "dict"), _ARRAY),
+    **dict.fromkeys(("list", "set", "dict"), _ARRAY),
 }
 
 
