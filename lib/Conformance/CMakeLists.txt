@@ -2,6 +2,7 @@ add_library(KybosConformance STATIC
   Arithmetic.cpp
   Arrays.cpp
   Check.cpp
+  Collectors.cpp
   ControlFlow.cpp
   Digests.cpp
   Draws.cpp

@@ -60,7 +60,11 @@ CASES = [
         f"b = n > 0\n{LOOP} b = not b\nx = a[np.full(3, b).astype(bool)]",
     ),
     ("$x = sum(m)", "np.zeros", "x = sum(m, np.zeros(3))"),
-    ("$for x in (a, m[0]): pass", "rows of an array", "for x in np.array((a, m[0])): pass"),
+    (
+        "$for x in (a, m[0]): pass",
+        "rows of an array",
+        "for x in np.array((a, m[0])): pass",
+    ),
     ("$x = np.array(range(3))", "list(...)", "x = np.array(list(range(3)))"),
     ("$x = []", "[0.0] * 100", "x = [0.0] * 100"),
     ("x = [1]\n$x.append(2)", "[0.0] * 100", "x = [0.0] * 100"),
