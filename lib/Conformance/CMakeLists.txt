@@ -12,6 +12,8 @@ add_library(KybosConformance STATIC
   Math.cpp
   Products.cpp
   Queues.cpp
+  Sobol.cpp
+  Special.cpp
   Suite.cpp
   Sums.cpp)
 target_link_libraries(KybosConformance PUBLIC KybosRuntime)
