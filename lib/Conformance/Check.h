@@ -34,6 +34,8 @@ using Checks = std::vector<Check>;
 
 void addQueueChecks(Checks &checks);
 void addArithmeticChecks(Checks &checks);
+void addSpecialChecks(Checks &checks);
+void addSobolChecks(Checks &checks);
 void addControlFlowChecks(Checks &checks);
 void addArrayChecks(Checks &checks);
 void addFailureChecks(Checks &checks);

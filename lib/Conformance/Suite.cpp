@@ -20,6 +20,8 @@ static Checks allChecks() {
   addSumChecks(checks);
   addHalfChecks(checks);
   addMathChecks(checks);
+  addSpecialChecks(checks);
+  addSobolChecks(checks);
   addDrawChecks(checks);
   addFillChecks(checks);
   addProductChecks(checks);
