@@ -54,7 +54,7 @@ class Tally(_native.TallyBase):
         image.
 
         Args:
-            edges: Those of the bins, or a pair of them for two axes.
+            edges: Those of the bins along the first axis.
             ax: The matplotlib axes to draw on. Left out, the current ones.
             style: Passed on to matplotlib.
         """
@@ -62,8 +62,8 @@ class Tally(_native.TallyBase):
 
         if len(self.shape) not in (1, 2):
             raise ValueError(
-                f"a tally of shape {self.shape} cannot be plotted, as it needs one axis "
-                "or two; plot a slice of its `mean` instead"
+                f"a tally of shape {self.shape} cannot be plotted, as it needs one "
+                "axis or two; plot a slice of its `mean` instead"
             )
         errors = self.stderr if self.batches and len(self.shape) == 1 else None
         return plot_bins(self.mean, errors, edges, ax=ax, **style)

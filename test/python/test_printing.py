@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import kybos as kb
-from test_tallies import device  # noqa: F401
+import test_tallies
+
+device = test_tallies.device
 
 
 @kb.kernel

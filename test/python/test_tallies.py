@@ -283,3 +283,27 @@ def test_a_kernel_can_only_add():
             kb.kernel(function).ir()
     with pytest.raises(kb.CompileError, match=r"test_tallies.py:\d+.*another line"):
         kb.kernel(disagrees).ir()
+
+
+def test_batches_must_hold_whole_sobol_replicates():
+    @kb.kernel
+    def halves(rng: kb.Rng, bins: kb.Tally):
+        bins[int(rng.random() * 2)] += 1
+
+    bins = kb.Tally(2, batches=4)
+    halves.launch(8 * 64, bins, generator=kb.Sobol(1, replicates=8))
+    assert (bins.mean.tolist(), bins.stderr.tolist()) == ([0.5, 0.5], [0, 0])
+    with pytest.raises(ValueError, match="4 batches, but the Sobol points have 2"):
+        halves.launch(64, bins, generator=kb.Sobol(1, replicates=2))
+
+
+def test_a_plot_shows_the_means():
+    figure = pytest.importorskip("matplotlib.figure", reason="it draws the plot")
+    bins = tally_of([0, 1, 1, 1], [4, 1, 2, 5], 2, batches=2)
+    axes = bins.plot([0, 1, 3], ax=figure.Figure().subplots())
+    steps = axes.patches[0].get_data()
+    assert (steps.values.tolist(), steps.edges.tolist()) == ([1, 2], [0, 1, 3])
+    bars = axes.collections[0].get_segments()
+    assert [bar[:, 1].tolist() for bar in bars] == [[0, 2], [1, 3]]
+    with pytest.raises(ValueError, match="one axis or two"):
+        kb.Tally((1, 1, 1)).plot()

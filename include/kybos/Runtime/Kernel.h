@@ -54,7 +54,23 @@ struct Items {
   int64_t count;
 };
 
-using Argument = std::variant<Scalar, Array, Tally, Bank>;
+/// A scalar or an array, or else a tally or a bank. Those two are kept beside
+/// the variant, so that a visitor needs only its two cases; it sees them as
+/// `false`.
+class Argument : public std::variant<Scalar, Array> {
+public:
+  using variant::variant;
+  Argument(const variant &value) : variant(value) {}
+  Argument(Tally tally) : variant(false), collector(std::move(tally)) {}
+  Argument(Bank bank) : variant(false), collector(std::move(bank)) {}
+
+  /// Null unless it is one.
+  const Tally *tally() const { return std::get_if<Tally>(&collector); }
+  const Bank *bank() const { return std::get_if<Bank>(&collector); }
+
+private:
+  std::variant<std::monostate, Tally, Bank> collector;
+};
 using Arguments = std::vector<Argument>;
 
 struct LaunchOptions {

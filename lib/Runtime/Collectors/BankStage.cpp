@@ -57,7 +57,8 @@ void BankStage::reserve(size_t more) {
   // Growing and ordering the pending entries take several times their size.
   size_t passing = 2 * (pending.size() + items.size() * 2 * sizeof(int64_t));
   bytes += more;
-  if (Access::state(bank).bytes + (*staged += more) + passing > limit)
+  size_t all = *staged += more;
+  if (Access::state(bank).bytes + all + passing > limit)
     throw OutOfMemoryError(concat(
         "the bank would take more than half of the host's memory, ", limit,
         " bytes; launch fewer items at a time, and clear it in "

@@ -30,6 +30,7 @@ public:
         options(options), waits(gathering != nullptr) {
     launch.gathering = gathering;
     launch.replicates = seen.replicates;
+    checkBatches(launch);
     executable = findExecutable(launch);
     executable->check(launch);
   }
@@ -188,21 +189,21 @@ std::vector<uint64_t> Launch::slots() const {
   if (signature.takesRng)
     slots.insert(slots.end(), {rng.seed, rng.stream});
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (const auto *scalar = std::get_if<Scalar>(&arguments[i])) {
-      slots.push_back(scalar->bits());
-    } else if (const auto *array = std::get_if<Array>(&arguments[i])) {
+    if (const auto *array = std::get_if<Array>(&arguments[i])) {
       slots.push_back(array->memory().handle());
       slots.push_back(array->offset());
       slots.insert(slots.end(), array->shape().begin(), array->shape().end());
       for (int64_t stride : array->strides())
         slots.push_back(array->size() == 0 ? 0 : stride);
-    } else if (const auto *tally = std::get_if<Tally>(&arguments[i])) {
+    } else if (const auto *tally = arguments[i].tally()) {
       slots.resize(slots.size() + abi::Batches);
       slots.push_back(tally->batches().value_or(1));
       for (size_t axis = 0; axis < signature.parameters[i].shape.size(); ++axis)
         slots.push_back(tally->shape()[axis]);
-    } else {
+    } else if (arguments[i].bank()) {
       slots.resize(slots.size() + abi::JournalSlotCount);
+    } else {
+      slots.push_back(std::get<Scalar>(arguments[i]).bits());
     }
   }
   if (!signature.prints.empty())

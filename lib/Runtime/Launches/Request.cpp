@@ -105,10 +105,9 @@ void checkBank(const Signature &signature, const Parameter &parameter,
 /// Two journals would lose the order in which an item appends to them.
 void checkBanksApart(const Signature &signature, const Arguments &arguments) {
   for (size_t i = 0; i < arguments.size(); ++i)
-    if (const auto *bank = std::get_if<Bank>(&arguments[i]))
+    if (const auto *bank = arguments[i].bank())
       for (size_t j = 0; j < i; ++j)
-        if (const auto *other = std::get_if<Bank>(&arguments[j]);
-            other && *other == *bank)
+        if (const auto *other = arguments[j].bank(); other && *other == *bank)
           refuse<ValueError>(
               signature, signature.parameters[i], "it is the same bank as `",
               signature.parameters[j].name, "`; pass a bank only once");
@@ -116,22 +115,22 @@ void checkBanksApart(const Signature &signature, const Arguments &arguments) {
 
 void checkArgument(const Signature &signature, const Parameter &parameter,
                    Argument &argument) {
-  // In the order of an Argument's alternatives.
   constexpr std::array<std::string_view, 4> kinds{"a scalar", "an array",
                                                   "a tally", "a bank"};
   bool isCollector = parameter.collector != Collector::None;
   size_t expected = isCollector ? 1 + static_cast<size_t>(parameter.collector)
                                 : parameter.isArray;
-  if (argument.index() != expected)
+  size_t given = argument.tally() ? 2 : argument.bank() ? 3 : argument.index();
+  if (given != expected)
     refuse<TypeError>(signature, parameter, "expected ", kinds[expected],
                       isCollector ? ""
                                   : concat(" of ", toString(parameter.dtype)),
-                      ", got ", kinds[argument.index()]);
+                      ", got ", kinds[given]);
   if (const auto *array = std::get_if<Array>(&argument))
     return checkArray(signature, parameter, *array);
-  if (const auto *tally = std::get_if<Tally>(&argument))
+  if (const auto *tally = argument.tally())
     return checkTally(signature, parameter, *tally);
-  if (const auto *bank = std::get_if<Bank>(&argument))
+  if (const auto *bank = argument.bank())
     return checkBank(signature, parameter, *bank);
   try {
     argument = std::get<Scalar>(argument).convertTo(parameter.dtype);
@@ -152,9 +151,9 @@ Queue chooseQueue(const Signature &signature, const Arguments &arguments,
       const std::string &name = signature.parameters[i].name;
       if (const auto *array = std::get_if<Array>(&arguments[i]))
         choice.add(name, *array);
-      else if (const auto *tally = std::get_if<Tally>(&arguments[i]))
+      else if (const auto *tally = arguments[i].tally())
         choice.add(name, tally->device(), remedy);
-      else if (const auto *bank = std::get_if<Bank>(&arguments[i]))
+      else if (const auto *bank = arguments[i].bank())
         choice.add(name, bank->device(), remedy);
     }
   } catch (const ValueError &error) {

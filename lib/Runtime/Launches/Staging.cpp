@@ -3,7 +3,9 @@
 #include "Collectors/BankState.h"
 #include "Collectors/PrintStage.h"
 #include "Collectors/TallyState.h"
+#include "Support/Text.h"
 #include "Threads/Locks.h"
+#include "kybos/Runtime/Exceptions.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,11 +20,24 @@ bool detail::collects(const Signature &signature) {
          });
 }
 
+void detail::checkBatches(const LaunchRequest &request) {
+  for (size_t i = 0; request.replicates != 0 && i < request.arguments.size();
+       ++i)
+    if (const Tally *tally = request.arguments[i].tally();
+        tally && request.replicates % tally->batches().value_or(1) != 0)
+      throw ValueError(
+          concat("the tally `", request.kernel.signature().parameters[i].name,
+                 "` has ", *tally->batches(),
+                 " batches, but the Sobol points have ", request.replicates,
+                 " replicates, and errors need whole replicates in "
+                 "each batch; make the two numbers equal"));
+}
+
 Staging::Staging(const LaunchRequest &request) {
   for (const Argument &argument : request.arguments) {
-    if (const auto *tally = std::get_if<Tally>(&argument))
+    if (const auto *tally = argument.tally())
       own.push_back(std::make_unique<TallyStage>(*tally));
-    else if (const auto *bank = std::get_if<Bank>(&argument))
+    else if (const auto *bank = argument.bank())
       own.push_back(std::make_unique<BankStage>(*bank));
     else
       continue;
@@ -36,9 +51,9 @@ Staging::Staging(const LaunchRequest &request) {
 void Staging::attach(const std::shared_ptr<Staging> &staging, Task &task,
                      std::vector<Use> &uses) {
   for (const Argument &argument : staging->collectors) {
-    const auto *tally = std::get_if<Tally>(&argument);
+    const auto *tally = argument.tally();
     uses.push_back({tally ? &Access::state(*tally).hazards
-                          : &Access::state(std::get<Bank>(argument)).hazards,
+                          : &Access::state(*argument.bank()).hazards,
                     Use::Update});
   }
   task.isRepeatable = false;
@@ -51,7 +66,7 @@ void Staging::attach(const std::shared_ptr<Staging> &staging, Task &task,
 void Staging::begin(Items items) {
   std::vector<Tally> counted;
   for (size_t i = 0; i < collectors.size(); ++i)
-    if (const auto *tally = std::get_if<Tally>(&collectors[i]);
+    if (const auto *tally = collectors[i].tally();
         tally && std::ranges::count(counted, *tally) == 0) {
       static_cast<TallyStage &>(*own[i]).countItems(items.first, items.count);
       counted.push_back(*tally);

@@ -11,6 +11,10 @@ namespace kybos::detail {
 /// Whether a kernel has any journal.
 bool collects(const Signature &signature);
 
+/// ValueError if a tally's batches would split a replicate of Sobol points.
+/// Such batches are not independent, so their errors would be wrong.
+void checkBatches(const LaunchRequest &request);
+
 /// It has a stage for each journal, in the order of their slots.
 class Staging {
 public:

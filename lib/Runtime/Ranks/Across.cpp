@@ -51,12 +51,12 @@ std::optional<GeneratorState> givenState(const LaunchOptions &options) {
 std::string describeArgument(const Argument &argument) {
   if (const auto *array = std::get_if<Array>(&argument))
     return "of shape " + describe(array->shape());
-  if (const auto *tally = std::get_if<Tally>(&argument)) {
+  if (const auto *tally = argument.tally()) {
     tally->count();
     return concat("of shape ", describe(tally->shape()), " with ",
                   tally->batches().value_or(0), " batches");
   }
-  if (const auto *bank = std::get_if<Bank>(&argument)) {
+  if (const auto *bank = argument.bank()) {
     bank->size();
     return "of " + describe(bank->fields());
   }

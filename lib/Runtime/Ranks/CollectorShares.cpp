@@ -10,12 +10,12 @@ using namespace kybos::detail;
 
 CollectorShares::CollectorShares(Arguments &arguments) {
   for (Argument &argument : arguments) {
-    if (const auto *bank = std::get_if<Bank>(&argument)) {
+    if (const auto *bank = argument.bank()) {
       shares.push_back({*bank, Bank(bank->fields(), bank->device())});
       argument = shares.back().own;
-    } else if (const auto *tally = std::get_if<Tally>(&argument)) {
+    } else if (const auto *tally = argument.tally()) {
       auto share = std::ranges::find_if(shares, [&](const Share &earlier) {
-        const auto *other = std::get_if<Tally>(&earlier.callers);
+        const auto *other = earlier.callers.tally();
         return other && *other == *tally;
       });
       if (share == shares.end())
@@ -29,9 +29,8 @@ CollectorShares::CollectorShares(Arguments &arguments) {
 
 void CollectorShares::store(ByteWriter &writer) {
   for (Share &share : shares) {
-    const auto *tally = std::get_if<Tally>(&share.own);
-    writer.putBytes(tally ? tally->serialize()
-                          : std::get<Bank>(share.own).serialize());
+    const auto *tally = share.own.tally();
+    writer.putBytes(tally ? tally->serialize() : share.own.bank()->serialize());
     share.own = Scalar(0);
   }
 }
@@ -56,10 +55,9 @@ void CollectorShares::commit() const {
     return;
   std::vector<Use> uses;
   for (const Share &share : shares) {
-    const auto *tally = std::get_if<Tally>(&share.callers);
-    uses.push_back({tally
-                        ? &Access::state(*tally).hazards
-                        : &Access::state(std::get<Bank>(share.callers)).hazards,
+    const auto *tally = share.callers.tally();
+    uses.push_back({tally ? &Access::state(*tally).hazards
+                          : &Access::state(*share.callers.bank()).hazards,
                     Use::Update});
   }
   auto stages = std::make_shared<Stages>();
@@ -67,10 +65,9 @@ void CollectorShares::commit() const {
   task->work = [this, stages](LaunchControl &) {
     Stages filled;
     for (const auto &[callers, own, byRank] : shares) {
-      const auto *tally = std::get_if<Tally>(&callers);
-      filled.push_back(
-          tally ? stageAll<TallyStage>(*tally, byRank)
-                : stageAll<BankStage>(std::get<Bank>(callers), byRank));
+      const auto *tally = callers.tally();
+      filled.push_back(tally ? stageAll<TallyStage>(*tally, byRank)
+                             : stageAll<BankStage>(*callers.bank(), byRank));
     }
     stages->swap(filled);
   };

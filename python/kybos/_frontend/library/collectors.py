@@ -110,9 +110,8 @@ def _add(
         number = cast(builder, amount, amount.type.settled)
         for part in _negated(builder, number) if op is ast.Sub else [number]:
             sign = "unsigned " * (part.type.kind == "u")
-            builder.emit(
-                f"kybos.tally.add {sign}{part.ssa} to {handle.ssa}[{bin_}] : {part.mlir}"
-            )
+            operands = f"{part.ssa} to {handle.ssa}[{bin_}]"
+            builder.emit(f"kybos.tally.add {sign}{operands} : {part.mlir}")
 
     code.perform(emit, tally, as_number(operand()), *map(as_number, indices))
 
