@@ -26,6 +26,9 @@ static int64_t estimateSize(Block &body) {
         isa<DrawOpInterface, FoldInOp, PermuteOp, scf::WhileOp>(op) ||
         isa_and_nonnull<math::MathDialect>(op->getDialect());
     size += expands ? libraryCallSize : 1;
+    // One of these can be thousands of ops.
+    if (op->getName().stripDialect().starts_with("special."))
+      size += unrollBudget / 2;
   });
   return size;
 }
