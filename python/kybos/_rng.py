@@ -37,3 +37,11 @@ class Rng(_draws.Rng):
         It draws 32 bits for each element.
         """
         only_in_kernels("Rng.round")
+
+    def brownian(self, times: Any) -> Any:
+        """A local array of a standard Brownian motion's values at rising `times`.
+
+        It takes one normal for each time: for the path's end first, and then for ever
+        finer detail. The path is f32 if the times are, and otherwise f64.
+        """
+        only_in_kernels("Rng.brownian")
