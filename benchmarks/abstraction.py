@@ -147,7 +147,7 @@ def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
         scatter = np.array(on_sphere(rng))
         direction = (origin - scene[hit, :3]) / scene[hit, 3] + scatter
         colour *= scene[hit, 4:]
-    return colour[0] + colour[1] + colour[2]
+    return kb.f32(colour[0] + colour[1] + colour[2])
 
 
 def main() -> None:

@@ -16,31 +16,22 @@ from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Module, symbol_for, typed_list
 from kybos._frontend.emit.values import Cursor, Memory, Scalar
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import arrays, operators
-from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve import functions as resolution
-from kybos._frontend.resolve import hints, statements
+from kybos._frontend.resolve import hints
 from kybos._frontend.resolve.extents import Extents, Unspecialised
 from kybos._frontend.resolve.frame import Frame
-from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.plans import Plan, attempt
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.solve import Solution, Solver
 from kybos._frontend.types import (
-    BOOL,
     F32,
     F64,
-    I64,
-    WEAK_FLOAT,
-    WEAK_INT,
     Type,
     type_of_dtype,
 )
-from kybos._frontend.values import Value, as_number, describe, is_none
+from kybos._frontend.values import Value, describe, is_none
 from kybos._rng import Rng
 from kybos._types import CompileError, Index
-
-_PYTHON_NUMBERS = {bool: BOOL, int: WEAK_INT, float: WEAK_FLOAT}
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -126,39 +117,6 @@ class _Kernel:
                     raise
                 signature = inspect.Signature(self._passed)
                 raise ShapesNeeded(signature, self._meanings) from None
-
-    def resolve_elementwise(self, operands: Sequence[Any], rank: int) -> None:
-        frame, code, parameters = self.frame, self.frame.code, self.parameters
-        arguments: dict[str, Value] = {}
-        with resolution.placing_faults(frame):
-            for node, operand in zip(self.source.parameters, operands, strict=True):
-                code.place, name = node, node.arg
-                if isinstance(operand, int):
-                    arguments[name] = operators.literal(operand)
-                elif operand is Rng:
-                    arguments[name] = parameters.add_annotated(name, Rng)
-                else:
-                    kind: Type | Array
-                    if isinstance(operand, type) and operand in _PYTHON_NUMBERS:
-                        kind = _PYTHON_NUMBERS[operand]
-                    else:
-                        type_ = type_of_dtype(operand)
-                        kind = Array(type_, (None,) * rank, name, "argument")
-                    arguments[name] = parameters.add_passed(name, kind)
-                    way = inspect.Parameter.POSITIONAL_OR_KEYWORD
-                    self.expect(inspect.Parameter(name, way), operand)
-            code.place = self.source.tree
-            item = as_number(parameters.add(interface.ITEM))
-            elements = _load_elements(code, item, arguments)
-            result = call_helper(frame, self.source.function, elements)
-            parts = result if isinstance(result, tuple) else (result,)
-            if not parts or not all(isinstance(part, Term) for part in parts):
-                raise Refusal(
-                    "a vectorized function must return a number, or a tuple of them"
-                )
-            is_tuple = isinstance(result, tuple)
-            statements.hand_back(frame, tuple(parts) if is_tuple else result)
-            self.resolved = resolution.finish(frame)
 
     def only_draws_can_be_f32(self) -> bool:
         values = self.parameters.values
@@ -293,7 +251,14 @@ def translate_elementwise(
     """
 
     def resolve(kernel: _Kernel) -> None:
-        kernel.resolve_elementwise(operands, rank)
+        from kybos._frontend import vectorizing
+
+        for name, operand in vectorizing.passed(kernel.source, operands).items():
+            way = inspect.Parameter.POSITIONAL_OR_KEYWORD
+            kernel.expect(inspect.Parameter(name, way), operand)
+        kernel.resolved = vectorizing.resolve(
+            kernel.frame, kernel.parameters, operands, rank
+        )
 
     return _translate(
         function, resolve, precision, default_float, None, checks_python_floats
@@ -307,30 +272,6 @@ def _as_users_fault() -> Iterator[None]:
         yield
     except CompileError as error:
         raise CompileError(str(error)) from None
-
-
-def _load_elements(
-    code: Recorder, item: Term, arguments: dict[str, Value]
-) -> dict[str, Value]:
-    def apply(op: str, *operands: Term) -> Term:
-        return code.compute(
-            I64, lambda builder, _, *x: builder.apply(op, *x), *operands
-        )
-
-    operands = {name: x for name, x in arguments.items() if isinstance(x, Array)}
-    index: tuple[Value, ...] = ()
-    first = next(iter(operands.values()), None)
-    if first and first.shape:
-        for axis in range(len(first.shape) - 1, 0, -1):
-            extent = arrays.extent(code, first, axis)
-            outer = apply("arith.divui", item, extent)
-            start = apply("arith.muli", outer, extent)
-            index, item = (apply("arith.subi", item, start), *index), outer
-        index = (item, *index)
-    return arguments | {
-        name: arrays.Element(code, array, index).load()
-        for name, array in operands.items()
-    }
 
 
 def _results(

@@ -100,7 +100,7 @@ SITE = np.dtype(
 def operators(i: kb.Index):
     v = Vec(i + 1.0)
     w = 2 * v + -UP * v + Vec.both(Vec.halved(i * 1.0))
-    return w.unit, v @ w, w[i % 2], v < w, w > v, v == Vec(2.0), UP != v
+    return w.unit, v @ w, w[i % 2], v < w, v > w, v == Vec(2.0), v != UP
 
 
 def nesting(i: kb.Index):

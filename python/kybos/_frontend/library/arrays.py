@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 
 from kybos._frontend.emit import values as emitted
-from kybos._frontend.emit.conversions import cast, convert, fitted, loaded, position
+from kybos._frontend.emit.conversions import cast, fitted, position
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Memory, Number, Scalar
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import operators
+from kybos._frontend.library import addresses, operators
 from kybos._frontend.library.registry import attribute, find_method
 from kybos._frontend.limits import MAX_RANK, MAX_SMALL_ARRAY
 from kybos._frontend.recorder import Recorder
@@ -44,80 +44,6 @@ from kybos._frontend.values import (
 )
 
 _MAX_INDEX_TERMS = 32
-
-
-class _Address:
-    """Of one element. The compiler checks each index against its axis."""
-
-    def __init__(self, builder: Builder, memory: Memory, *indices: Number) -> None:
-        self.array, self.type, self.mlir = memory.array, memory.type, memory.mlir
-        self.indices = [position(builder, index, "an index") for index in indices]
-        self.text = f"{memory.ssa}[{', '.join(map(builder.index, self.indices))}]"
-
-
-def _load(builder: Builder, type_: Type, address: _Address) -> Scalar:
-    text = f"memref.load {address.text} : {address.mlir}"
-    return loaded(builder, builder.value(address.type, text))
-
-
-def _as_element(builder: Builder, address: _Address, number: Number) -> Scalar:
-    array = address.array
-    if array.storage == "table":
-        raise Refusal(
-            f"`{array.name}` is a captured constant; to write to it, use a `.copy()` "
-            "of it, or pass it to the kernel as a kb.Array"
-        )
-    return convert(builder, number, address.type, f"an element of `{array.name}`")
-
-
-def _store(builder: Builder, address: _Address, number: Number) -> None:
-    operand = _as_element(builder, address, number).ssa
-    builder.emit(f"memref.store {operand}, {address.text} : {address.mlir}")
-
-
-def _store_cast(builder: Builder, address: _Address, number: Number) -> None:
-    _store(builder, address, cast(builder, number, address.type))
-
-
-def _add_atomically(builder: Builder, address: _Address, number: Number) -> None:
-    type_ = address.type
-    if not type_.is_integer or type_.bits < 32:
-        remedy = "count in a wider array"
-        if type_.is_float:
-            remedy = (
-                "a float sum would depend on the items' order, so annotate it as a "
-                "kb.Tally, which adds exactly, or add scaled integers"
-            )
-        raise Refusal(
-            "kb.atomic_add needs an array of i32, i64, u32 or u64, but "
-            f"`{address.array.name}` holds {type_.name}; {remedy}"
-        )
-    operand = _as_element(builder, address, number)
-    if address.array.storage == "local":
-        total = builder.apply("arith.addi", _load(builder, type_, address), operand)
-        return _store(builder, address, total)
-    builder.value(
-        type_,
-        f"memref.atomic_rmw addi {operand.ssa}, {address.text} "
-        f": ({type_.mlir}, {address.mlir}) -> {type_.mlir}",
-    )
-
-
-def _require_ownership(builder: Builder, address: _Address) -> None:
-    name, ownerships = address.array.name, builder.module.ownerships
-    ways = {
-        (axis, index.span.stride)
-        for axis, index in enumerate(address.indices)
-        if index.span and index.span.low >= 0 and index.span.high < index.span.stride
-    }
-    ownerships[name] = ways & ownerships.get(name, ways)
-    if not ownerships[name]:
-        raise Refusal(
-            f"other items may update this element of `{name}` at the same time; "
-            "annotate it as a kb.Tally, which adds exactly, or write "
-            f"`kb.atomic_add({name}, index, value)` for integers, or index `{name}` "
-            "by the kb.Index parameter, on the same axis in every update"
-        )
 
 
 def _note_counters(indices: Sequence[Term]) -> None:
@@ -190,7 +116,7 @@ class Element(Place):
         if array.storage == "local" and size <= MAX_SMALL_ARRAY:
             _note_counters(indices)
         self._code, self.array = code, array
-        code.perform(_Address, array, *indices, result=self)
+        code.perform(addresses.Address, array, *indices, result=self)
 
     def load(self) -> Term:
         code, element = self._code, self.array.element
@@ -198,19 +124,21 @@ class Element(Place):
             term: Term = Widened(element.type)
         else:
             term = code.term(element.type or (lambda type_: type_.loaded), [element])
-        code.add(Apply(_load, [self], [term]))
+        code.add(Apply(addresses.load, [self], [term]))
         return term
 
     def load_for_update(self) -> Term:
         if self.array.storage == "argument":
-            self._code.perform(_require_ownership, self)
+            self._code.perform(addresses.require_ownership, self)
         return self.load()
 
     def store(self, value: Value, casts: bool = False) -> None:
-        self._code.perform(_store_cast if casts else _store, self, as_number(value))
+        self._code.perform(
+            addresses.store_cast if casts else addresses.store, self, as_number(value)
+        )
 
     def add_atomically(self, value: Value) -> None:
-        self._code.perform(_add_atomically, self, as_number(value))
+        self._code.perform(addresses.add_atomically, self, as_number(value))
 
 
 def is_element(array: Array, index: Value) -> bool:
@@ -354,7 +282,7 @@ def _pick(
     def look_up(type_: Type, elements: list[float]) -> Scalar:
         data = np.array(elements, type_.dtype)
         table = builder.table(Array(type_, data.shape, name, "table", data))
-        return _load(builder, type_, _Address(builder, table, index))
+        return addresses.load(builder, type_, addresses.Address(builder, table, index))
 
     constants = [number.value for number in numbers if isinstance(number, Literal)]
     if len(constants) == len(numbers):

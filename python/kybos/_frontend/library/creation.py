@@ -155,16 +155,15 @@ def _arange(
     dtype: Value = NONE,
 ) -> Value:
     element = _element(code, dtype)
-    result: Value
     if is_none(stop) and is_none(step) and not isinstance(start, Literal):
-        result = elementwise.tabulate(code, [start], lambda j: j, element)
-        return result
+        numbers: Value = elementwise.tabulate(code, [start], lambda j: j, element)
+        return numbers
     first, last = (Literal(0), start) if is_none(stop) else (start, stop)
     bounds = list(map(as_number, (first, last, Literal(1) if is_none(step) else step)))
     count = _count(code, bounds)
     # NumPy steps by the difference of the first two numbers, which may be rounded.
     gap = code.operate(ast.Sub, code.operate(ast.Add, first, bounds[2]), first)
-    result = elementwise.tabulate(
+    result: Value = elementwise.tabulate(
         code,
         [count],
         lambda j: code.operate(ast.Add, first, code.operate(ast.Mult, j, gap)),

@@ -91,7 +91,8 @@ def _column(code: Recorder, columns: Columns, name: Static) -> Value:
     names = list(map(_layouts.column_name, keys))
     if name.value not in names:
         raise Refusal(
-            f"{describe(columns)} has no field `{name.value}`; it has {', '.join(names)}"
+            f"{describe(columns)} has no field `{name.value}`; "
+            f"it has {', '.join(names)}"
         )
     return columns.parts[names.index(name.value)]
 
