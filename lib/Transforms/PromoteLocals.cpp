@@ -170,6 +170,52 @@ void Promoter::promote(Block &block) {
   }
 }
 
+/// The values that an operand of a branch or a loop is handed on to, if that is
+/// all that is done with it.
+static SmallVector<Value, 2> findReceivers(OpOperand &use) {
+  Operation *user = use.getOwner(), *parent = user->getParentOp();
+  unsigned place = use.getOperandNumber();
+  if (auto loop = dyn_cast<scf::WhileOp>(user))
+    return {loop.getBeforeArguments()[place]};
+  if (auto loop = dyn_cast<scf::WhileOp>(parent)) {
+    if (isa<scf::YieldOp>(user))
+      return {loop.getBeforeArguments()[place]};
+    if (isa<scf::ConditionOp>(user) && place > 0)
+      return {loop.getAfterArguments()[place - 1], loop.getResult(place - 1)};
+  }
+  if (isa<scf::IfOp>(parent) && isa<scf::YieldOp>(user))
+    return {parent->getResult(place)};
+  return {};
+}
+
+/// A temporary's last value would go round every loop that holds it, unread.
+/// Canonicalization looks at one loop at a time, but does drop a constant.
+static void cutUnreadValues(func::FuncOp kernel) {
+  llvm::SetVector<Value> read;
+  DenseMap<Value, SmallVector<Value>> senders;
+  SmallVector<OpOperand *> handovers;
+  kernel.walk([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands()) {
+      SmallVector<Value, 2> receivers = findReceivers(use);
+      for (Value receiver : receivers)
+        senders[receiver].push_back(use.get());
+      if (receivers.empty() || !use.get().getType().isIntOrFloat())
+        read.insert(use.get());
+      else
+        handovers.push_back(&use);
+    }
+  });
+  for (size_t i = 0; i < read.size(); ++i)
+    read.insert_range(senders.lookup(read[i]));
+
+  auto builder = OpBuilder::atBlockBegin(&kernel.getBody().front());
+  for (OpOperand *use : handovers)
+    if (llvm::none_of(findReceivers(*use),
+                      [&](Value value) { return read.contains(value); }))
+      use->set(arith::ConstantOp::create(
+          builder, kernel.getLoc(), builder.getZeroAttr(use->get().getType())));
+}
+
 bool Promoter::run(Block &body) {
   if (locals.empty())
     return false;
@@ -187,7 +233,10 @@ static bool promoteLocals(ModuleOp module) {
     Promoter promoter(kernel);
     for (auto local : kernel.getOps<memref::AllocaOp>())
       promoter.add(local);
-    hasPromoted |= promoter.run(kernel.getBody().front());
+    if (promoter.run(kernel.getBody().front())) {
+      cutUnreadValues(kernel);
+      hasPromoted = true;
+    }
   }
   return hasPromoted;
 }

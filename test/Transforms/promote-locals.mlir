@@ -36,3 +36,26 @@ kybos.kernel @index_from_the_item(%item: i64, %x: f32) -> f32 {
   %result = memref.load %pair[%first] : memref<2xf32>
   kybos.return %result : f32
 }
+
+// The temporary is written before each read, so neither loop carries it.
+// CHECK-LABEL: func.func @temporary_in_nested_loops
+// CHECK-COUNT-2: scf.while {{.*}} : (i64, f32) -> (i64, f32) {
+kybos.kernel @temporary_in_nested_loops(%item: i64, %x: f32) -> f32 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %first = arith.constant 0 : index
+  %total = memref.alloca() : memref<1xf32>
+  %temporary = memref.alloca() : memref<1xf32>
+  scf.for %i = %zero to %item step %one : i64 {
+    scf.for %j = %zero to %i step %one : i64 {
+      %old = memref.load %total[%first] : memref<1xf32>
+      %sum = arith.addf %old, %x : f32
+      memref.store %sum, %temporary[%first] : memref<1xf32>
+      %term = memref.load %temporary[%first] : memref<1xf32>
+      %new = arith.mulf %term, %x : f32
+      memref.store %new, %total[%first] : memref<1xf32>
+    }
+  }
+  %result = memref.load %total[%first] : memref<1xf32>
+  kybos.return %result : f32
+}
