@@ -1,4 +1,4 @@
-"""What is refused of arrays and records shows its line, and a remedy that compiles."""
+"""What is refused of arrays and records shows its line, and a remedy that works."""
 
 import numpy as np
 import pytest
@@ -139,10 +139,9 @@ def test_a_refusal_has_a_remedy_that_compiles(load, refused, advice, remedy):
         translate_kernel(user.k, shapes=SHAPES)
     assert f"{user.__file__}:{line}:" in str(caught.value)
     assert advice in str(caught.value).split("\n")[0]
-    assert (
-        "kybos.kernel"
-        in translate_kernel(load(source_with(remedy)).k, shapes=SHAPES).text
-    )
+    kernel = kb.kernel(load(source_with(remedy)).k)
+    launch = kernel.map if "return" in remedy else kernel.launch
+    launch(2, 2, np.ones(3), np.ones((3, 3)))
 
 
 @pytest.mark.parametrize(
