@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from differential import runner
-from differential.generator.operands import FAMILY
+from differential.generator.signatures import FAMILY
 from differential.judge import Fault, all_targets, queue_of
 
 

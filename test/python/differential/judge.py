@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import functools
+import io
 import itertools
 import re
 import runpy
@@ -16,13 +17,16 @@ import numpy as np
 
 import kybos as kb
 from differential import outcomes
-from differential.generator.operands import Signature
+from differential.generator.signatures import Signature
 from differential.model import arithmetic as a
-from differential.model import values
+from differential.model import collectors, printing, values
 from differential.model.functions import Model
 from differential.outcomes import Failed, Finished
-from model.streams import ItemRng, Stream
+from model import sfc64_streams, streams
 
+ENGINES = {"philox": streams, "sfc64": sfc64_streams}
+MAY_BE_REFUSED = "holds a copy"
+"""The manual lets the compiler refuse to join arrays, but never to get that wrong."""
 CHECKS = IndexError, ZeroDivisionError, AssertionError, ValueError
 
 
@@ -64,10 +68,6 @@ def flushes(target, T):
         return _product(tiny / 2, np.ones(1, T)).item() == 0
 
 
-def arrays_in(arguments):
-    return [x for x in arguments if isinstance(x, np.ndarray)]
-
-
 class Trial:
     """One module, with the arguments of each seed in it."""
 
@@ -77,8 +77,8 @@ class Trial:
         self.folder = tempfile.TemporaryDirectory()
         path = Path(self.folder.name, "kernels.py")
         path.write_text(source)
-        namespace = runpy.run_path(str(path))
-        self.kernel, self.model = namespace["main"], Model(source, namespace)
+        self.namespace = runpy.run_path(str(path))
+        self.kernel, self.model = self.namespace["main"], Model(source, self.namespace)
 
     def __enter__(self):
         return self
@@ -92,8 +92,8 @@ class Trial:
         yield
         self.tally[f"seconds in {what}"] += time.perf_counter() - start
 
-    def inputs(self, seed):
-        items, arguments = Signature.of(seed).launch(seed)
+    def inputs(self, seed, kinds=collectors):
+        items, arguments = Signature.of(seed).launch(seed, self.namespace, kinds)
         return items, arguments + [np.int64(seed)] * self.is_shared
 
     def expect(self, seed, items):
@@ -101,19 +101,24 @@ class Trial:
         _, arguments = self.inputs(seed)
         T, run = self.model.kernel("main", arguments)
         values.subnormals.clear()
-        rows, failures = [], []
+        printing.printed.clear()
+        rows, failures, engine = [], [], ENGINES[Signature.of(seed).engine]
         for item in items:
+            rng = engine.ItemRng.of_launch(streams.Stream(seed, 0), 0, item)
             try:
                 with np.errstate(all="ignore"):
-                    rows.append(run(item, ItemRng.of_launch(Stream(seed, 0), 0, item)))
+                    rows.append(run(item, rng))
             except a.Failure as failure:
-                failures.append(Failed(failure.kind.__name__, failure.line, item))
+                text = "".join(printing.printed)
+                failures.append(Failed(failure.kind.__name__, failure.line, item, text))
+        if len(printing.printed) > printing.MOST_CALLS:
+            return self.expect(seed, items[: len(items) // 2])
         if failures:
             outcome = failures[0]
         else:
-            columns = zip(T, zip(*rows, strict=True), strict=True) if T else ()
-            results = [np.array(x, getattr(S, "element", S)) for S, x in columns]
-            outcome = Finished(results, arrays_in(arguments))
+            results = outcomes.columns(T, rows) if T else []
+            left = outcomes.left_in(arguments)
+            outcome = Finished(results, left, "".join(printing.printed))
         expected = Expected(items, outcome, set(values.subnormals))
         return expected, {failure.item for failure in failures}
 
@@ -131,18 +136,25 @@ class Trial:
 
     def launch(self, seed, items, target, method):
         """The outcome, and a failure's message."""
-        _, arguments = self.inputs(seed)
-        options = {"generator": kb.Generator(seed), "device": queue_of(target)}
+        _, arguments = self.inputs(seed, kb)
+        generator = kb.Generator(seed, engine=Signature.of(seed).engine)
+        options = {"generator": generator, "device": queue_of(target)}
         try:
-            with warnings.catch_warnings(action="ignore", category=kb.PrecisionWarning):
+            with (
+                warnings.catch_warnings(action="ignore", category=kb.PrecisionWarning),
+                contextlib.redirect_stdout(io.StringIO()) as output,
+            ):
                 given = getattr(self.kernel, method)(items, *arguments, **options)
-            results = outcomes.observed(method, given)
+                results = outcomes.observed(method, given)
         except CHECKS as error:
             if getattr(error, "item", None) is None:
                 raise
             line = int(re.search(r":(\d+):\d+: ", str(error))[1])
-            return Failed(type(error).__name__, line, error.item), str(error)
-        return Finished(results, arrays_in(arguments)), None
+            are_kept = outcomes.are_empty(arguments)
+            return Failed(
+                type(error).__name__, line, error.item, output.getvalue(), are_kept
+            ), str(error)
+        return Finished(results, outcomes.left_in(arguments), output.getvalue()), None
 
     def compare(self, seed, expected, target, with_sums, messages):
         """Yields the kind and the details of each disagreement."""
@@ -177,6 +189,9 @@ class Trial:
                         self.compare(seed, expected, target, with_sums, messages)
                     )
             except kb.CompileError as error:
+                if MAY_BE_REFUSED in str(error):
+                    self.tally["kernels refused for an array that is copied"] += 1
+                    return
                 yield Fault(seed, target, "CompileError", str(error))
                 return
             except (RuntimeError, *CHECKS) as error:

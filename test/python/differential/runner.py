@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_compl
 from concurrent.futures.process import BrokenProcessPool
 
 from differential.generator.kernels import write_module
-from differential.generator.operands import FAMILY
+from differential.generator.signatures import FAMILY
 from differential.judge import Fault, Trial
 from differential.reducer import reduce
 

@@ -13,12 +13,20 @@ import pytest
 import kybos as kb
 from differential import runner
 from differential.generator.kernels import write_module
-from differential.generator.operands import Signature
+from differential.generator.signatures import Signature
 from differential.judge import all_targets
 from differential.model import library, values
 from kybos import _frontend
 
+SPELLINGS = {
+    "absolute": "np.abs(",
+    "matmul": " @ ",
+    "float16": "kb.f16(",
+    "bfloat16": "kb.bf16(",
+}
+"""Of the functions that are not called by their own names."""
 SYNTAX = [
+    *(r"tally\[.*\] -= ", r"\.clone\(", r"rng\.round\(", r"l\d+, l\d+ = l"),
     *(r":=", r"\*\(.*,\)\)", r" for \w+ in .* if ", "    def ", "raise "),
     *(r"break\n +else:", r"@kb.kernel\n", "default_float=kb.f64", "kb.i16", "kb.u16"),
 ]
@@ -45,12 +53,13 @@ def test_the_other_devices_take_part(other_device):
 
 
 def test_the_generator_writes_all_that_the_model_knows():
-    seeds = [seed for seed in range(1500) if not Signature.of(seed).has_tangle]
+    seeds = [seed for seed in range(3000) if not Signature.of(seed).has_tangle]
     text = "".join(write_module([seed]) for seed in seeds)
     functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
     names = *library.DRAWS, *(function.__name__ for function in functions)
-    names += tuple(function.__name__ for function in values.RULES)
-    assert [name for name in names if f"{name}(" not in text] == []
+    names += tuple(x[1] if type(x) is tuple else x.__name__ for x in values.RULES)
+    missing = [name for name in names if SPELLINGS.get(name, f"{name}(") not in text]
+    assert missing == []
     assert [syntax for syntax in SYNTAX if not re.search(syntax, text)] == []
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import kybos as kb
 from differential.generator.kernels import write_module
-from differential.generator.operands import Signature
+from differential.generator.signatures import Signature
 from differential.generator.tangles import HELPERS
 from differential.model import arithmetic as a
 from differential.model.arithmetic import Refused, f32, f64, i32, i64

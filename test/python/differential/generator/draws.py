@@ -1,9 +1,8 @@
 """Writes random draws. `w` is the writer of the expression that holds one."""
 
 from differential.model import arithmetic as a
-from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i32, i64
+from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i64
 
-DRAWN = BOOL, a.i32, a.i64, a.u32, a.u64, *FLOATS
 # A parameter's lowest and highest safe values, and some on each side of a change
 # of method.
 ANY = -1e30, 1e30, [0, -1.5, 1e-40, 1e30]
@@ -30,14 +29,25 @@ def _parameter(w, T, depth, lowest, highest, usual):
     )
 
 
-def draw(w, T, depth):
+def draw(w, T, depth, size=None):
+    one = _single(w, T, depth)
+    if size is None:
+        return one
+    if not one.startswith(tuple(w.streams)):
+        return f"np.full({size}, {one})"
+    return f"{one[:-1]}{'' if one.endswith('()') else ', '}size={size})"
+
+
+def _single(w, T, depth):
     rng = w.r.choice(w.streams)
     if w.chance(0.08):
         rng += f".fold_in({w.number(w.any_type(INTEGERS), depth)})"
+    elif w.chance(0.04):
+        rng += ".clone()"
     real, dtype = w.any_type(FLOATS), f"dtype={NAMES[T]}"
     if T is BOOL:
         return f"{rng}.bernoulli({_parameter(w, real, depth, *CHANCE)})"
-    if T in a.UNSIGNED:
+    if T in (a.u32, a.u64):
         return f"{rng}.bits({dtype})"
     if T is i64 and w.spend("rejections", 1):
         if w.chance(0.5):
@@ -45,9 +55,11 @@ def draw(w, T, depth):
             return f"{rng}.poisson({lam})"
         n = _parameter(w, i64, depth, 0, 2**63 - 1, [0, 1, 20, 21, 500, 2**60])
         return f"{rng}.binomial({n}, {_parameter(w, real, depth, *CHANCE)})"
-    if T in (i32, i64):
-        top = a.VALUES[T][-1]
-        low = _parameter(w, T, depth, -top - 1, 0, [0, -5, -top // 2, -top - 1])
+    if T in INTEGERS:
+        bottom, top = a.VALUES[T][0], a.VALUES[T][-1]
+        low = _parameter(
+            w, T, depth, bottom, 0, [0, max(-5, bottom), bottom // 2, bottom]
+        )
         high = _parameter(w, T, depth, 1, top, [1, 6, 8, top // 2 + 9, top])
         return f"{rng}.integers({w.either('', f'{low}, ')}{high}, {dtype})"
     if w.spend("rejections", 0.7):

@@ -4,8 +4,8 @@ import contextlib
 import itertools
 import math
 
-from differential.generator import loops
-from differential.generator.draws import DRAWN, draw
+from differential.generator import arrays, halves, loops
+from differential.generator.draws import draw
 from differential.generator.operands import literal, number
 from differential.model import arithmetic as a
 from differential.model import library
@@ -33,6 +33,16 @@ class ExpressionWriter:
         """What is left of the things that are slow to compile, or that may fail."""
         self.numbers = {}
         self.arrays = {}
+        self.shapes = {}
+        """Of those arrays whose shapes are known."""
+        self.fixed = []
+        """Those whose shapes the compiler knows too."""
+        self.has_fixed_shapes = False
+        """Whether only such arrays may be made here."""
+        self.records = {}
+        self.own = []
+        """The arrays and records that are this function's variables."""
+        self.collectors = []
         self.tuples = {}
         self.streams = []
         self.helpers = []
@@ -47,6 +57,7 @@ class ExpressionWriter:
     def scope(self, **settings):
         """What is declared inside is forgotten afterwards."""
         names = "numbers", "arrays", "tuples", "streams", "helpers", "assignable"
+        names += "shapes", "fixed", "records", "own"
         outer = {name: getattr(self, name).copy() for name in names}
         outer |= {name: getattr(self, name) for name in settings}
         vars(self).update(settings)
@@ -137,9 +148,9 @@ class ExpressionWriter:
         return f"{name}[{types.index(T) - self.r.choice([0, len(types)])}]"
 
     def leaf(self, T, depth, varies):
-        arrays = [n for n, (S, _) in self.arrays.items() if S is T and n != "counts"]
-        if arrays and self.chance(0.25):
-            return self.element(self.r.choice(arrays), depth - 1 if depth > 0 else -1)
+        names = [n for n, (S, _) in self.arrays.items() if S is T and n != "counts"]
+        if names and self.chance(0.25):
+            return self.element(self.r.choice(names), depth - 1 if depth > 0 else -1)
         for name, types in self.tuples.items():
             if T in types and self.chance(0.3):
                 return self.part(name, T)
@@ -170,7 +181,7 @@ class ExpressionWriter:
         """Of exactly the type `T`. With `varies`, seldom a constant."""
         if depth < 0:
             return self.name(T)
-        if self.streams and T in DRAWN and self.spend("draws", 0.06):
+        if self.streams and a.BITS[T] > 16 and self.spend("draws", 0.06):
             return draw(self, T, depth - 1)
         helpers = [helper for helper in self.helpers if helper.result is T]
         if helpers and self.spend("calls", 0.3):
@@ -180,6 +191,8 @@ class ExpressionWriter:
         depth -= 1
         if self.spend("reductions", 0.15):
             return loops.reduction(self, T, depth)
+        if self.shapes and self.spend("arrays", 0.1):
+            return arrays.number(self, T, depth)
         names = [name for name in self.assignable if self.numbers[name] is T]
         if names and self.may_assign and self.chance(0.04):
             return f"({self.r.choice(names)} := {self.number(T, depth)})"
@@ -209,6 +222,8 @@ class ExpressionWriter:
         )
 
     def cast(self, T, depth):
+        if T is not BOOL and self.chance(0.08):
+            return halves.bitcast(self, T, depth)
         S, function = self.any_type(), NAMES[T]
         if S not in FLOATS or T not in INTEGERS:
             return f"{function}({self.number(S, depth)})"

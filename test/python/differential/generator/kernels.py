@@ -3,20 +3,38 @@
 import collections
 import random
 
-from differential.generator.operands import Signature, indented, literal, number
+from differential.generator import arrays, records
+from differential.generator.expressions import ExpressionWriter
+from differential.generator.operands import indented, literal, number
+from differential.generator.signatures import FAMILY, GRID, Signature
 from differential.generator.statements import FunctionWriter
 from differential.generator.tangles import HELPERS, TangleWriter
+from differential.model import arithmetic as a
 from differential.model.arithmetic import NAMES
 
-HEADER = "import math\n\nimport numpy as np\n\nimport kybos as kb\n"
+HEADER = """import dataclasses
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+import kybos as kb
+"""
+SCARCE = [
+    *("rejections", "slow", "risks", "uneven"),
+    *("reductions", "closures", "functions", "prints"),
+]
+"""What a kernel and its helpers spend from one budget."""
 
 
 def write_helper(r, signature, budget, name, earlier):
     writer = FunctionWriter(r, signature, budget)
     writer.helpers = list(earlier)
-    arrays = r.sample(list(signature.arrays), r.randint(0, 1))
-    writer.arrays = {array: signature.arrays[array] for array in arrays}
-    helper, lines = writer.helper(name, ["i", "rng", *arrays], ["p0", "p1"])
+    passed = r.sample(list(signature.arrays), r.randint(0, 1))
+    writer.arrays = {array: signature.arrays[array] for array in passed}
+    writer.collectors = [x for x in signature.collectors() if r.random() < 0.5]
+    passed = ["i", "rng", *passed, *writer.collectors]
+    helper, lines = writer.helper(name, passed, ["p0", "p1"])
     return helper, ["", "", "@kb.func", *lines]
 
 
@@ -30,7 +48,8 @@ def main_head(signature, more):
         "@kb.kernel" + signature.option, "main", signature.parameters() | more
     )
     if signature.row:
-        lines.append(f"    last = kb.local(3, {NAMES[signature.row]})")
+        T, shape = signature.row
+        lines.append(f"    last = kb.local({shape}, {NAMES[T]})")
     return lines
 
 
@@ -47,6 +66,16 @@ def write_kernel(seed, head):
         locals=r.random() < 0.5,
         uneven=r.random() < 0.5,
         reductions=r.choice([0, 0, 1, 2]),
+        arrays=r.choice([0, 0, 0, 2, 3, 5]),
+        functions=r.choice([0, 1, 2, 3]),
+        records=r.choice([2, 3, 4]),
+        prints=r.choice([0] * 8 + [1, 2]),
+        halves=2
+        * (
+            "narrow" in signature.arrays
+            or a.f32 in signature.types
+            and r.random() < 0.2
+        ),
         closures=r.choice([0, 0, 0, 1, 2]),
     )
     writer, lines = FunctionWriter(r, signature, budget), []
@@ -56,20 +85,27 @@ def write_kernel(seed, head):
         share = budget + collections.Counter()
         share.update(nests=min(share["nests"], 2) - share["nests"], calls=-1)
         helper, text = write_helper(r, signature, share, f"helper{seed}_{k}", earlier)
-        for what in "rejections", "slow", "risks", "uneven", "reductions", "closures":
+        for what in SCARCE:
             budget[what] = share[what]
         writer.helpers.append(helper)
         lines += text
     writer.arrays, writer.sinks = dict(signature.arrays), signature.sinks
+    writer.collectors, writer.record = signature.collectors(), signature.record
+    if "grid" in signature.arrays:
+        writer.shapes["grid"] = GRID[: signature.arrays["grid"][1]]
+    if signature.records:
+        records.declare(writer, "given", "Nest")
     for scalar, T in signature.scalars.items():
         writer.declare(scalar, T)
     if r.random() < 0.15:
         T, table = writer.any_type(), f"TABLE{seed}"
-        values = ", ".join(literal(number(r, T)) for _ in range(r.choice([2, 7, 20])))
+        size = r.choice([2, 7, 20])
+        values = ", ".join(literal(number(r, T)) for _ in range(size))
         lines += ["", "", f"{table} = np.array([{values}], np.{T.__name__})"]
-        writer.arrays[table] = T, 1
+        writer.arrays[table], writer.shapes[table] = (T, 1), (size,)
     if signature.row:
-        writer.ending, writer.arrays["last"] = ", last", (signature.row, 1)
+        writer.row, (T, shape) = "last", signature.row
+        writer.arrays["last"], writer.shapes["last"] = (T, len(shape)), shape
     if not signature.has_tangle:
         count = r.choice([1, 2, 2, 3])
         return lines + writer.function(head, signature.results, count, 4)
@@ -86,12 +122,18 @@ def write_module(seeds):
     of `main` says which of them runs.
     """
     signature = Signature.of(seeds[0])
-    header = HEADER + HELPERS * signature.has_tangle
+    header = HEADER + arrays.HELPERS + HELPERS * signature.has_tangle
+    if signature.records:
+        r = random.Random(f"classes {seeds[0] // FAMILY}")
+        writer = ExpressionWriter(r, signature, collections.Counter())
+        header += "\n".join(records.classes(writer)) + "\n"
     if len(seeds) == 1:
         return header + "\n".join(write_kernel(*seeds, main_head(signature, {}))) + "\n"
     parameters, lines = signature.parameters(), []
     if signature.row:
-        parameters["last"] = f"kb.Array[{NAMES[signature.row]}]"
+        parameters["last"] = (
+            f"kb.Array[{NAMES[signature.row[0]]}, {len(signature.row[1])}]"
+        )
     for seed in seeds:
         lines += write_kernel(seed, head_of("@kb.func", f"k{seed}", parameters))
     lines += main_head(signature, {"which": "int"})

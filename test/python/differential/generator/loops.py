@@ -1,5 +1,6 @@
 """Writes loops, and reductions of what they go through. `w` is the writer."""
 
+from differential.generator import arrays
 from differential.generator.operands import indented, number
 from differential.model import arithmetic as a
 from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i64
@@ -32,7 +33,7 @@ def _sequence(w, may_be_long):
     """Something that can be reversed, and the type of its items."""
     T, S = w.any_type(), w.any_type()
     pairs = (f"({w.number(T, 0)}, {w.number(S, 0)})" for _ in range(2))
-    arrays = [
+    named = [
         (name, T)
         for name, (T, rank) in w.arrays.items()
         if rank == 1 and (name[0] in "lT" or name[0] == "a" and may_be_long)
@@ -46,7 +47,8 @@ def _sequence(w, may_be_long):
             for name, kinds in w.tuples.items()
             if not set(kinds[1:]) - {kinds[0]}
         ),
-        *arrays,
+        *named,
+        *[lambda: (arrays.array(w, T, (3,), 1), T)] * 2 * bool(w.shapes),
     )
 
 
@@ -84,7 +86,7 @@ def _generator(w, T, depth, may_be_empty):
             # The variable may hide one of the function's.
             if type(S) is not tuple and not clauses and w.assignable and w.chance(0.2):
                 target = w.r.choice(w.assignable)
-                w.numbers[target], w.helpers = S, []
+                w.numbers[target] = S
                 clauses.append(f"for {target} in {x}")
                 break
             clauses.append(f"for {_target(w, S)} in {x}")
@@ -112,6 +114,12 @@ def _for_head(w):
     reusable = [name for name in w.assignable if w.numbers[name] is i64]
     if reusable and w.chance(0.15):
         return [f"for {w.r.choice(reusable)} in range({bounds(w)}):"]
+    matrices = [x for x, shape in w.shapes.items() if shape[1:] and x[0] == "l"]
+    if matrices and w.chance(0.5):
+        matrix, row = w.r.choice(matrices), w.fresh("l")
+        T, shape = w.arrays[matrix][0], w.shapes[matrix][1:]
+        w.arrays[row], w.shapes[row] = (T, len(shape)), shape
+        return [f"for {row} in {w.either(matrix, f'reversed({matrix})')}:"]
     x, T = iterable(w) if w.chance(0.6) else (f"range({bounds(w)})", i64)
     return [f"for {_target(w, T)} in {x}:"]
 
@@ -130,15 +138,15 @@ def _uneven_head(w):
     """Most items leave early and a few stay long, so that lanes fall idle."""
     rng, T = w.r.choice(w.streams), w.any_type(FLOATS)
     going = w.either(
-        f"{rng}.random(dtype={NAMES[T]}) < 0.75",
-        f"{rng}.normal(dtype={NAMES[T]}) < 0.7",
-        f"{rng}.bernoulli(0.75)",
+        f"{rng}.random(dtype={NAMES[T]}) < 0.85",
+        f"{rng}.normal(dtype={NAMES[T]}) < 1",
+        f"{rng}.bernoulli(0.85)",
     )
     name = w.fresh("j")
     return w.either(
         [f"while {going}:"],
         ["while True:", f"    if not {going}:", "        break"],
-        [f"for {name} in range((i * 11 & 15) ** 3 >> 7):"],
+        [f"for {name} in range((i * 11 & 15) ** 5 >> 14):"],
         [f"for {name} in range(30):", f"    if not {going}:", "        break"],
     )
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from differential.generator import loops
+from differential.generator import arrays, effects, halves, loops, records
 from differential.generator.draws import draw
 from differential.generator.expressions import ExpressionWriter, narrower
 from differential.generator.operands import indented
@@ -10,6 +10,10 @@ from differential.model import arithmetic as a
 from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, i64
 
 RAISED = "ValueError", "IndexError", "ZeroDivisionError", "AssertionError"
+SEEN_BY_CLOSURES = [
+    *("numbers", "arrays", "shapes", "fixed"),
+    *("records", "streams", "helpers", "collectors"),
+]
 
 
 class Helper(NamedTuple):
@@ -27,7 +31,10 @@ class FunctionWriter(ExpressionWriter):
         self.results = []
         self.sinks = []
         """The arrays that take the results, in a function that returns nothing."""
-        self.ending = ""
+        self.row = None
+        """The local array that is a last result."""
+        self.record = None
+        """The class of a last result."""
         self.is_nested = False
         self.is_annotated = False
         self.numbers["i"] = i64
@@ -99,7 +106,7 @@ class FunctionWriter(ExpressionWriter):
             name, T = self.fresh("l"), self.any_type()
             shape = self.either((2,), (3,), (5,), (40,), (2, 3))
             size = shape if shape[1:] else shape[0]
-            self.arrays[name] = T, len(shape)
+            self.arrays[name], self.shapes[name] = (T, len(shape)), shape
             return [
                 f"{name} = kb.local({size}, {NAMES[T]})",
                 self.update(self.element(name, 0), T),
@@ -171,7 +178,8 @@ class FunctionWriter(ExpressionWriter):
             return self.assignment()
         name, parent = self.fresh("r"), self.r.choice(self.streams)
         # The sign makes an integer of a bool.
-        line = f"{name} = {parent}.fold_in(+{self.operand(i64, 1)})"
+        made = self.either("clone()", lambda: f"fold_in(+{self.operand(i64, 1)})")
+        line = f"{name} = {parent}.{made}"
         self.streams.append(name)
         T = self.any_type([a.u32, *FLOATS])
         return [line, self.gather(draw(self, T, 0), T)]
@@ -191,8 +199,8 @@ class FunctionWriter(ExpressionWriter):
     def closure(self):
         """A nested function, and a call of it after more has been assigned."""
         inner = FunctionWriter(self.r, self.signature, self.budget)
-        inner.numbers, inner.arrays = dict(self.numbers), dict(self.arrays)
-        inner.streams, inner.helpers = list(self.streams), list(self.helpers)
+        for seen in SEEN_BY_CLOSURES:
+            setattr(inner, seen, getattr(self, seen).copy())
         inner.serial, inner.draws_as_declared = self.serial, self.draws_as_declared
         inner.is_nested = True
         parameters = [self.fresh("p") for _ in range(self.r.randint(1, 2))]
@@ -212,7 +220,8 @@ class FunctionWriter(ExpressionWriter):
             for name in self.results
         ]
         if not self.sinks:
-            return [f"return {', '.join(values)}{self.ending}"]
+            values += [records.record(self, self.record, 1)] if self.record else []
+            return [f"return {', '.join(values + [self.row] * bool(self.row))}"]
         T, amount = self.arrays["counts"][0], self.any_type(INTEGERS)
         counted = f"{self.index(5, 0)}, {NAMES[T]}({self.name(amount)})"
         return [
@@ -247,6 +256,14 @@ class FunctionWriter(ExpressionWriter):
                     lines += loops.loop(self, depth, in_loop)
             elif not self.is_nested and self.spend("closures", 0.4):
                 lines += self.closure()
+            elif self.spend("arrays", 0.6):
+                lines += arrays.statement(self)
+            elif self.signature.records and self.spend("records", 0.6):
+                lines += records.statement(self)
+            elif self.spend("halves", 0.4):
+                lines += halves.statement(self)
+            elif self.chance(0.35) and (effect := effects.statement(self)):
+                lines += effect
             else:
                 rare = self.unpacking, self.variable, self.stream, self.check
                 lines += self.either(
@@ -256,7 +273,7 @@ class FunctionWriter(ExpressionWriter):
 
     def function(self, head, results, count, depth, tangle=None):
         lines = []
-        if not (self.ending or self.sinks) and self.chance(0.3):
+        if not (self.row or self.record or self.sinks) and self.chance(0.3):
             self.is_annotated, listed = True, ", ".join(map(NAMES.get, results))
             result = f"tuple[{listed}]" if results[1:] else listed
             head = [*head[:-1], f"{head[-1][:-1]} -> {result}:"]
@@ -274,9 +291,15 @@ class FunctionWriter(ExpressionWriter):
             self.draws_as_declared = True
         if tangle:
             lines += self.call_tangle(*tangle)
+        # What is made here can then be changed in the branches and loops.
+        if self.spend("arrays", 0.8):
+            lines += arrays.statement(self)
+        if self.signature.records and self.spend("records", 0.8):
+            lines += records.statement(self)
         lines += self.block(count, depth, False)
-        if self.ending:
-            lines.append(self.update(self.element("last", 0), self.signature.row))
+        lines += effects.statement(self) or []
+        if self.row:
+            lines.append(self.update(self.element("last", 0), self.signature.row[0]))
         lines += self.leave()
         if self.sinks and self.chance(0.7):
             lines.pop()

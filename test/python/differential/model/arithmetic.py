@@ -88,7 +88,9 @@ def cast(x, T):
     return convert(x, T)
 
 
-def is_subnormal(x):
+def has_subnormal(x):
+    if type(x) is np.ndarray:
+        return any(map(has_subnormal, x.flat))
     return type(x) in FLOATS and 0 < abs(x) < np.finfo(type(x)).tiny
 
 

@@ -1,5 +1,6 @@
 """The built-in functions and the draws, in the model."""
 
+import copy
 import functools
 import math
 
@@ -7,19 +8,20 @@ import numpy as np
 
 import kybos as kb
 from differential.model import arithmetic as a
-from differential.model import library
+from differential.model import arrays, halves, library
 from differential.model import values as v
-from differential.model.arithmetic import BOOL, FLOATS, Refused, f32, f64, i64, u32
-from differential.model.values import rule
+from differential.model.arithmetic import BOOL, FLOATS, Refused, f32, f64, i32, i64, u32
+from differential.model.values import TYPES, rule
 from model.streams import ItemRng
-
-TYPES = {eval(name, {"kb": kb}): T for T, name in a.NAMES.items()} | a.PYTHON_NUMBERS
-"""By the object that names each in a kernel."""
 
 
 def call(function, arguments, keywords=None):
     if function in v.RULES:
         return v.RULES[function](*arguments, **keywords or {})
+    return arrays.elementwise(lambda *x: _of_numbers(function, x), *arguments)
+
+
+def _of_numbers(function, arguments):
     if function in TYPES:
         return v.cast(*arguments, TYPES[function])
     if function in library.EXACT:
@@ -38,9 +40,9 @@ def call(function, arguments, keywords=None):
     raise Refused(f"a call of {function}")
 
 
-@rule(abs)
+@rule(abs, np.abs)
 def _abs(x):
-    return v.unary(abs, x)
+    return arrays.elementwise(functools.partial(v.unary, abs), x)
 
 
 @rule(len)
@@ -75,27 +77,39 @@ def _ldexp(x, exponent):
     return v.apply(x.type, v.watched(scale), x, exponent)
 
 
-@rule(kb.local)
-def _local(shape, dtype):
-    shape, T = shape.constant, TYPES[dtype.constant]
-    return v.Value(v.ArrayOf(T, np.size(shape)), lambda _: np.zeros(shape, T))
-
-
 @rule(kb.atomic_add)
-def atomic_add(array, index, x):
-    locate = v.place(array, v.Value(index.type, lambda seen: seen[()]))
+def _atomic_add(array, index, x):
     T = array.type.element
-    x = v.converted(x, T)
 
-    def run(variables):
-        variables[()], amount = index.run(variables), x.run(variables)
-        whole, position = locate(variables)
-        whole[position] = a.wrap(int(whole[position]) + amount, T)
+    def add(whole, index, amount):
+        whole[index] = a.wrap(int(whole[index]) + amount, T)
 
-    return v.Value(None, run)
+    return arrays.by_numpy(None, add, array, index, v.converted(x, T))
 
 
-def draw(rng, name, default_float, arguments, dtype=None):
+def _repeated(make, size, *operands):
+    """The operands are evaluated once, and the samples drawn in row-major order."""
+    T, sample = v.as_function(make, *(x.type for x in operands))
+
+    def fill(*values):
+        *given, shape = values
+        samples = [sample(*given) for _ in range(np.prod(shape))]
+        return np.array(samples, T).reshape(shape)
+
+    return v.computed(v.ArrayOf(T, arrays.rank_for(size)), fill, *operands, size)
+
+
+def draw(rng, name, default_float, arguments, dtype=None, size=None):
+    if name == "round":
+        return halves.rounded_at_random(rng, *arguments)
+    if name == "clone":
+        return v.computed(ItemRng, copy.deepcopy, rng)
+    if size:
+
+        def one(rng, *arguments):
+            return draw(rng, name, default_float, arguments, dtype)
+
+        return _repeated(one, size, rng, *arguments)
     if name == "fold_in":
         return v.apply(ItemRng, lambda rng, x: rng.fold_in(int(x)), rng, *arguments)
     T = dtype and TYPES[dtype.constant]
@@ -107,6 +121,17 @@ def draw(rng, name, default_float, arguments, dtype=None):
     if name in ("bits", "integers"):
         T = T or (u32 if name == "bits" else i64)
         arguments = [v.converted(x, T) for x in arguments]
+        if a.BITS[T] < 32:
+            return v.cast(
+                draw(
+                    rng,
+                    name,
+                    None,
+                    [v.cast(x, i32) for x in arguments],
+                    v.constant(kb.i32),
+                ),
+                T,
+            )
     elif name == "bernoulli":
         T, (p,) = BOOL, arguments
         arguments = [p if p.type is f32 else v.converted(p, f64)]

@@ -11,7 +11,7 @@ import functools
 import numpy as np
 
 from differential.model import arithmetic as a
-from differential.model import calls, scopes
+from differential.model import arrays, collectors, numpy_functions, records, scopes  # noqa: F401
 from differential.model import values as v
 from differential.model.arithmetic import Refused, f32, f64, i64
 from differential.model.circles import solved
@@ -24,10 +24,12 @@ class Model:
     """The functions of a file, given what its names refer to."""
 
     def __init__(self, source, namespace, default_float=f32):
-        functions = scopes.functions_in(ast.parse(source).body)
-        self.names = vars(builtins) | namespace | functions
+        nodes = ast.parse(source).body
+        self.names = vars(builtins) | namespace | scopes.functions_in(nodes)
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+        self.methods = {x.name: scopes.functions_in(x.body) for x in classes}
         self.default_float = default_float
-        self.names_f32 = "kb.f32" in source or "np.float32" in source
+        self.names_f32 = any(x in source for x in ("f32", "float32", "f16"))
         self.function = functools.cache(self.function)
         self.assigned_in = functools.cache(scopes.assigned_in)
 
@@ -35,6 +37,9 @@ class Model:
         if name not in self.names:
             raise Refused(f"{name} is not assigned on every path")
         return self.names[name]
+
+    def method(self, record, name):
+        return self.methods[record.kind.__name__][name]
 
     def named(self, node):
         """The value of a literal, a captured name or an attribute of one."""
@@ -49,7 +54,7 @@ class Model:
         if isinstance(node, ast.Subscript):
             is_tuple = self.named(node.value) is tuple
             return tuple(map(self.annotated, node.slice.elts)) if is_tuple else None
-        return node and calls.TYPES.get(self.named(node))
+        return node and v.TYPES.get(self.named(node))
 
     def parameters(self, node):
         listed = node.args.args + node.args.kwonlyargs
@@ -107,12 +112,28 @@ class Model:
             self.default_float = f64
             self.function.cache_clear()
 
+    def argument(self, x, annotation):
+        """What a launch is given, as a constant."""
+        if records.is_class(type(x)):
+            T = records.type_of(type(x))
+            fields = (self.argument(getattr(x, name), None) for name in T.names)
+            return v.constant(tuple(field.constant for field in fields), T)
+        if isinstance(x, collectors.Tally):
+            return v.constant(x, collectors.TallyOf(len(x.shape)))
+        if isinstance(x, collectors.Bank):
+            return v.constant(x, collectors.BankOf(records.type_of(x.kind)))
+        if isinstance(x, np.ndarray):
+            dtype = self.named(annotation.slice.elts[0])
+            return v.constant(x, arrays.array_of(dtype, x.ndim))
+        return v.constant(x)
+
     def kernel(self, name, arguments):
         """The result's type, and a function of an item and its stream.
 
         The kernel's first parameters are its `kb.Index` and its `kb.Rng`.
         """
-        values = list(map(v.constant, arguments))
+        annotations = [p.annotation for p in self.names[name].args.args[2:]]
+        values = list(map(self.argument, arguments, annotations))
         types = i64, ItemRng, *(x.type for x in values)
         self.choose_default_float(name, types)
         T = self.result_type(name, types)

@@ -14,7 +14,7 @@ from differential.model.arithmetic import FLOATS, Failure, f64
 from model.streams import flush
 
 EXACT = {
-    **{f: f for f in (np.floor, np.ceil, np.trunc, np.rint)},
+    **{f: f for f in (np.floor, np.ceil, np.trunc, np.rint, np.sqrt)},
     math.sqrt: np.sqrt,
     math.fabs: np.fabs,
     math.fmod: np.fmod,

@@ -34,6 +34,8 @@ class _Flattener(ast.NodeTransformer):
         _rename(own, f".{next(self.serial)}", node.elt, first.target, *first.ifs, *rest)
         return node
 
+    visit_ListComp = visit_GeneratorExp
+
     def lift(self, function):
         """Each call of a nested function passes it the variables that it reads."""
         nested = []

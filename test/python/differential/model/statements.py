@@ -6,7 +6,7 @@ A statement becomes a function of the variables, which returns the jump that it 
 import ast
 import operator
 
-from differential.model import iteration
+from differential.model import arrays, collectors, iteration
 from differential.model import values as v
 from differential.model.arithmetic import Failure, Refused
 from differential.model.circles import solved
@@ -42,20 +42,29 @@ class Statements(Expressions):
         return self.assign(node.target, self.visit(node.value))
 
     def visit_AugAssign(self, node):
-        name, right = type(node.op).__name__, self.visit(node.value)
-        if isinstance(node.target, ast.Name):
-            return self.assign(
-                node.target, v.binary(name, self.visit(node.target), right)
+        right = self.visit(node.value)
+        if isinstance(node.target, ast.Subscript):
+            whole, index = self.visit(node.target.value), self.visit(node.target.slice)
+        else:
+            whole, index = (
+                self.visit(node.target),
+                v.constant(slice(None), arrays.SLICE),
             )
-        array = self.visit(node.target.value)
-        locate, T = v.place(array, self.visit(node.target.slice)), array.type.element
-        left = v.Value(T, operator.itemgetter(node))
-        result = v.converted(v.binary(name, left, right), T)
+            if not arrays.is_array(whole):
+                return self.assign(node.target, self.operate(node.op, whole, right))
+        if type(whole.type) is collectors.TallyOf:
+            return collectors.added(type(node.op).__name__, whole, index, right).run
+        part = arrays.indexed(whole, index)
+        result = self.operate(node.op, v.Value(part, operator.itemgetter(node)), right)
+        store, load = (
+            arrays.storer(whole, part, result.type),
+            arrays.numpys_checks()(v.load),
+        )
 
         def run(variables):
-            whole, position = locate(variables)
-            variables[node] = v.load(whole, position)
-            whole[position] = result.run(variables)
+            place = whole.run(variables), index.run(variables)
+            variables[node] = load(*place)
+            store(*place, result.run(variables))
 
         return run
 

@@ -8,10 +8,10 @@ has its type *settled early*, from what the text before it says of its variables
 import ast
 
 from differential.model import arithmetic as a
-from differential.model import calls, iteration, library
+from differential.model import iteration, library
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, Refused, i64, u32
-from differential.model.circles import BOOLEAN, INTEGER, REAL, Draw, Term
+from differential.model.circles import BOOLEAN, INTEGER, REAL, Draw, Term, solved
 from differential.model.expressions import Expressions
 from model.streams import ItemRng
 
@@ -19,6 +19,8 @@ OF_DRAWS = {
     "bits": u32,
     "bernoulli": BOOL,
     "fold_in": ItemRng,
+    "clone": ItemRng,
+    "round": a.f32,
     **dict.fromkeys(["integers", "poisson", "binomial"], i64),
 }
 """The others are floats."""
@@ -85,16 +87,21 @@ class Terms(ast.NodeVisitor):
         return self.each(node.elts)
 
     def visit_Attribute(self, node):
-        self.visit(node.value)
+        self.each(x for x in ast.iter_child_nodes(node) if isinstance(x, ast.expr))
         return self.settled_early(node).type
+
+    visit_List = visit_Slice = visit_JoinedStr = visit_FormattedValue = visit_Attribute
 
     def visit_UnaryOp(self, node):
         if isinstance(node.op, ast.Not):
             self.condition(node.operand)
             return BOOL
-        return met([self.visit(node.operand)], INTEGER)
+        return self.operation(node.op, self.visit(node.operand))
 
     def operation(self, op, *operands):
+        if not are_numbers(*operands):
+            values = (v.Value(solved(term), None) for term in operands)
+            return Expressions(self.module, self).operate(op, *values).type
         name = type(op).__name__
         least = REAL if name == "Div" else BOOLEAN if name in a.ON_BOOLS else INTEGER
         return met(operands, least)
@@ -103,8 +110,8 @@ class Terms(ast.NodeVisitor):
         return self.operation(node.op, *self.each([node.left, node.right]))
 
     def visit_Compare(self, node):
-        self.each([node.left, *node.comparators])
-        return BOOL
+        operands = self.each([node.left, *node.comparators])
+        return BOOL if are_numbers(*operands) else self.settled_early(node).type
 
     def visit_BoolOp(self, node):
         return met(self.each(node.values))
@@ -114,9 +121,12 @@ class Terms(ast.NodeVisitor):
         return met(self.each([node.body, node.orelse]))
 
     def visit_Subscript(self, node):
-        whole, _ = self.each([node.value, node.slice])
+        whole, index = self.each([node.value, node.slice])
         if type(whole) is not tuple:
-            return whole.element
+            parts = index if type(index) is tuple else (index,)
+            if len(parts) == whole.rank and are_numbers(*parts):
+                return whole.element
+            return self.settled_early(node).type
         try:
             return whole[ast.literal_eval(node.slice)]
         except ValueError:
@@ -127,9 +137,12 @@ class Terms(ast.NodeVisitor):
         words = {word.arg: word.value for word in node.keywords}
         keywords = dict(zip(words, self.each(words.values()), strict=True))
         is_method = isinstance(node.func, ast.Attribute)
-        if is_method and self.visit(node.func.value) is ItemRng:
+        owner = self.visit(node.func.value) if is_method else v.OBJECT
+        if owner not in (ItemRng, v.OBJECT) or "size" in words:
+            return self.settled_early(node).type
+        if owner is ItemRng:
             if "dtype" in words:
-                return calls.TYPES[self.module.named(words["dtype"])]
+                return v.TYPES[self.module.named(words["dtype"])]
             return OF_DRAWS.get(node.func.attr) or Draw(
                 arguments, self.module.default_float
             )
@@ -141,8 +154,8 @@ class Terms(ast.NodeVisitor):
 
 
 def built_in(function, arguments):
-    if function in calls.TYPES:
-        return calls.TYPES[function]
+    if function in v.TYPES:
+        return v.TYPES[function]
     if function in (*library.EXACT, *library.APPROXIMATE):
         return met(arguments, REAL)
     if function in (min, max):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import kybos as kb
 from differential.model import arithmetic as a
 from differential.model import library
 from differential.model.arithmetic import (
@@ -29,28 +30,44 @@ subnormals = set()
 """The types in which the kernel's own arithmetic has met a subnormal."""
 
 
-RULES = {}
-"""By each built-in function: what makes the `Value` of a call from its arguments'."""
+TYPES = {eval(name, {"kb": kb}): T for T, name in a.NAMES.items()} | a.PYTHON_NUMBERS
+"""By the object that names each in a kernel."""
+
+RULES, ATTRIBUTES = {}, {}
+"""What makes the `Value` of a call from those of its arguments, or of an attribute.
+
+A key is a function, or the class of the owner's type with a name.
+"""
 
 
-def rule(*functions, named=False):
+def rule(*functions, named=False, table=RULES):
     """With `named`, the rule's first argument is the function that was called."""
 
     def register(make):
         for function in functions:
-            RULES[function] = functools.partial(make, function) if named else make
+            table[function] = functools.partial(make, function) if named else make
         return make
 
     return register
+
+
+def method(kind, name):
+    return rule((kind, name))
+
+
+def attribute(kind, name):
+    return rule((kind, name), table=ATTRIBUTES)
 
 
 @dataclass(frozen=True)
 class ArrayOf:
     element: type
     rank: int
+    half: Any = None
+    """The 16-bit float that its f32 elements are stored as, if any."""
 
     def part(self, rank):
-        return ArrayOf(self.element, rank) if rank else self.element
+        return ArrayOf(self.element, rank, self.half) if rank else self.element
 
 
 class Value(NamedTuple):
@@ -121,7 +138,9 @@ def watched(function):
 
     def call(*operands):
         result = function(*operands)
-        subnormals.update(type(x) for x in (*operands, result) if a.is_subnormal(x))
+        subnormals.update(
+            x.dtype.type for x in filter(a.has_subnormal, (*operands, result))
+        )
         return result
 
     return call
@@ -207,6 +226,10 @@ def comparison(name, x, y):
     return lambda x, y: bool(compare(a.convert(x, T), a.convert(y, T)))
 
 
+def compared(name, x, y):
+    return computed(BOOL, comparison(name, x, y), x, y)
+
+
 def truth(x):
     return x if x.type is BOOL else cast(x, BOOL)
 
@@ -217,21 +240,11 @@ def checked(index, size):
     return int(index)
 
 
-def place(array, index):
-    """The array, and the position of an element in it."""
-    index = index if type(index.type) is tuple else pack([index])
-    if type(array.type) is not ArrayOf or len(index.type) != array.type.rank:
-        raise Refused("not an element of an array")
-    if any(T not in (*INTEGERS, int) for T in index.type):
-        raise Refused("not an index")
-
-    def run(variables):
-        whole = array.run(variables)
-        return whole, tuple(map(checked, index.run(variables), whole.shape))
-
-    return run
-
-
-def load(array, position):
-    x = array[position]
+def load(array, index):
+    """An element as the model holds it, or a view."""
+    x = array[index]
+    if type(x) is np.void:
+        return tuple(load(x, k) for k in range(len(x)))
+    if type(x) is np.float16:
+        return a.f32(x)
     return x if type(x) in (*FLOATS, np.ndarray) else x.item()

@@ -6,8 +6,9 @@ import collections
 from differential.model import arithmetic as a
 from differential.model.arithmetic import Refused, f64, i64
 from differential.model.circles import FirstTyped, LoopStart, Term, solved
-from differential.model.iteration import Items
+from differential.model.expressions import unpacked
 from differential.model.terms import Terms, are_numbers, met
+from differential.model.values import ArrayOf
 
 
 def _opened(term):
@@ -97,10 +98,10 @@ class Variables(Terms):
 
     def assign(self, node, term):
         if isinstance(node, ast.Tuple):
-            for pair in zip(node.elts, term, strict=True):
+            for pair in zip(node.elts, unpacked(term, len(node.elts)), strict=True):
                 self.assign(*pair)
         elif isinstance(node, ast.Subscript):
-            self.visit(node)
+            self.each([node.value, node.slice])
         else:
             self.values[node] = term
             term = self.annotations.get(node.id) or self.stored((node.id,), term)
@@ -119,7 +120,9 @@ class Variables(Terms):
                 self.condition(test)
         self.visit(node.elt)
         self.variables = outside
-        return Items(self.settled_early(node.elt).type)
+        return self.settled_early(node).type
+
+    visit_ListComp = visit_GeneratorExp
 
     def visit_Assign(self, node):
         self.assign(*node.targets, self.visit(node.value))
@@ -131,8 +134,12 @@ class Variables(Terms):
         self.assign(node.target, self.visit(node.value))
 
     def visit_AugAssign(self, node):
+        if isinstance(node.target, ast.Subscript):
+            self.each([node.target.value, node.target.slice, node.value])
+            return
         operands = self.each([node.target, node.value])
-        self.assign(node.target, self.operation(node.op, *operands))
+        if type(operands[0]) is not ArrayOf:
+            self.assign(node.target, self.operation(node.op, *operands))
 
     def visit_Expr(self, node):
         self.visit(node.value)
