@@ -17,7 +17,7 @@ CASES = {
     "credit_portfolio": (100_000, "loan.loading * market", "0.4 * market"),
     "american_put": (10_000, "price < STRIKE and payoff", "date > 45 and payoff"),
 }
-pytestmark = pytest.mark.parametrize("name", CASES)
+each_example = pytest.mark.parametrize("name", CASES)
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +31,13 @@ def main_of(path):
     return runpy.run_path(str(path))["main"]
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        x if x == "critical_slab" else pytest.param(x, marks=pytest.mark.full)
+        for x in CASES
+    ],
+)
 def test_it_prints_and_draws_the_same_on_another_device(name, other_device, capsys):
     def run(device):
         with kb.device_context(device):
@@ -40,6 +47,7 @@ def test_it_prints_and_draws_the_same_on_another_device(name, other_device, caps
     assert run(other_device) == run("native")
 
 
+@each_example
 def test_it_passes_as_a_script(name, run_python):
     source = (EXAMPLES / f"{name}.py").read_text()
     result = run_python(source.replace("sys.argv[1:]", f"['{CASES[name][0]}']"))
@@ -47,6 +55,7 @@ def test_it_passes_as_a_script(name, run_python):
     assert plt.imread(f"{name}.png").std() > 0
 
 
+@each_example
 def test_it_notices_a_wrong_answer(name, tmp_path):
     (items, right, wrong), path = CASES[name], tmp_path / f"{name}.py"
     path.write_text((EXAMPLES / path.name).read_text().replace(right, wrong))
@@ -54,6 +63,7 @@ def test_it_notices_a_wrong_answer(name, tmp_path):
         main_of(path)(items)
 
 
+@each_example
 @pytest.mark.full
 def test_it_passes_at_its_own_size(name, run_python):
     assert run_python((EXAMPLES / f"{name}.py").read_text()).stdout
