@@ -74,6 +74,7 @@ SAME_AS_NUMPY = [
     "np.sort(v), np.sort(odd), np.sort(m, axis=0), np.sort(m, None), np.sort(b)",
     "np.argsort(odd, kind='stable'), m.argsort(0, stable=True), np.sort(i)",
     "m.sort(); v[1:].sort(); x = f.copy(); x.sort(); m.copy(), v.copy(), x",
+    "x = [v[0], 2.0, 1.0]; x.sort(); x[0], sorted(v)[-2], sorted((4, i[0], 2))[2], np.sort(x) * 2",
     "np.median(v), np.median(m), np.median(m, axis=1), np.median(odd), np.median(i)",
     "np.quantile(v, 0.3), np.percentile(m, (0, 95, 100)), np.quantile(m, 0.5, axis=1)",
     "np.searchsorted(grid, v), grid.searchsorted(odd, side='right'), none.searchsorted(1)",
@@ -90,7 +91,7 @@ SAME_AS_NUMPY = [
     "np.linspace(v[1], v[0], 7), np.linspace(0, 1, 5, endpoint=False), np.linspace(2, 3, 1)",
     "np.concatenate((v, m[0], (1, 2))), np.concatenate([m, m], axis=1), np.append(v, 2)",
     "np.stack((v, v * 2), axis=1), np.flip(m), np.flip(m, 1), np.ndim(m), np.shape(m)[1]",
-    "n = int(v[0]); m[:, :n].sum(), np.median(v[:n]), np.sort(v[n:])[1], m[1:n].argmax()",
+    "n = int(v[0]); m[:, :n].sum(), np.median(v[:n]), np.sort(v[n:])[1], np.quantile(v[:n], 0.75), m[1:n].argmax()",
 ]
 
 
@@ -136,17 +137,20 @@ def test_the_network_sorts_every_row_of_zeros_and_ones():
         assert (rows[:-1] <= rows[1:]).all()
 
 
-@pytest.mark.parametrize("count", [5, 100, 300])
-def test_every_algorithm_sorts_alike(load, count):
-    module = load("""
+@pytest.mark.parametrize(("count", "end"), [(5, ""), (100, ""), (100, "100 + i")])
+def test_every_algorithm_sorts_alike(load, count, end):
+    """A lane whose length may vary gets heapsort."""
+    module = load(f"""
         @kb.kernel
         def k(i: kb.Index, rows: kb.Array[float, 2]):
-            row = rows[i]
-            return np.sort(row), np.argsort(row), np.sort(row).searchsorted(row)
+            row, whole = rows[i, :{end}], np.zeros((3, rows.shape[1]))
+            whole[0], whole[1] = np.sort(row), np.argsort(row)
+            whole[2] = whole[0].searchsorted(row)
+            return whole
     """)
     values = [-INF, -2, -0.0, 0.0, 1, 1.5, INF, NAN]
     rows = np.random.default_rng(count).choice(values, (37, count))
-    ordered, places, found = map(np.asarray, module.k.map(37, rows))
+    ordered, places, found = np.swapaxes(module.k.map(37, rows), 0, 1)
     np.testing.assert_array_equal(ordered, np.sort(rows))
     np.testing.assert_array_equal(places, np.argsort(rows, kind="stable"))
     for row, own, counts in zip(rows, ordered, found, strict=True):

@@ -15,20 +15,19 @@ import numpy as np
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import elementwise, views
-from kybos._frontend.library.arrays import Element, extents
+from kybos._frontend.library.arrays import extents
 from kybos._frontend.library.numpy import lanes
 from kybos._frontend.library.numpy.conversions import builtin, floated, typed_like
 from kybos._frontend.library.numpy.lanes import FALSE, LAST
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Array, Constant, Literal, Term
-from kybos._frontend.types import I32, I64
+from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.values import NONE, Slice, Static, Value, is_none
 from kybos._types import func
 
-# Up to here, a network compares no more often than heapsort.
-_MAX_NETWORK = 256
-_MAX_UNROLLED_PAIRS = 64
+# Up to here, a network compares less than twice as often as heapsort.
+_MAX_NETWORK = 4096
+_MAX_UNROLLED = 16
 _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
 
@@ -76,16 +75,28 @@ def _heapsort(keys: Any, places: Any) -> None:
             parent = child if _order_pair(keys, places, child, parent) else end
 
 
+def _rounds(count: int) -> Iterator[tuple[int, int, int]]:
+    """Of Batcher's merge exchange, which is Knuth's Algorithm 5.2.2 M.
+
+    Each orders the places `j` and `j + gap`, wherever `j & bit == phase`.
+    """
+    powers = [1 << n for n in reversed(range(max(count - 1, 0).bit_length()))]
+    for bit in powers:
+        yield bit, bit, 0
+        yield from ((power - bit, bit, bit) for power in powers if power > bit)
+
+
 def network(count: int) -> Iterator[tuple[int, int]]:
-    """Batcher's merge exchange, which is Knuth's Algorithm 5.2.2 M."""
-    powers = [1 << bit for bit in reversed(range(max(count - 1, 0).bit_length()))]
-    for step in powers:
-        rounds = [
-            (step, 0),
-            *((power - step, step) for power in powers if power > step),
-        ]
-        for gap, phase in rounds:
-            yield from ((j, j + gap) for j in range(count - gap) if j & step == phase)
+    for gap, bit, phase in _rounds(count):
+        yield from ((j, j + gap) for j in range(count - gap) if j & bit == phase)
+
+
+@func
+def _run_network(keys: Any, places: Any, rounds: Any) -> None:
+    for gap, bit, phase in rounds:
+        for j in range(len(keys) - gap):
+            if j & bit == phase:
+                _order_pair(keys, places, j, j + gap)
 
 
 @builtin
@@ -93,19 +104,11 @@ def _sort_lane(code: Recorder, keys: Array, places: Value = NONE) -> Value:
     count = keys.shape[0]
     if count is None or count > _MAX_NETWORK:
         return code.call(_heapsort, keys, places)
-    pairs = list(network(count))
-    order = functools.partial(code.call, _order_pair, keys, places)
-    if len(pairs) <= _MAX_UNROLLED_PAIRS:
-        for pair in pairs:
-            order(*map(Literal, pair))
-        return NONE
-    data = np.array(pairs, np.int32)
-    table = Array(I32, data.shape, "network", "table", data)
-
-    def order_next(row: Term) -> None:
-        order(*(Element(code, table, (row, Literal(x))).load() for x in (0, 1)))
-
-    code.repeat(Constant(I64, len(pairs)), order_next)
+    if count > _MAX_UNROLLED:
+        rounds = tuple(tuple(map(Literal, row)) for row in _rounds(count))
+        return code.call(_run_network, keys, places, rounds)
+    for pair in network(count):
+        code.call(_order_pair, keys, places, *map(Literal, pair))
     return NONE
 
 
@@ -148,6 +151,15 @@ def _sorter(helper: object) -> Any:
 
 function(np.sort)(_sorter(_sorted))
 function(np.argsort)(method(Array, "argsort")(_sorter(_sorted_places)))
+
+
+@function(sorted)
+def _sorted_list(code: Recorder, items: Value, /) -> Value:
+    array = lanes.require_rank(elementwise.as_array(code, items), [1], "sorted")
+    keys = elementwise.copy(code, array)
+    _sort_lane(code, keys)
+    keys.is_list = keys.root.is_list = True
+    return keys
 
 
 @method(Array, "sort")
