@@ -63,9 +63,11 @@ def _kernel(ufunc: np.ufunc, *names: str) -> Vectorized:
             return formula(y < 0, x < 0)
         return formula(u64(x), u64(y))
 
-    if ufunc.nin == 1:
-        return Vectorized(unary)
-    return Vectorized(binary if first is second else signed_with_unsigned)
+    chosen: Callable[..., Any] = binary if first is second else signed_with_unsigned
+    chosen = unary if ufunc.nin == 1 else chosen
+    # Without this, a 16-bit float would come out as an f32.
+    chosen.__annotations__["return"] = result
+    return Vectorized(chosen)
 
 
 def _kind_of(operand: Array | float) -> Any:

@@ -52,12 +52,14 @@ def _describe(value: Any) -> str:
 
 def _check_form(meaning: Any, count: int, value: Any, path: str) -> None:
     given = type(value)
+    if given is meaning:
+        return
     if not is_record(meaning):
         if not isinstance(value, tuple | list) or len(value) != count:
             raise TypeError(
                 f"`{path}` must be a tuple of {count}, not {_describe(value)}"
             )
-    elif given is not meaning:
+    else:
         name = meaning.__name__
         remedy = f"write `{name}(...)`"
         if issubclass(given, meaning):

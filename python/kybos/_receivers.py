@@ -53,6 +53,9 @@ class BoundKernel:
         launch.__doc__ = getattr(self._kernel, name).__doc__
         return launch
 
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._kernel(*args, **kwargs)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.__self__, self._kernel.__name__)
 
@@ -60,8 +63,9 @@ class BoundKernel:
         return f"<Kernel {self._kernel.__qualname__} of {self.__self__!r}>"
 
 
-def _launch(bound: BoundKernel, mode: str, items: Any, /, *args: Any, **kw: Any) -> Any:
-    return getattr(bound._kernel, mode)(items, bound.__self__, *args, **kw)
+def _launch(bound: BoundKernel, mode: str, /, *args: Any, **kwargs: Any) -> Any:
+    passed = (args[0], bound.__self__, *args[1:]) if args else ()
+    return getattr(bound._kernel, mode)(*passed, **kwargs)
 
 
 class Receivers:

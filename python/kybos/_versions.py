@@ -55,6 +55,8 @@ class Versions:
         meanings = {x: outline.meanings[x] for x in self._signature.parameters}
         self._flatteners = {x: flattener(y, x) for x, y in meanings.items()}
         leaves = [leaf for x, y in meanings.items() for leaf in leaves_of(y, x)]
+        kinds = [x.kind for x in self._signature.parameters.values()]
+        self._positional = len(kinds) - kinds.count(inspect.Parameter.KEYWORD_ONLY)
         self._paths = [path for path, _ in leaves]
         self._ranks = {
             place: meaning.rank
@@ -119,6 +121,8 @@ class Versions:
         )
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterable[Any]:
+        if not kwargs and len(args) == self._positional == len(self._flatteners):
+            return args
         try:
             bound = self._signature.bind(*args, **kwargs)
         except TypeError as error:

@@ -46,6 +46,7 @@ def test_integers(function):
         (np.uint8([200, 3]), np.int8([100, -5])),
         (np.uint64([2**63, 3]), np.int64([1, -5])),
         (np.float32([0.1, 3]), 0.1),
+        (np.float16([0.1, 3]), 0.1),
         (np.int8([127, 3]), 1),
         (np.int8([127, 3]), 0.5),
         (2**63, np.uint64([2**63, 3])),
