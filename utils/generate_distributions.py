@@ -32,11 +32,13 @@ def generate(reader: Reader) -> dict[Path, str]:
         ("python/kybos/_distributions.py", methods.front_end_table(entries)),
     ]:
         files[ROOT / name] = formatted(f"# {NOTICE}{text}")
-    for name, text in [
-        ("docs/random.md", manual.methods_table(entries)),
-        ("docs/streams.md", manual.streams_table(entries)),
+    basic = manual.streams_table([entry for entry in entries if entry.has_op])
+    derived = manual.streams_table([entry for entry in entries if not entry.has_op])
+    for name, tables in [
+        ("docs/distributions.md", [manual.methods_table(entries), derived]),
+        ("docs/streams.md", [basic]),
     ]:
-        files[ROOT / name] = manual.with_table((ROOT / name).read_text(), text)
+        files[ROOT / name] = manual.with_tables((ROOT / name).read_text(), tables)
     return files
 
 

@@ -21,14 +21,19 @@ static Type toType(Builder builder, DType dtype) {
 }
 
 /// The types that would do, or nothing if this one does.
-static std::optional<StringRef> correctSampleType(SampleKind kind, Type type) {
+static std::optional<StringRef>
+correctSampleType(const Distribution &distribution, Type type) {
   auto unless = [](bool fits, StringRef types) {
     return fits ? std::nullopt : std::optional(types);
   };
-  switch (kind) {
+  switch (distribution.kind) {
   case SampleKind::Float:
     return unless(isFloat(type), "f32 or f64");
   case SampleKind::Word:
+    if (distribution.isInterval)
+      return unless(isScalarType(type) && type.isSignlessInteger() &&
+                        !type.isInteger(1),
+                    "i8, i16, i32 or i64");
     return unless(type.isSignlessInteger(32) || type.isSignlessInteger(64),
                   "i32 or i64");
   case SampleKind::Truth:
@@ -42,7 +47,7 @@ static std::optional<StringRef> correctSampleType(SampleKind kind, Type type) {
 LogicalResult verifyDraw(Operation *op, const Distribution &distribution,
                          Type sampleType, TypeRange parameterTypes) {
   StringRef name = distribution.name;
-  if (auto types = correctSampleType(distribution.kind, sampleType))
+  if (auto types = correctSampleType(distribution, sampleType))
     return op->emitOpError("draws ")
            << *types << " from '" << name << "', not " << sampleType;
 
@@ -81,12 +86,12 @@ static const Distribution *findDistribution(Operation *op, StringRef name) {
   }
 }
 
-LogicalResult NamedDrawOp::verify() {
-  const Distribution *named = findDistribution(*this, getDistributionName());
+LogicalResult verifyDraw(Operation *op, StringRef name, Type sampleType,
+                         TypeRange parameterTypes) {
+  const Distribution *named = findDistribution(op, name);
   if (!named)
     return failure();
-  return verifyDraw(*this, *named, getValue().getType(),
-                    getParameters().getTypes());
+  return verifyDraw(op, *named, sampleType, parameterTypes);
 }
 
 LogicalResult verifyFill(Operation *op, StringRef distribution, Type sampleType,

@@ -239,6 +239,12 @@ void bindDraws(nb::module_ &module) {
   module.def("draw", draw, "generator"_a, "distribution"_a, "parameters"_a,
              "size"_a.none(), "dtype"_a.none(), "out"_a.none(),
              "device"_a = nb::none(), "endpoint"_a = false);
+  module.def(
+      "reserve_positions",
+      [](Generator generator, uint64_t count) {
+        return callRuntime([&] { return generator.reserve(count); });
+      },
+      "generator"_a, "count"_a);
   bindChoices(module);
   bindPermutation(module);
 }

@@ -7,14 +7,12 @@ These bases share their names, so that Python's errors say `Generator.normal()`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from kybos import _native
+from kybos import _array_draws, _native
 from kybos._choice import Size
-from kybos._native import Device, Queue
 from kybos._types import i64, only_in_kernels, u32
 
 # A distribution's standard form takes no parameters, and is faster. Only these
@@ -22,11 +20,7 @@ from kybos._types import i64, only_in_kernels, u32
 _UNTYPED = (int, float)
 
 
-class Generator(_native.GeneratorBase):
-    _placement: Device | Queue | None
-    _float_type: Callable[..., type | None]
-    """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
-
+class Generator(_array_draws.Generator):
     def bits(
         self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
     ) -> Any:
@@ -103,6 +97,24 @@ class Generator(_native.GeneratorBase):
             self, "uniform", parameters, size, dtype, out, self._placement
         )
 
+    def standard_normal(
+        self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Any:
+        """Draws from a normal with mean 0 and scale 1.
+
+        Args:
+            size: The shape of the result.
+            dtype: The type of the samples: f32 or f64. Left out, it is
+                `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out)
+        return _native.draw(self, "normal", (), size, dtype, out, self._placement)
+
     def normal(
         self,
         loc: ArrayLike = 0.0,
@@ -138,6 +150,32 @@ class Generator(_native.GeneratorBase):
         return _native.draw(
             self, "normal", parameters, size, dtype, out, self._placement
         )
+
+    def standard_exponential(
+        self,
+        size: Size | None = None,
+        dtype: DTypeLike | None = None,
+        method: str = "zig",
+        out: Any = None,
+    ) -> Any:
+        """Draws from an exponential with mean 1.
+
+        Args:
+            size: The shape of the result.
+            dtype: The type of the samples: f32 or f64. Left out, it is
+                `default_float`.
+            method: NumPy's "zig" or "inv". It changes nothing.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        _array_draws.check_choice(
+            "standard_exponential", "method", method, ("zig", "inv")
+        )
+        if dtype is None:
+            dtype = self._float_type(out)
+        return _native.draw(self, "exponential", (), size, dtype, out, self._placement)
 
     def exponential(
         self,
@@ -187,8 +225,8 @@ class Generator(_native.GeneratorBase):
             high: One more than the highest value. Left out, the range is [0, low).
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64 (the default) or i32. It may also be
-                u32 or u64.
+            dtype: The type of the samples: i64 (the default) or i32 or i16 or i8 or
+                u16 or u8. It may also be u32 or u64.
             endpoint: Whether `high` itself can be drawn.
             out: An array to fill, which then gives the shape and the type.
 
@@ -235,6 +273,32 @@ class Generator(_native.GeneratorBase):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
         return _native.draw(self, "bernoulli", (p,), size, dtype, out, self._placement)
+
+    def standard_gamma(
+        self,
+        shape: ArrayLike,
+        size: Size | None = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a gamma distribution of scale 1.
+
+        Args:
+            shape: The shape, often written k. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, shape)
+        return _native.draw(
+            self, "gamma", (shape, 1.0), size, dtype, out, self._placement
+        )
 
     def gamma(
         self,
@@ -349,36 +413,739 @@ class Generator(_native.GeneratorBase):
         """
         return _native.draw(self, "binomial", (n, p), size, dtype, out, self._placement)
 
+    def lognormal(
+        self,
+        mean: ArrayLike = 0.0,
+        sigma: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws the exponential of a normal.
 
-class Rng:
-    def bits(self, *, dtype: DTypeLike = u32) -> Any:
+        Args:
+            mean: The normal's mean. It must be finite.
+            sigma: The normal's standard deviation. It must be finite and not
+                negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, mean, sigma)
+        return _native.draw(
+            self, "lognormal", (mean, sigma), size, dtype, out, self._placement
+        )
+
+    def gumbel(
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Gumbel distribution of maxima.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, loc, scale)
+        return _native.draw(
+            self, "gumbel", (loc, scale), size, dtype, out, self._placement
+        )
+
+    def laplace(
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Laplace, or double exponential, distribution.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, loc, scale)
+        return _native.draw(
+            self, "laplace", (loc, scale), size, dtype, out, self._placement
+        )
+
+    def logistic(
+        self,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a logistic distribution.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, loc, scale)
+        return _native.draw(
+            self, "logistic", (loc, scale), size, dtype, out, self._placement
+        )
+
+    def pareto(
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Lomax, or Pareto II, distribution.
+
+        Adding 1 gives the classical Pareto distribution.
+
+        Args:
+            a: The power of the tail. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, a)
+        return _native.draw(self, "pareto", (a,), size, dtype, out, self._placement)
+
+    def power(
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from [0, 1] with the density `a * x**(a - 1)`.
+
+        Args:
+            a: The shape. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, a)
+        return _native.draw(self, "power", (a,), size, dtype, out, self._placement)
+
+    def rayleigh(
+        self,
+        scale: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Rayleigh distribution.
+
+        Args:
+            scale: The mode. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, scale)
+        return _native.draw(
+            self, "rayleigh", (scale,), size, dtype, out, self._placement
+        )
+
+    def weibull(
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Weibull distribution of scale 1.
+
+        Args:
+            a: The shape. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, a)
+        return _native.draw(self, "weibull", (a,), size, dtype, out, self._placement)
+
+    def triangular(
+        self,
+        left: ArrayLike,
+        mode: ArrayLike,
+        right: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a triangular distribution.
+
+        `left` must not be above `mode`. `mode` must not be above `right`. `left`
+        must be below `right`, and their difference must be finite.
+
+        Args:
+            left: The lowest value. It must be finite.
+            mode: The peak. It must be finite.
+            right: The highest value. It must be finite.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, left, mode, right)
+        return _native.draw(
+            self, "triangular", (left, mode, right), size, dtype, out, self._placement
+        )
+
+    def standard_cauchy(
+        self, size: Size | None = None, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Any:
+        """Draws from a Cauchy distribution with mode 0 and scale 1.
+
+        Args:
+            size: The shape of the result.
+            dtype: The type of the samples: f32 or f64. Left out, it is
+                `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out)
+        return _native.draw(
+            self, "standard_cauchy", (), size, dtype, out, self._placement
+        )
+
+    def standard_t(
+        self,
+        df: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from Student's t distribution.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, df)
+        return _native.draw(
+            self, "standard_t", (df,), size, dtype, out, self._placement
+        )
+
+    def vonmises(
+        self,
+        mu: ArrayLike,
+        kappa: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws an angle in [-pi, pi] from a von Mises distribution.
+
+        Args:
+            mu: The mode. It must be finite.
+            kappa: The concentration. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, mu, kappa)
+        return _native.draw(
+            self, "vonmises", (mu, kappa), size, dtype, out, self._placement
+        )
+
+    def wald(
+        self,
+        mean: ArrayLike,
+        scale: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a Wald, or inverse Gaussian, distribution.
+
+        Its variance is `mean**3 / scale`.
+
+        Args:
+            mean: The mean. It must be finite and positive.
+            scale: The shape, often written lambda. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, mean, scale)
+        return _native.draw(
+            self, "wald", (mean, scale), size, dtype, out, self._placement
+        )
+
+    def loggamma(
+        self,
+        shape: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws the logarithm of a standard gamma variate.
+
+        It does not underflow at a small shape.
+
+        Args:
+            shape: The shape. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, shape)
+        return _native.draw(
+            self, "loggamma", (shape,), size, dtype, out, self._placement
+        )
+
+    def chisquare(
+        self,
+        df: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a chi-square distribution.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, df)
+        return _native.draw(self, "chisquare", (df,), size, dtype, out, self._placement)
+
+    def noncentral_chisquare(
+        self,
+        df: ArrayLike,
+        nonc: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a noncentral chi-square distribution.
+
+        Its mean is `df + nonc`.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            nonc: The noncentrality. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, df, nonc)
+        return _native.draw(
+            self, "noncentral_chisquare", (df, nonc), size, dtype, out, self._placement
+        )
+
+    def f(
+        self,
+        dfnum: ArrayLike,
+        dfden: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from an F distribution.
+
+        Args:
+            dfnum: The numerator's degrees of freedom. It must be finite and
+                positive.
+            dfden: The denominator's degrees of freedom. It must be finite and
+                positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, dfnum, dfden)
+        return _native.draw(
+            self, "f", (dfnum, dfden), size, dtype, out, self._placement
+        )
+
+    def noncentral_f(
+        self,
+        dfnum: ArrayLike,
+        dfden: ArrayLike,
+        nonc: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a noncentral F distribution.
+
+        Args:
+            dfnum: The numerator's degrees of freedom. It must be finite and
+                positive.
+            dfden: The denominator's degrees of freedom. It must be finite and
+                positive.
+            nonc: The noncentrality. It must be finite and not negative.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, dfnum, dfden, nonc)
+        return _native.draw(
+            self,
+            "noncentral_f",
+            (dfnum, dfden, nonc),
+            size,
+            dtype,
+            out,
+            self._placement,
+        )
+
+    def geometric(
+        self,
+        p: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws the count of trials up to and including the first success.
+
+        Args:
+            p: Each trial's chance of success. It must be above 0 and at most 1.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: i64.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        return _native.draw(self, "geometric", (p,), size, dtype, out, self._placement)
+
+    def logseries(
+        self,
+        p: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws a count `k` from 1 on, with a chance in proportion to `p**k / k`.
+
+        Args:
+            p: The shape. It must be at least 0 and below 1.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: i64.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        return _native.draw(self, "logseries", (p,), size, dtype, out, self._placement)
+
+    def negative_binomial(
+        self,
+        n: ArrayLike,
+        p: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws the count of failures before `n` successes.
+
+        `n` need not be whole.
+
+        Args:
+            n: The number of successes. It must be finite and positive.
+            p: Each trial's chance of success. It must be above 0 and at most 1.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: i64.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        return _native.draw(
+            self, "negative_binomial", (n, p), size, dtype, out, self._placement
+        )
+
+    def zipf(
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws a count `k` from 1 on, with a chance in proportion to `k**-a`.
+
+        As in NumPy, the distribution ends at the largest i64.
+
+        Args:
+            a: The power. It must be finite and above 1.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: i64.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        return _native.draw(self, "zipf", (a,), size, dtype, out, self._placement)
+
+    def hypergeometric(
+        self,
+        ngood: ArrayLike,
+        nbad: ArrayLike,
+        nsample: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws the count of good items in a sample without replacement.
+
+        `nsample` must not be above `ngood` + `nbad`.
+
+        Args:
+            ngood: The number of good items. It must be an integer, and at least 0
+                and below 10^9.
+            nbad: The number of others. It must be an integer, and at least 0 and
+                below 10^9.
+            nsample: The size of the sample. It must be an integer, and zero or
+                more.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: i64.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        return _native.draw(
+            self,
+            "hypergeometric",
+            (ngood, nbad, nsample),
+            size,
+            dtype,
+            out,
+            self._placement,
+        )
+
+    def truncated_normal(
+        self,
+        low: ArrayLike,
+        high: ArrayLike,
+        loc: ArrayLike = 0.0,
+        scale: ArrayLike = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """Draws from a normal distribution that is cut to [low, high].
+
+        The bounds are those of the sample, and are not in units of `scale` as
+        SciPy's are. They may lie any distance into a tail. `low` must be below
+        `high`.
+
+        Args:
+            low: The lowest value. It must be a number or infinite.
+            high: The highest value. It must be a number or infinite.
+            loc: The mean before the cut. It must be finite.
+            scale: The standard deviation before the cut. It must be finite and
+                positive.
+            size: The shape of the result. The parameters may be arrays that
+                broadcast to it.
+            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+            out: An array to fill, which then gives the shape and the type.
+
+        Returns:
+            `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+        """
+        if dtype is None:
+            dtype = self._float_type(out, low, high, loc, scale)
+        return _native.draw(
+            self,
+            "truncated_normal",
+            (low, high, loc, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+        )
+
+
+class Rng(_array_draws.Rng):
+    def bits(self, size: Size | None = None, dtype: DTypeLike = u32) -> Any:
         """Draws a word of 32 or 64 random bits.
 
         A generator's 32-bit words are those of cuRAND's Philox and of
         `std::philox4x32`.
 
         Args:
+            size: The shape of a local array of draws.
             dtype: The type of the sample: u32 (the default) or u64.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.bits")
 
-    def random(self, *, dtype: DTypeLike | None = None) -> Any:
+    def random(self, size: Size | None = None, dtype: DTypeLike | None = None) -> Any:
         """Draws a uniform from [0, 1).
 
         Args:
+            size: The shape of a local array of draws.
             dtype: The type of the sample: f32 or f64. Left out, it is
                 `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.random")
 
     def uniform(
-        self, low: Any = 0.0, high: Any = 1.0, *, dtype: DTypeLike | None = None
+        self,
+        low: Any = 0.0,
+        high: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
     ) -> Any:
         """Draws a uniform from [low, high).
 
@@ -388,44 +1155,102 @@ class Rng:
         Args:
             low: The lowest value. It must be finite.
             high: The end of the interval. It must be finite.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
             dtype: The type of the sample: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.uniform")
 
+    def standard_normal(
+        self, size: Size | None = None, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a normal with mean 0 and scale 1.
+
+        Args:
+            size: The shape of a local array of draws.
+            dtype: The type of the sample: f32 or f64. Left out, it is
+                `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.standard_normal")
+
     def normal(
-        self, loc: Any = 0.0, scale: Any = 1.0, *, dtype: DTypeLike | None = None
+        self,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
     ) -> Any:
         """Draws from a normal distribution.
 
         Args:
             loc: The mean. It must be finite.
             scale: The standard deviation. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
             dtype: The type of the sample: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.normal")
 
-    def exponential(self, scale: Any = 1.0, *, dtype: DTypeLike | None = None) -> Any:
+    def standard_exponential(
+        self,
+        size: Size | None = None,
+        dtype: DTypeLike | None = None,
+        method: str = "zig",
+    ) -> Any:
+        """Draws from an exponential with mean 1.
+
+        Args:
+            size: The shape of a local array of draws.
+            dtype: The type of the sample: f32 or f64. Left out, it is
+                `default_float`.
+            method: NumPy's "zig" or "inv". It changes nothing.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.standard_exponential")
+
+    def exponential(
+        self,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
         """Draws from an exponential distribution.
 
         Args:
             scale: The mean. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
             dtype: The type of the sample: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.exponential")
 
-    def integers(self, low: Any, high: Any = None, *, dtype: DTypeLike = i64) -> Any:
+    def integers(
+        self,
+        low: Any,
+        high: Any = None,
+        size: Size | None = None,
+        dtype: DTypeLike = i64,
+        endpoint: bool = False,
+    ) -> Any:
         """Draws an integer from [low, high), without bias.
 
         `low` must be below `high`.
@@ -433,28 +1258,56 @@ class Rng:
         Args:
             low: The lowest value.
             high: One more than the highest value. Left out, the range is [0, low).
-            dtype: The type of the sample: i64 (the default) or i32.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: i64 (the default) or i32 or i16 or i8 or
+                u16 or u8.
+            endpoint: Whether `high` itself can be drawn.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.integers")
 
-    def bernoulli(self, p: Any = 0.5) -> Any:
+    def bernoulli(self, p: Any = 0.5, size: Size | None = None) -> Any:
         """Draws true or false.
 
         The chance is exactly `p`, however small that is.
 
         Args:
             p: The chance of true. It must be from 0 to 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
 
         Returns:
-            One bool.
+            One bool, or a local array.
         """
         only_in_kernels("Rng.bernoulli")
 
+    def standard_gamma(
+        self, shape: Any, size: Size | None = None, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a gamma distribution of scale 1.
+
+        Args:
+            shape: The shape, often written k. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.standard_gamma")
+
     def gamma(
-        self, shape: Any, scale: Any = 1.0, *, dtype: DTypeLike | None = None
+        self,
+        shape: Any,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
     ) -> Any:
         """Draws from a gamma distribution.
 
@@ -464,15 +1317,24 @@ class Rng:
             shape: The shape, often written k. It must be finite and not negative.
             scale: The scale, which is 1 over the rate. It must be finite and not
                 negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
             dtype: The type of the sample: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.gamma")
 
-    def beta(self, a: Any, b: Any, *, dtype: DTypeLike | None = None) -> Any:
+    def beta(
+        self,
+        a: Any,
+        b: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
         """Draws from a beta distribution.
 
         Its mean is `a / (a + b)`.
@@ -482,28 +1344,32 @@ class Rng:
                 positive.
             b: The shape that draws samples towards 0. It must be finite and
                 positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
             dtype: The type of the sample: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
-            One number of that type.
+            One number of that type, or a local array.
         """
         only_in_kernels("Rng.beta")
 
-    def poisson(self, lam: Any = 1.0) -> Any:
+    def poisson(self, lam: Any = 1.0, size: Size | None = None) -> Any:
         """Draws a count from a Poisson distribution.
 
         It is computed in f64.
 
         Args:
             lam: The mean. It must be from 0 to 2^62.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
 
         Returns:
-            One i64.
+            One i64, or a local array.
         """
         only_in_kernels("Rng.poisson")
 
-    def binomial(self, n: Any, p: Any) -> Any:
+    def binomial(self, n: Any, p: Any, size: Size | None = None) -> Any:
         """Draws the count of successes in `n` trials.
 
         It is computed in f64.
@@ -511,8 +1377,509 @@ class Rng:
         Args:
             n: The number of trials. It must be an integer, and zero or more.
             p: Each trial's chance of success. It must be from 0 to 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
 
         Returns:
-            One i64.
+            One i64, or a local array.
         """
         only_in_kernels("Rng.binomial")
+
+    def lognormal(
+        self,
+        mean: Any = 0.0,
+        sigma: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws the exponential of a normal.
+
+        Args:
+            mean: The normal's mean. It must be finite.
+            sigma: The normal's standard deviation. It must be finite and not
+                negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.lognormal")
+
+    def gumbel(
+        self,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a Gumbel distribution of maxima.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.gumbel")
+
+    def laplace(
+        self,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a Laplace, or double exponential, distribution.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.laplace")
+
+    def logistic(
+        self,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a logistic distribution.
+
+        Args:
+            loc: The mode. It must be finite.
+            scale: The scale. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.logistic")
+
+    def pareto(
+        self, a: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a Lomax, or Pareto II, distribution.
+
+        Adding 1 gives the classical Pareto distribution.
+
+        Args:
+            a: The power of the tail. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.pareto")
+
+    def power(
+        self, a: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from [0, 1] with the density `a * x**(a - 1)`.
+
+        Args:
+            a: The shape. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.power")
+
+    def rayleigh(
+        self,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a Rayleigh distribution.
+
+        Args:
+            scale: The mode. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.rayleigh")
+
+    def weibull(
+        self, a: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a Weibull distribution of scale 1.
+
+        Args:
+            a: The shape. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.weibull")
+
+    def triangular(
+        self,
+        left: Any,
+        mode: Any,
+        right: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a triangular distribution.
+
+        `left` must not be above `mode`. `mode` must not be above `right`. `left`
+        must be below `right`, and their difference must be finite.
+
+        Args:
+            left: The lowest value. It must be finite.
+            mode: The peak. It must be finite.
+            right: The highest value. It must be finite.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.triangular")
+
+    def standard_cauchy(
+        self, size: Size | None = None, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a Cauchy distribution with mode 0 and scale 1.
+
+        Args:
+            size: The shape of a local array of draws.
+            dtype: The type of the sample: f32 or f64. Left out, it is
+                `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.standard_cauchy")
+
+    def standard_t(
+        self, df: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from Student's t distribution.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.standard_t")
+
+    def vonmises(
+        self,
+        mu: Any,
+        kappa: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws an angle in [-pi, pi] from a von Mises distribution.
+
+        Args:
+            mu: The mode. It must be finite.
+            kappa: The concentration. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.vonmises")
+
+    def wald(
+        self,
+        mean: Any,
+        scale: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a Wald, or inverse Gaussian, distribution.
+
+        Its variance is `mean**3 / scale`.
+
+        Args:
+            mean: The mean. It must be finite and positive.
+            scale: The shape, often written lambda. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.wald")
+
+    def loggamma(
+        self, shape: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws the logarithm of a standard gamma variate.
+
+        It does not underflow at a small shape.
+
+        Args:
+            shape: The shape. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.loggamma")
+
+    def chisquare(
+        self, df: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws from a chi-square distribution.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.chisquare")
+
+    def noncentral_chisquare(
+        self,
+        df: Any,
+        nonc: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a noncentral chi-square distribution.
+
+        Its mean is `df + nonc`.
+
+        Args:
+            df: The degrees of freedom. It must be finite and positive.
+            nonc: The noncentrality. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.noncentral_chisquare")
+
+    def f(
+        self,
+        dfnum: Any,
+        dfden: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from an F distribution.
+
+        Args:
+            dfnum: The numerator's degrees of freedom. It must be finite and
+                positive.
+            dfden: The denominator's degrees of freedom. It must be finite and
+                positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.f")
+
+    def noncentral_f(
+        self,
+        dfnum: Any,
+        dfden: Any,
+        nonc: Any,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a noncentral F distribution.
+
+        Args:
+            dfnum: The numerator's degrees of freedom. It must be finite and
+                positive.
+            dfden: The denominator's degrees of freedom. It must be finite and
+                positive.
+            nonc: The noncentrality. It must be finite and not negative.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.noncentral_f")
+
+    def geometric(self, p: Any, size: Size | None = None) -> Any:
+        """Draws the count of trials up to and including the first success.
+
+        Args:
+            p: Each trial's chance of success. It must be above 0 and at most 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+
+        Returns:
+            One i64, or a local array.
+        """
+        only_in_kernels("Rng.geometric")
+
+    def logseries(self, p: Any, size: Size | None = None) -> Any:
+        """Draws a count `k` from 1 on, with a chance in proportion to `p**k / k`.
+
+        Args:
+            p: The shape. It must be at least 0 and below 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+
+        Returns:
+            One i64, or a local array.
+        """
+        only_in_kernels("Rng.logseries")
+
+    def negative_binomial(self, n: Any, p: Any, size: Size | None = None) -> Any:
+        """Draws the count of failures before `n` successes.
+
+        `n` need not be whole.
+
+        Args:
+            n: The number of successes. It must be finite and positive.
+            p: Each trial's chance of success. It must be above 0 and at most 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+
+        Returns:
+            One i64, or a local array.
+        """
+        only_in_kernels("Rng.negative_binomial")
+
+    def zipf(self, a: Any, size: Size | None = None) -> Any:
+        """Draws a count `k` from 1 on, with a chance in proportion to `k**-a`.
+
+        As in NumPy, the distribution ends at the largest i64.
+
+        Args:
+            a: The power. It must be finite and above 1.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+
+        Returns:
+            One i64, or a local array.
+        """
+        only_in_kernels("Rng.zipf")
+
+    def hypergeometric(
+        self, ngood: Any, nbad: Any, nsample: Any, size: Size | None = None
+    ) -> Any:
+        """Draws the count of good items in a sample without replacement.
+
+        `nsample` must not be above `ngood` + `nbad`.
+
+        Args:
+            ngood: The number of good items. It must be an integer, and at least 0
+                and below 10^9.
+            nbad: The number of others. It must be an integer, and at least 0 and
+                below 10^9.
+            nsample: The size of the sample. It must be an integer, and zero or
+                more.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+
+        Returns:
+            One i64, or a local array.
+        """
+        only_in_kernels("Rng.hypergeometric")
+
+    def truncated_normal(
+        self,
+        low: Any,
+        high: Any,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws from a normal distribution that is cut to [low, high].
+
+        The bounds are those of the sample, and are not in units of `scale` as
+        SciPy's are. They may lie any distance into a tail. `low` must be below
+        `high`.
+
+        Args:
+            low: The lowest value. It must be a number or infinite.
+            high: The highest value. It must be a number or infinite.
+            loc: The mean before the cut. It must be finite.
+            scale: The standard deviation before the cut. It must be finite and
+                positive.
+            size: The shape of a local array of draws. The parameters may be arrays
+                that broadcast to it.
+            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+                typed parameter, else `default_float`.
+
+        Returns:
+            One number of that type, or a local array.
+        """
+        only_in_kernels("Rng.truncated_normal")

@@ -34,13 +34,15 @@ def _read(value: ArrayLike, name: str) -> NDArray[np.float64]:
     return array.astype(np.float64)
 
 
-def _choose_dtype(dtype: DTypeLike | None, *parameters: Any) -> np.dtype[Any]:
+def choose_dtype(
+    method: str, dtype: DTypeLike | None, *parameters: Any
+) -> np.dtype[Any]:
     if dtype is None:
         typed = (np.asarray(x).dtype for x in parameters if hasattr(x, "dtype"))
         dtype = np.float64 if np.dtype(np.float64) in typed else np.float32
     chosen = np.dtype(dtype)
     if chosen not in (np.float32, np.float64):
-        raise TypeError(f"multivariate_normal: `dtype` is {chosen}, not f32 or f64")
+        raise TypeError(f"{method}: `dtype` is {chosen}, not f32 or f64")
     return chosen
 
 
@@ -72,7 +74,7 @@ def multivariate_normal(
     dtype: DTypeLike | None,
     device: Device | Queue | None,
 ) -> Array:
-    dtype = _choose_dtype(dtype, mean, cov)
+    dtype = choose_dtype("multivariate_normal", dtype, mean, cov)
     mixing, shift = _native.call_in_default_float_modes(
         lambda: _mixing_and_shift(mean, cov, tol, dtype)
     )

@@ -10,7 +10,7 @@ from typing import Any
 INTERVAL = re.compile(r"([\[(])(\S+), (\S+)([\])])")
 # The methods and the op's example have other uses for these names.
 RESERVED = {
-    *("self", "size", "dtype", "out", "endpoint"),
+    *("self", "size", "dtype", "out", "endpoint", "method"),
     *("parameters", "is_standard", "rng", "value"),
 }
 
@@ -39,6 +39,13 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class StandardMethod:
+    name: str
+    draws: str
+    algorithms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Distribution:
     """An entry. DrawOp.td describes the fields."""
 
@@ -55,13 +62,28 @@ class Distribution:
     parameters: tuple[Parameter, ...]
     rules: tuple[Rule, ...]
     has_standard_form: bool
-    standard_methods: dict[str, str]
+    standard_methods: tuple[StandardMethod, ...]
     spells_parameter_types: bool
+    has_op: bool
+    algorithms: tuple[str, ...] = ()
+    """The values of a standard method's `method`."""
+    fixed: tuple[Parameter, ...] = ()
+    """Those that a standard method passes on as their defaults."""
 
     def methods(self) -> Iterator[tuple[str, "Distribution"]]:
         """Each Python method's name, and the entry as that method shows it."""
-        for name, draws in self.standard_methods.items():
-            yield name, replace(self, draws=draws, details="", parameters=(), rules=())
+        kept = tuple(one for one in self.parameters if not one.default)
+        for method in self.standard_methods:
+            shown = replace(
+                self,
+                draws=method.draws,
+                details="",
+                parameters=kept,
+                rules=(),
+                algorithms=method.algorithms,
+                fixed=() if self.has_standard_form else self.parameters[len(kept) :],
+            )
+            yield method.name, shown
         yield self.name, self
 
 
@@ -125,11 +147,14 @@ def _read_one(dump: dict[str, Any], entry: dict[str, Any]) -> Distribution:
             for rule in map(follow, entry["rules"])
         ),
         has_standard_form=bool(entry["hasStandardForm"]),
-        standard_methods={
-            method["methodName"]: method["draws"]
+        standard_methods=tuple(
+            StandardMethod(
+                method["methodName"], method["draws"], tuple(method["algorithmNames"])
+            )
             for method in map(follow, entry["standardMethods"])
-        },
+        ),
         spells_parameter_types=bool(entry["spellsParameterTypes"]),
+        has_op="Kybos_DrawOp" in entry["!superclasses"],
     )
 
 
@@ -160,8 +185,6 @@ def _faults(entry: Distribution) -> Iterator[str]:
         yield "RangeSamples take two parameters, and BitSamples none"
     if entry.is_range and any(p.requirement != "finite" for p in entry.parameters):
         yield "the ends of a range may be any integers, so their domain is Finite"
-    if entry.standard_methods and not entry.has_standard_form:
-        yield "a standard method needs a standard form"
     has_defaults = [bool(parameter.default) for parameter in entry.parameters]
     if has_defaults != sorted(has_defaults):
         yield "parameters with defaults must come last"
@@ -184,7 +207,9 @@ def _faults(entry: Distribution) -> Iterator[str]:
 
 def read(dump: dict[str, Any]) -> list[Distribution]:
     """The entries by number, from TableGen's JSON."""
-    entries = [_read_one(dump, dump[n]) for n in dump["!instanceof"]["Kybos_Distribution"]]
+    entries = [
+        _read_one(dump, dump[n]) for n in dump["!instanceof"]["Kybos_Distribution"]
+    ]
     entries.sort(key=lambda entry: entry.number)
     for expected, entry in enumerate(entries):
         faults = list(_faults(entry))

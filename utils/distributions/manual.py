@@ -52,8 +52,9 @@ def streams_table(entries: list[Distribution]) -> str:
     return _table([*headings, "Sample from the variate `v`"], list(map(row, entries)))
 
 
-def with_table(page: str, table: str) -> str:
-    """Replaces what lies between the page's two marks."""
-    before, rest = page.split(BEGIN)
-    _, after = rest.split(END)
-    return f"{before}{BEGIN}\n{table}\n{END}{after}"
+def with_tables(page: str, tables: list[str]) -> str:
+    """Replaces what lies between each pair of the page's marks."""
+    text, *parts = page.split(BEGIN)
+    for part, table in zip(parts, tables, strict=True):
+        text += f"{BEGIN}\n{table}\n{END}{part.split(END)[1]}"
+    return text

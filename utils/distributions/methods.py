@@ -13,14 +13,12 @@ These bases share their names, so that Python's errors say `Generator.normal()`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
-from kybos import _native
+from kybos import _array_draws, _native
 from kybos._choice import Size
-from kybos._native import Device, Queue
 from kybos._types import {names}
 
 # A distribution's standard form takes no parameters, and is faster. Only these
@@ -28,14 +26,10 @@ from kybos._types import {names}
 _UNTYPED = (int, float)
 
 
-class Generator(_native.GeneratorBase):
-    _placement: Device | Queue | None
-    _float_type: Callable[..., type | None]
-    """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
-
+class Generator(_array_draws.Generator):
 {generator}
 
-class Rng:
+class Rng(_array_draws.Rng):
 {rng}
 '''
 
@@ -61,7 +55,7 @@ class Parameter(NamedTuple):
 
 
 class Draw(NamedTuple):
-    op: str
+    distribution: str
     types: tuple[str, ...]
     """What the sample may be, with the default first. If there are several, the
     method takes `dtype`."""
@@ -72,6 +66,10 @@ class Draw(NamedTuple):
     """Whether one argument is the end of a range that starts at 0."""
     spells_parameter_types: bool
     """Whether the op's type is written `i64, f64 -> i64` rather than `i64`."""
+    has_op: bool
+    """Whether the distribution has an op of its own, beside `kybos.rng.draw`."""
+    algorithms: tuple[str, ...]
+    """What the argument `method` may be, if there is one."""
 
 
 DRAWS: dict[str, Draw] = {{{rows}}}
@@ -113,7 +111,32 @@ def _describe_type(entry: Distribution) -> str:
     if entry.kind == "Float":
         typed = "that of a typed parameter, else " * bool(entry.parameters)
         return f"f32 or f64. Left out, it is {typed}`default_float`."
-    return f"{first} (the default) or {' or '.join(others)}." if others else f"{first}."
+    return (
+        " or ".join([f"{first} (the default)", *others]) + "."
+        if others
+        else f"{first}."
+    )
+
+
+def _options(name: str, entry: Distribution, dtype: str) -> list[str]:
+    """What NumPy takes by position can be given so here, and nothing else."""
+    size, dtypes = "size: Size | None = None", [dtype] * bool(dtype)
+    if entry.is_range:
+        return [size, *dtypes, "endpoint: bool = False", "*"]
+    if entry.parameters and name == entry.name:
+        return [size, "*", *dtypes]
+    return [size, *dtypes, *(f"method: str = {one!r}" for one in entry.algorithms[:1])]
+
+
+def _describe_choices(entry: Distribution) -> dict[str, str]:
+    if entry.is_range:
+        return {
+            "endpoint": f"Whether `{entry.parameters[1].name}` itself can be drawn."
+        }
+    if entry.algorithms:
+        names = " or ".join(f'"{name}"' for name in entry.algorithms)
+        return {"method": f"NumPy's {names}. It changes nothing."}
+    return {}
 
 
 def _method(
@@ -152,22 +175,22 @@ def _method(
 
 def _generator_method(name: str, entry: Distribution) -> str:
     names = [parameter.name for parameter in entry.parameters]
-    size, dtype = "size: Size | None = None", "dtype: DTypeLike | None = None"
     also = f" It may also be {entry.fill_types}." if entry.fill_types else ""
     options = {
         "size": "The shape of the result."
         + " The parameters may be arrays that broadcast to it." * bool(names),
         "dtype": f"The type of the samples: {_describe_type(entry)}{also}",
     }
-    operands, lines, endpoint = _tuple(names), [], ""
-    # What NumPy takes by position can be given so here, and nothing else.
+    options |= _describe_choices(entry)
+    operands = _tuple([*names, *(one.default for one in entry.fixed)])
+    lines, endpoint = [], ""
     if entry.is_range:
-        rest = [size, dtype, "endpoint: bool = False", "*"]
-        options["endpoint"] = f"Whether `{names[1]}` itself can be drawn."
         lines.append(RANGE.format(low=names[0], high=names[1]))
         endpoint = ", bool(endpoint)"
-    else:
-        rest = [size, "*", dtype] if names else [size, dtype]
+    if entry.algorithms:
+        lines.append(
+            f'_array_draws.check_choice("{name}", "method", method, {entry.algorithms})'
+        )
     options["out"] = "An array to fill, which then gives the shape and the type."
     if entry.kind == "Float":
         given = ", ".join(["out", *names])
@@ -184,19 +207,27 @@ def _generator_method(name: str, entry: Distribution) -> str:
         f'return _native.draw(self, "{entry.name}", {operands}, '
         f"size, dtype, out, self._placement{endpoint})"
     )
+    rest = _options(name, entry, "dtype: DTypeLike | None = None")
     declared = [*_declarations(entry, "ArrayLike"), *rest, "out: Any = None"]
     returns = "`out` or a new `Array`, or a Python scalar if nothing gives a shape."
     return _method(entry, name, declared, options, returns, "\n".join(lines))
 
 
 def _rng_method(name: str, entry: Distribution) -> str:
-    declared, options = _declarations(entry, "Any"), {}
-    returns = f"One {entry.types[0]}."
+    options = {
+        "size": "The shape of a local array of draws."
+        + " The parameters may be arrays that broadcast to it." * bool(entry.parameters)
+    }
+    dtype, returns = "", f"One {entry.types[0]}, or a local array."
     if len(entry.types) > 1:
         default = " | None = None" if entry.kind == "Float" else f" = {entry.types[0]}"
-        declared += ["*", f"dtype: DTypeLike{default}"]
+        dtype = f"dtype: DTypeLike{default}"
         options["dtype"] = f"The type of the sample: {_describe_type(entry)}"
-        returns = "One number of that type."
+        returns = "One number of that type, or a local array."
+    options |= _describe_choices(entry)
+    declared = [*_declarations(entry, "Any"), *_options(name, entry, dtype)]
+    if declared[-1] == "*":
+        declared.pop()
     body = f'only_in_kernels("Rng.{name}")'
     return _method(entry, name, declared, options, returns, body)
 
@@ -219,13 +250,14 @@ def front_end_table(entries: list[Distribution]) -> str:
     def row(name: str, entry: Distribution) -> str:
         parameters = [
             f"Parameter({one.name!r}, {one.default or None}, {one.types})"
-            for one in entry.parameters
+            for one in entry.parameters + entry.fixed
         ]
         return (
-            f"{name!r}: Draw('kybos.rng.{entry.name}', {entry.types}, "
+            f"{name!r}: Draw({entry.name!r}, {entry.types}, "
             f"{_tuple(parameters)}, has_standard_form={entry.has_standard_form}, "
             f"is_range={entry.is_range}, "
-            f"spells_parameter_types={entry.spells_parameter_types},),"
+            f"spells_parameter_types={entry.spells_parameter_types}, "
+            f"has_op={entry.has_op}, algorithms={entry.algorithms},),"
         )
 
     return TABLE.format(rows="".join(row(*one) for one in _all_methods(entries)))

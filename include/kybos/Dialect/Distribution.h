@@ -15,6 +15,11 @@ llvm::LogicalResult verifyDraw(mlir::Operation *op,
                                mlir::Type sampleType,
                                mlir::TypeRange parameterTypes);
 
+/// The same, and also if no distribution has this name.
+llvm::LogicalResult verifyDraw(mlir::Operation *op, llvm::StringRef name,
+                               mlir::Type sampleType,
+                               mlir::TypeRange parameterTypes);
+
 /// The same for a fill, whose parameters may be arrays.
 llvm::LogicalResult verifyFill(mlir::Operation *op,
                                llvm::StringRef distribution,

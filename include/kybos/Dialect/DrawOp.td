@@ -29,7 +29,7 @@ def FloatSamples : Samples<"Float", ["f32", "f64"], "an f32 or an f64">;
 def BitSamples : Samples<"Word", ["u32", "u64"], "an i32 or an i64"> {
   let fillTypes = "i32 or i64";
 }
-def RangeSamples : Samples<"Word", ["i64", "i32"],
+def RangeSamples : Samples<"Word", ["i64", "i32", "i16", "i8", "u16", "u8"],
                            "a signed integer"> {
   let fillTypes = "u32 or u64";
   let isRange = true;

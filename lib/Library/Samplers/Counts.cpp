@@ -1,16 +1,13 @@
 // Poisson and binomial counts: by inversion for a small mean, and otherwise by
 // W. Hörmann's transformed rejection (PTRS and BTRS, both 1993).
 
-#include "Sampling.h"
+#include "Counts.h"
 
 #include <numbers>
 
 using namespace mlir;
 
 namespace kybos::ir {
-
-/// The rejection methods' constants hold from this mean on.
-static constexpr double smallestRejectingMean = 10;
 
 /// log(n!) less Stirling's approximation of it, for n from 1 to 15.
 static constexpr std::array<double, 15> stirlingErrors{
@@ -20,14 +17,13 @@ static constexpr std::array<double, 15> stirlingErrors{
     0.00833056343336287,  0.007573675487951841,  0.00694284010720953,
     0.006408994188004207, 0.0059513701127588475, 0.005554733551962801};
 
-static std::array<Expr, 2> drawUniforms(StreamExpr stream, Expr round) {
+std::array<Expr, 2> drawUniforms(StreamExpr stream, Expr round) {
   Exprs words = readVariates(Family::Word64, stream.block(round));
   return {standardUniform(words[0]), standardUniform(words[1])};
 }
 
-/// Walks up the distribution. `ratio(k)` is the mass at k + 1 over that at k.
-static Expr invert(StreamExpr stream, Expr massAtZero,
-                   function_ref<Expr(Expr)> ratio) {
+Expr invertCount(StreamExpr stream, Expr massAtZero,
+                 function_ref<Expr(Expr)> ratio) {
   Expr uniform = drawUniforms(stream, stream.seed.like(0))[0];
   Expr count = repeatInPhases(
       uniform.builder(),
@@ -44,7 +40,7 @@ static Expr invert(StreamExpr stream, Expr massAtZero,
   return resizeUnsigned(count, 64);
 }
 
-static Expr stirlingError(Expr n) {
+Expr stirlingError(Expr n) {
   Expr inverse = 1 / n, square = inverse * inverse;
   Expr series = n.like(1.0 / 1188);
   for (double term : {1.0 / 1680, 1.0 / 1260, 1.0 / 360, 1.0 / 12})
@@ -59,9 +55,7 @@ static Expr stirlingError(Expr n) {
   });
 }
 
-/// The logarithm of sqrt(2 pi mean) times Poisson's mass at `count`, which is
-/// `mean + excess`. No two large terms cancel, however large the mean.
-static Expr logWeight(Expr count, Expr excess, Expr mean) {
+Expr logWeight(Expr count, Expr excess, Expr mean) {
   Expr beyond = excess + 1;
   Expr main = beyond - (count + 0.5) * math::log1p(beyond * (1 / mean));
   return main - stirlingError(count + 1);
@@ -114,12 +108,10 @@ static Expr reject(StreamExpr stream, const Hat &hat,
   return toInteger(hat.whole, 64) + toInteger(step, 64);
 }
 
-Expr samplePoisson(const SampleInputs &inputs) {
-  Expr mean = flush(inputs.parameters[0]);
-  StreamExpr stream = inputs.substream();
+Expr drawPoisson(Expr mean, StreamExpr stream) {
   auto small = [&] {
-    return invert(stream, math::exp(-mean),
-                  [&](Expr k) { return mean * (1 / (k + 1)); });
+    return invertCount(stream, math::exp(-mean),
+                       [&](Expr k) { return mean * (1 / (k + 1)); });
   };
   auto large = [&] {
     Hat hat(mean);
@@ -138,6 +130,11 @@ Expr samplePoisson(const SampleInputs &inputs) {
   return math::either(mean >= smallestRejectingMean, large, small);
 }
 
+Expr samplePoisson(const SampleInputs &inputs) {
+  Expr mean = flush(inputs.parameters[0]);
+  return drawPoisson(mean, inputs.substream());
+}
+
 Expr sampleBinomial(const SampleInputs &inputs) {
   Expr chance = flush(inputs.parameters[1]), isFlipped = chance > 0.5;
   Expr p = select(isFlipped, 1 - chance, chance);
@@ -145,8 +142,8 @@ Expr sampleBinomial(const SampleInputs &inputs) {
   StreamExpr stream = inputs.substream();
   auto small = [&] {
     Expr odds = p / (1 - p);
-    return invert(stream, math::exp(n * math::log1p(-p)),
-                  [&](Expr k) { return (n - k) * odds * (1 / (k + 1)); });
+    return invertCount(stream, math::exp(n * math::log1p(-p)),
+                       [&](Expr k) { return (n - k) * odds * (1 / (k + 1)); });
   };
   auto large = [&] {
     Hat hat(mean);

@@ -1,19 +1,13 @@
 // G. Marsaglia and W. W. Tsang, "A Simple Method for Generating Gamma
 // Variables" (2000), and the beta distribution as a ratio of two such.
 
-#include "Sampling.h"
+#include "Gamma.h"
 
 using namespace mlir;
 
 namespace kybos::ir {
 
-namespace {
-/// The parts of a substream, each of 2^32 groups of words.
-enum class Part : uint8_t { FirstGamma, SecondGamma, Boosts };
-} // namespace
-
-/// Four words as wide as `like`.
-static Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like) {
+Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like) {
   Expr group = round | static_cast<uint64_t>(part) << 32;
   if (like.width() == 32)
     return stream.block(group);
@@ -22,8 +16,7 @@ static Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like) {
   return words;
 }
 
-/// A standard gamma variate, of `shape + 1` if the shape is below 1.
-static Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
+Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
   Expr d = select(shape < 1, shape + 1, shape) - 1.0 / 3;
   Expr spread = (1.0 / 3) / squareRoot(d);
   Expr rejected = d.like(-1);
@@ -53,43 +46,48 @@ static Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
   });
 }
 
-static Expr drawBoost(StreamExpr stream, size_t which, Expr like) {
-  return standardExponential(
-      readGroup(stream, Part::Boosts, stream.seed.like(0), like)[which]);
+Expr drawBoost(StreamExpr stream, Part part, Expr like) {
+  Exprs words = readGroup(stream, Part::Boosts, stream.seed.like(0), like);
+  return standardExponential(words[static_cast<size_t>(part)]);
 }
 
-Expr sampleGamma(const SampleInputs &inputs) {
-  Expr shape = flush(inputs.parameters[0]), scale = flush(inputs.parameters[1]);
-  StreamExpr stream = inputs.substream();
-  Expr variate = drawUnboosted(shape, stream, Part::FirstGamma);
+Expr drawBoostGap(Expr a, Expr b, StreamExpr stream) {
+  // Over a common divisor, two tiny shapes do not give infinity less infinity.
+  Expr least = select(a < b, a, b);
+  auto term = [&](Expr shape, Part part) {
+    return select(shape < 1,
+                  flush(drawBoost(stream, part, a) * flush(least / shape)),
+                  a.like(0));
+  };
+  Expr forA = term(a, Part::First), forB = term(b, Part::Second);
+  return flush(forA - forB) / least;
+}
+
+Expr drawGamma(Expr shape, Expr scale, StreamExpr stream, Part part) {
+  Expr variate = drawUnboosted(shape, stream, part);
   // The factor u^(1 / shape) may underflow where the sample does not.
   auto boosted = [&] {
     Expr logarithm = (math::log(scale) - math::negatedLog(variate, 0)) -
-                     drawBoost(stream, 0, shape) / shape;
+                     drawBoost(stream, part, shape) / shape;
     return select(shape > 0, math::exp(logarithm), shape);
   };
   return flush(
       math::either(shape < 1, boosted, [&] { return variate * scale; }));
 }
 
+Expr sampleGamma(const SampleInputs &inputs) {
+  Expr shape = flush(inputs.parameters[0]), scale = flush(inputs.parameters[1]);
+  return drawGamma(shape, scale, inputs.substream(), Part::First);
+}
+
 Expr sampleBeta(const SampleInputs &inputs) {
   Expr a = flush(inputs.parameters[0]), b = flush(inputs.parameters[1]);
   StreamExpr stream = inputs.substream();
-  Expr x = drawUnboosted(a, stream, Part::FirstGamma);
-  Expr y = drawUnboosted(b, stream, Part::SecondGamma);
+  Expr x = drawUnboosted(a, stream, Part::First);
+  Expr y = drawUnboosted(b, stream, Part::Second);
   auto boosted = [&] {
-    // Over a common divisor, two tiny shapes do not give infinity less
-    // infinity.
-    Expr least = select(a < b, a, b);
-    auto term = [&](Expr shape, size_t which) {
-      return select(shape < 1,
-                    flush(drawBoost(stream, which, a) * flush(least / shape)),
-                    a.like(0));
-    };
-    Expr forA = term(a, 0), forB = term(b, 1);
-    Expr logY = -math::negatedLog(y, 0);
-    return math::exp((math::negatedLog(x, 0) + logY) +
-                     flush(forA - forB) / least);
+    Expr gap = drawBoostGap(a, b, stream), logY = -math::negatedLog(y, 0);
+    return math::exp((math::negatedLog(x, 0) + logY) + gap);
   };
   Expr odds = math::either((a < 1) | (b < 1), boosted, [&] { return y / x; });
   return flush(1 / (1 + odds));

@@ -57,10 +57,16 @@ static Expr redraw(const SampleInputs &inputs, Expr span) {
 /// few words whose low half says that they might be surplus.
 Expr sampleIntegers(const SampleInputs &inputs) {
   Expr low = inputs.parameters[0], span = inputs.parameters[1] - low;
+  // 8 and 16 bits give the samples of 32.
+  bool isNarrow = span.width() < 32;
+  if (isNarrow)
+    span = resizeUnsigned(span - 1, 32) + 1;
   Expr word = branch(
       unsignedLess(inputs.variate * span, span),
       [&]() -> Exprs { return {redraw(inputs, span)}; },
       [&]() -> Exprs { return {inputs.variate}; })[0];
+  if (isNarrow)
+    return low + resizeUnsigned(multiplyHigh(word, span), low.width());
   // A fill can ask for the whole type, whose span wraps to 0.
   return low + select(equal(span, 0), word, multiplyHigh(word, span));
 }

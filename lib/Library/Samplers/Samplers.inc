@@ -10,8 +10,32 @@ Expr sampleGamma(const SampleInputs &inputs);
 Expr sampleBeta(const SampleInputs &inputs);
 Expr samplePoisson(const SampleInputs &inputs);
 Expr sampleBinomial(const SampleInputs &inputs);
+Expr sampleLognormal(const SampleInputs &inputs);
+Expr sampleGumbel(const SampleInputs &inputs);
+Expr sampleLaplace(const SampleInputs &inputs);
+Expr sampleLogistic(const SampleInputs &inputs);
+Expr samplePareto(const SampleInputs &inputs);
+Expr samplePower(const SampleInputs &inputs);
+Expr sampleRayleigh(const SampleInputs &inputs);
+Expr sampleWeibull(const SampleInputs &inputs);
+Expr sampleTriangular(const SampleInputs &inputs);
+Expr sampleStandardCauchy(const SampleInputs &inputs);
+Expr sampleStandardT(const SampleInputs &inputs);
+Expr sampleVonmises(const SampleInputs &inputs);
+Expr sampleWald(const SampleInputs &inputs);
+Expr sampleLoggamma(const SampleInputs &inputs);
+Expr sampleChisquare(const SampleInputs &inputs);
+Expr sampleNoncentralChisquare(const SampleInputs &inputs);
+Expr sampleF(const SampleInputs &inputs);
+Expr sampleNoncentralF(const SampleInputs &inputs);
+Expr sampleGeometric(const SampleInputs &inputs);
+Expr sampleLogseries(const SampleInputs &inputs);
+Expr sampleNegativeBinomial(const SampleInputs &inputs);
+Expr sampleZipf(const SampleInputs &inputs);
+Expr sampleHypergeometric(const SampleInputs &inputs);
+Expr sampleTruncatedNormal(const SampleInputs &inputs);
 
-inline constexpr std::array<Sampler, 10> samplers{{
+inline constexpr std::array<Sampler, 34> samplers{{
     {sampleBits, Family::Word32, Family::Word64},
     {sampleUniform, Family::Word32, Family::Word64},
     {sampleNormal, Family::Normal32, Family::Normal64},
@@ -22,4 +46,28 @@ inline constexpr std::array<Sampler, 10> samplers{{
     {sampleBeta, Family::Substream, Family::Substream},
     {samplePoisson, Family::Substream, Family::Substream},
     {sampleBinomial, Family::Substream, Family::Substream},
+    {sampleLognormal, Family::Normal32, Family::Normal64},
+    {sampleGumbel, Family::Word32, Family::Word64},
+    {sampleLaplace, Family::Word32, Family::Word64},
+    {sampleLogistic, Family::Word32, Family::Word64},
+    {samplePareto, Family::Word32, Family::Word64},
+    {samplePower, Family::Word32, Family::Word64},
+    {sampleRayleigh, Family::Word32, Family::Word64},
+    {sampleWeibull, Family::Word32, Family::Word64},
+    {sampleTriangular, Family::Word32, Family::Word64},
+    {sampleStandardCauchy, Family::Word32, Family::Word64},
+    {sampleStandardT, Family::Substream, Family::Substream},
+    {sampleVonmises, Family::Substream, Family::Substream},
+    {sampleWald, Family::Substream, Family::Substream},
+    {sampleLoggamma, Family::Substream, Family::Substream},
+    {sampleChisquare, Family::Substream, Family::Substream},
+    {sampleNoncentralChisquare, Family::Substream, Family::Substream},
+    {sampleF, Family::Substream, Family::Substream},
+    {sampleNoncentralF, Family::Substream, Family::Substream},
+    {sampleGeometric, Family::Word32, Family::Word64},
+    {sampleLogseries, Family::Substream, Family::Substream},
+    {sampleNegativeBinomial, Family::Substream, Family::Substream},
+    {sampleZipf, Family::Substream, Family::Substream},
+    {sampleHypergeometric, Family::Substream, Family::Substream},
+    {sampleTruncatedNormal, Family::Word32, Family::Word64},
 }};

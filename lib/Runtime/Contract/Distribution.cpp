@@ -65,5 +65,5 @@ unsigned FillSignature::samplesPerItem() const {
     return 1;
   if (distribution->kind == SampleKind::Truth)
     return 8;
-  return sizeOf(dtype) == 4 ? 4 : 2;
+  return sizeOf(dtype) == 8 ? 2 : 4;
 }

@@ -50,7 +50,131 @@ constexpr std::array<DistributionParameter, 2> parametersOfBinomial{{
     {"p", {0.0, 1.0, "from 0 to 1"}, DType::F64},
 }};
 
-constexpr std::array<Distribution, 10> distributionsByNumber{{
+constexpr std::array<DistributionParameter, 2> parametersOfLognormal{{
+    {"mean", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"sigma", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfGumbel{{
+    {"loc", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"scale", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfLaplace{{
+    {"loc", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"scale", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfLogistic{{
+    {"loc", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"scale", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfPareto{{
+    {"a", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfPower{{
+    {"a", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfRayleigh{{
+    {"scale", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfWeibull{{
+    {"a", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 3> parametersOfTriangular{{
+    {"left", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"mode", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"right", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+}};
+
+constexpr std::array<ParameterRule, 3> rulesOfTriangular{{
+    {positions<0>, positions<1>, false, false},
+    {positions<1>, positions<2>, false, false},
+    {positions<0>, positions<2>, true, true},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfStandardT{{
+    {"df", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfVonmises{{
+    {"mu", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"kappa", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfWald{{
+    {"mean", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+    {"scale", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfLoggamma{{
+    {"shape", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfChisquare{{
+    {"df", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfNoncentralChisquare{{
+    {"df", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+    {"nonc", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfF{{
+    {"dfnum", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+    {"dfden", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 3> parametersOfNoncentralF{{
+    {"dfnum", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+    {"dfden", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+    {"nonc", {0.0, DBL_MAX, "finite and not negative"}, {}},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfGeometric{{
+    {"p", {DBL_MIN, 1.0, "above 0 and at most 1"}, DType::F64},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfLogseries{{
+    {"p", {0.0, 0.9999999999999999, "at least 0 and below 1"}, DType::F64},
+}};
+
+constexpr std::array<DistributionParameter, 2> parametersOfNegativeBinomial{{
+    {"n", {DBL_MIN, DBL_MAX, "finite and positive"}, DType::F64},
+    {"p", {DBL_MIN, 1.0, "above 0 and at most 1"}, DType::F64},
+}};
+
+constexpr std::array<DistributionParameter, 1> parametersOfZipf{{
+    {"a", {1.0000000000000002, DBL_MAX, "finite and above 1"}, DType::F64},
+}};
+
+constexpr std::array<DistributionParameter, 3> parametersOfHypergeometric{{
+    {"ngood", {0.0, 999999999.9999999, "at least 0 and below 10^9"}, DType::I64},
+    {"nbad", {0.0, 999999999.9999999, "at least 0 and below 10^9"}, DType::I64},
+    {"nsample", {0.0, DBL_MAX, "zero or more"}, DType::I64},
+}};
+
+constexpr std::array<ParameterRule, 1> rulesOfHypergeometric{{
+    {positions<2>, positions<0, 1>, false, false},
+}};
+
+constexpr std::array<DistributionParameter, 4> parametersOfTruncatedNormal{{
+    {"low", {-std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity(), "a number or infinite"}, {}},
+    {"high", {-std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity(), "a number or infinite"}, {}},
+    {"loc", {-DBL_MAX, DBL_MAX, "finite"}, {}},
+    {"scale", {DBL_MIN, DBL_MAX, "finite and positive"}, {}},
+}};
+
+constexpr std::array<ParameterRule, 1> rulesOfTruncatedNormal{{
+    {positions<0>, positions<1>, true, false},
+}};
+
+constexpr std::array<Distribution, 34> distributionsByNumber{{
     {"bits", 0, SampleKind::Word, {}, true, false, false},
     {"uniform", 1, SampleKind::Float, parametersOfUniform, true, true, false},
     {"normal", 2, SampleKind::Float, parametersOfNormal, true, false, false},
@@ -61,9 +185,33 @@ constexpr std::array<Distribution, 10> distributionsByNumber{{
     {"beta", 7, SampleKind::Float, parametersOfBeta, false, false, true},
     {"poisson", 8, SampleKind::Count, parametersOfPoisson, false, false, true},
     {"binomial", 9, SampleKind::Count, parametersOfBinomial, false, false, true},
+    {"lognormal", 10, SampleKind::Float, parametersOfLognormal, false, false, false},
+    {"gumbel", 11, SampleKind::Float, parametersOfGumbel, false, false, false},
+    {"laplace", 12, SampleKind::Float, parametersOfLaplace, false, false, false},
+    {"logistic", 13, SampleKind::Float, parametersOfLogistic, false, false, false},
+    {"pareto", 14, SampleKind::Float, parametersOfPareto, false, false, false},
+    {"power", 15, SampleKind::Float, parametersOfPower, false, false, false},
+    {"rayleigh", 16, SampleKind::Float, parametersOfRayleigh, false, false, false},
+    {"weibull", 17, SampleKind::Float, parametersOfWeibull, false, false, false},
+    {"triangular", 18, SampleKind::Float, parametersOfTriangular, false, false, false},
+    {"standard_cauchy", 19, SampleKind::Float, {}, true, false, false},
+    {"standard_t", 20, SampleKind::Float, parametersOfStandardT, false, false, true},
+    {"vonmises", 21, SampleKind::Float, parametersOfVonmises, false, false, true},
+    {"wald", 22, SampleKind::Float, parametersOfWald, false, false, true},
+    {"loggamma", 23, SampleKind::Float, parametersOfLoggamma, false, false, true},
+    {"chisquare", 24, SampleKind::Float, parametersOfChisquare, false, false, true},
+    {"noncentral_chisquare", 25, SampleKind::Float, parametersOfNoncentralChisquare, false, false, true},
+    {"f", 26, SampleKind::Float, parametersOfF, false, false, true},
+    {"noncentral_f", 27, SampleKind::Float, parametersOfNoncentralF, false, false, true},
+    {"geometric", 28, SampleKind::Count, parametersOfGeometric, false, false, false},
+    {"logseries", 29, SampleKind::Count, parametersOfLogseries, false, false, true},
+    {"negative_binomial", 30, SampleKind::Count, parametersOfNegativeBinomial, false, false, true},
+    {"zipf", 31, SampleKind::Count, parametersOfZipf, false, false, true},
+    {"hypergeometric", 32, SampleKind::Count, parametersOfHypergeometric, false, false, true},
+    {"truncated_normal", 33, SampleKind::Float, parametersOfTruncatedNormal, false, false, false},
 }};
 
-constexpr std::array<std::span<const ParameterRule>, 10> rulesByNumber{{
+constexpr std::array<std::span<const ParameterRule>, 34> rulesByNumber{{
     {},
     rulesOfUniform,
     {},
@@ -74,4 +222,28 @@ constexpr std::array<std::span<const ParameterRule>, 10> rulesByNumber{{
     {},
     {},
     {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    rulesOfTriangular,
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    {},
+    rulesOfHypergeometric,
+    rulesOfTruncatedNormal,
 }};

@@ -108,7 +108,7 @@ public:
     }
     if (distribution.kind == SampleKind::Word)
       dispatch(out.dtype(), [&]<typename T>(T) {
-        if constexpr (std::is_integral_v<T> && sizeof(T) >= 4)
+        if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>)
           convertRange<T>(endpoint);
       });
   }
@@ -135,7 +135,9 @@ private:
     };
     if (distribution.kind == SampleKind::Float)
       need(isFloat(dtype), "f32 or f64");
-    if (distribution.kind == SampleKind::Word)
+    if (distribution.kind == SampleKind::Word && distribution.isInterval)
+      need(!isFloat(dtype) && dtype != DType::Bool, "integers");
+    else if (distribution.kind == SampleKind::Word)
       need(!isFloat(dtype) && sizeOf(dtype) >= 4, "i32, u32, i64 or u64");
     if (distribution.kind == SampleKind::Count)
       need(dtype == DType::I64, "i64");
@@ -149,13 +151,34 @@ private:
       refuse<ValueError>("`out` is read-only");
   }
 
+  Argument toWholeNumbers(size_t i) const {
+    std::vector<double> values =
+        valuesOf<double>(convertTo<double>(parameters[i]));
+    std::vector<int64_t> whole;
+    for (double value : values) {
+      if (value != std::trunc(value))
+        refuse<TypeError>(nameOf(i), " must be an integer, not ", show(value),
+                          where(whole.size(), values.size()));
+      if (value < -0x1p63 || value >= 0x1p63)
+        refuse<ValueError>(nameOf(i), " (", show(value),
+                           ") is out of range for i64",
+                           where(whole.size(), values.size()));
+      whole.push_back(static_cast<int64_t>(value));
+    }
+    return withValues(parameters[i], std::move(whole));
+  }
+
   DType convert(size_t i) {
     DType given = typeOf(parameters[i]);
     DType needed = typeOfParameter(distribution, i, out.dtype(), given);
-    if (given == DType::Bool || (isFloat(given) && !isFloat(needed)))
+    if (given == DType::Bool)
       refuse<TypeError>(nameOf(i), " must be ",
                         isFloat(needed) ? "a number" : "an integer", ", not ",
                         toString(given));
+    if (isFloat(given) && !isFloat(needed)) {
+      parameters[i] = toWholeNumbers(i);
+      given = DType::I64;
+    }
     // The ends of a range are converted once they are known to be right.
     if (given == needed || distribution.kind == SampleKind::Word)
       return needed;

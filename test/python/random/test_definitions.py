@@ -14,23 +14,32 @@ from kybos._distributions import DRAWS
 
 ROOT = Path(__file__).parents[3]
 
-# As the first release has them, for a Generator and for an Rng.
+# For a Generator and for an Rng. They take all that the first release's took.
 OPTIONS = "size=None, *, dtype=None, out=None"
 SIGNATURES = {
-    "bits": ("size=None, dtype=None, out=None", f"*, dtype={np.uint32}"),
-    "random": ("size=None, dtype=None, out=None", "*, dtype=None"),
-    "uniform": (f"low=0.0, high=1.0, {OPTIONS}", "low=0.0, high=1.0, *, dtype=None"),
-    "normal": (f"loc=0.0, scale=1.0, {OPTIONS}", "loc=0.0, scale=1.0, *, dtype=None"),
-    "exponential": (f"scale=1.0, {OPTIONS}", "scale=1.0, *, dtype=None"),
+    "bits": ("size=None, dtype=None, out=None", f"size=None, dtype={np.uint32}"),
+    "random": ("size=None, dtype=None, out=None", "size=None, dtype=None"),
+    "uniform": (
+        f"low=0.0, high=1.0, {OPTIONS}",
+        "low=0.0, high=1.0, size=None, *, dtype=None",
+    ),
+    "normal": (
+        f"loc=0.0, scale=1.0, {OPTIONS}",
+        "loc=0.0, scale=1.0, size=None, *, dtype=None",
+    ),
+    "exponential": (f"scale=1.0, {OPTIONS}", "scale=1.0, size=None, *, dtype=None"),
     "integers": (
         "low, high=None, size=None, dtype=None, endpoint=False, *, out=None",
-        f"low, high=None, *, dtype={np.int64}",
+        f"low, high=None, size=None, dtype={np.int64}, endpoint=False",
     ),
-    "bernoulli": (f"p=0.5, {OPTIONS}", "p=0.5"),
-    "gamma": (f"shape, scale=1.0, {OPTIONS}", "shape, scale=1.0, *, dtype=None"),
-    "beta": (f"a, b, {OPTIONS}", "a, b, *, dtype=None"),
-    "poisson": (f"lam=1.0, {OPTIONS}", "lam=1.0"),
-    "binomial": (f"n, p, {OPTIONS}", "n, p"),
+    "bernoulli": (f"p=0.5, {OPTIONS}", "p=0.5, size=None"),
+    "gamma": (
+        f"shape, scale=1.0, {OPTIONS}",
+        "shape, scale=1.0, size=None, *, dtype=None",
+    ),
+    "beta": (f"a, b, {OPTIONS}", "a, b, size=None, *, dtype=None"),
+    "poisson": (f"lam=1.0, {OPTIONS}", "lam=1.0, size=None"),
+    "binomial": (f"n, p, {OPTIONS}", "n, p, size=None"),
 }
 
 
@@ -136,13 +145,13 @@ def define(tmp_path, monkeypatch):
     tools, headers = subprocess.check_output(
         ["llvm-config-22", "--bindir", "--includedir"], text=True
     ).split()
-    following = len({draw.op for draw in DRAWS.values()})
+    following = len({draw.distribution for draw in DRAWS.values()})
 
     def define(fields, samples="FloatSamples", number=following):
         (tmp_path / "More.td").write_text(f"""
             include "kybos/Dialect/Distributions.td"
             def Small : Domain<"[0, 1e9)", "below 10^9 and not negative">;
-            def NewOp : Kybos_DrawOp<"made_up", {number}, {samples}, FromWord> {{
+            def NewOp : Kybos_Distribution<"made_up", {number}, {samples}, FromWord> {{
               let draws = "something";
               let formula = "`v`";
               {fields}
@@ -170,7 +179,7 @@ def test_a_new_entry_gives_methods_rules_and_text(define):
     module = {}
     exec(methods.classes(entries) + methods.front_end_table(entries), module)
     assert spelled(module["Generator"].made_up) == f"ngood, nbad, nsample, {OPTIONS}"
-    assert spelled(module["Rng"].made_up) == "ngood, nbad, nsample"
+    assert spelled(module["Rng"].made_up) == "ngood, nbad, nsample, size=None"
     assert module["DRAWS"]["made_up"].parameters[2] == ("nsample", None, ("i64",))
     assert "{positions<2>, positions<0, 1>, false, false}" in cpp.runtime_table(entries)
     assert "{sampleMadeUp, Family::Word32," in cpp.sampler_table(entries)

@@ -1,4 +1,4 @@
-"""Every distribution against SciPy's, as a fill and as a draw in a kernel.
+"""The distributions of docs/streams.md against SciPy's, as fills and as draws.
 
 Each case also names parameters that are slightly wrong. The same samples must
 fail against those, which shows how small a fault the test would see.
@@ -14,11 +14,10 @@ from scipy import special, stats
 
 import kybos as kb
 from kybos._distributions import DRAWS
+from model.fit import LEVELS, p_value
 
 CHUNK = 2**21
 CHUNKS = 16 if os.environ.get("KYBOS_FULL_TESTS") == "1" else 1
-TAILS = np.array([2e-5, 1e-4, 1e-3, 4e-3])
-LEVELS = np.concatenate([TAILS, np.arange(1, 64) / 64, 1 - TAILS[::-1]])
 
 REFERENCES = {
     "uniform": lambda low, high: stats.uniform(low, high - low),
@@ -180,23 +179,11 @@ def cumulative(name, parameters, edges):
     return REFERENCES[name](*parameters).cdf(points)
 
 
-def p_value(at_most, total, chances):
-    """A chi-square test sees a local fault, and the running sums a broad one."""
-    is_inner = (chances > 0) & (chances < 1 - 1e-12)
-    if np.any(at_most[~is_inner] != np.round(chances[~is_inner]) * total):
-        return 0.0
-    at_most, chances = at_most[is_inner], chances[is_inner]
-    counts = np.diff(at_most, prepend=0, append=total)
-    expected = np.diff(chances, prepend=0, append=1) * total
-    local = stats.chisquare(counts, expected).pvalue
-    scores = (at_most - total * chances) / np.sqrt(total * chances * (1 - chances))
-    broad = 2 * stats.norm.sf(np.abs(scores).max()) * len(scores)
-    return min(local, broad)
-
-
 def test_every_distribution_has_a_case():
     """Words have oracles of their own, and a standard form has no parameters."""
-    with_parameters = {name for name, draw in DRAWS.items() if draw.parameters}
+    with_parameters = {
+        draw.distribution for draw in DRAWS.values() if draw.has_op and draw.parameters
+    }
     assert {case.values[0] for case in CASES} == with_parameters
 
 

@@ -1,0 +1,31 @@
+// Gamma variates, for the distributions that are made from them.
+
+#ifndef KYBOS_LIBRARY_SAMPLERS_GAMMA_H
+#define KYBOS_LIBRARY_SAMPLERS_GAMMA_H
+
+#include "Sampling.h"
+
+namespace kybos::ir {
+
+/// The parts of a substream, each of 2^32 groups of words. A sample has a
+/// gamma variate in each of the first two at most.
+enum class Part : uint8_t { First, Second, Boosts, Noncentrality };
+
+/// Four words as wide as `like`.
+Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like);
+
+/// A standard gamma variate, of `shape + 1` if the shape is below 1.
+Expr drawUnboosted(Expr shape, StreamExpr stream, Part part);
+
+/// An exponential. Over a shape below 1, it is what to take from the logarithm
+/// of the part's unboosted variate.
+Expr drawBoost(StreamExpr stream, Part part, Expr like);
+
+/// The first part's boost less the second's, for the shapes `a` and `b`.
+Expr drawBoostGap(Expr a, Expr b, StreamExpr stream);
+
+Expr drawGamma(Expr shape, Expr scale, StreamExpr stream, Part part);
+
+} // namespace kybos::ir
+
+#endif // KYBOS_LIBRARY_SAMPLERS_GAMMA_H

@@ -1,0 +1,220 @@
+"""The draws that take or give whole arrays, which `Generator` and `Rng` inherit.
+
+These bases share their names, so that Python's errors say `Generator.dirichlet()`.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from kybos import _choice, _multivariate, _native
+from kybos._choice import Size
+from kybos._native import Array, Device, Queue
+from kybos._types import only_in_kernels
+
+VALIDITY_CHECKS = ("warn", "raise", "ignore")
+FACTORIZATIONS = ("svd", "eigh", "cholesky")
+URN_METHODS = ("marginals", "count")
+
+
+def _row_fills() -> Any:
+    # It imports the front end, which takes longer than all the rest.
+    from kybos import _row_fills
+
+    return _row_fills
+
+
+def check_choice(method: str, name: str, given: Any, known: tuple[str, ...]) -> None:
+    if not isinstance(given, str) or given not in known:
+        listed = " or ".join(map(repr, known))
+        raise ValueError(f"{method}: `{name}` must be {listed}, not {given!r}")
+
+
+class Generator(_native.GeneratorBase):
+    _placement: Device | Queue | None
+    _float_type: Callable[..., type | None]
+    """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
+
+    def bytes(self, length: SupportsIndex) -> bytes:
+        """Random bytes: those of 32-bit `bits`, the low one of each word first."""
+        length = operator.index(length)
+        if length < 0:
+            raise ValueError(f"bytes: `length` must be zero or more, not {length}")
+        count, queue = -(-length // 4), _native.host_queue()
+        words = _native.draw(self, "bits", (), count, None, None, queue)
+        return np.asarray(words, "<u4").view(np.uint8)[:length].tobytes()
+
+    def multivariate_normal(
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size | None = None,
+        check_valid: str = "warn",
+        tol: float = 1e-8,
+        *,
+        method: str = "svd",
+        dtype: DTypeLike | None = None,
+    ) -> Array:
+        """Correlated normals, in an `Array` of the shape `(*size, len(mean))`.
+
+        `cov` must be symmetric and positive semidefinite, to a relative `tol`.
+        `check_valid` and `method` are NumPy's, and change nothing. Each element of
+        the result advances the position by 1.
+        """
+        check_choice("multivariate_normal", "check_valid", check_valid, VALIDITY_CHECKS)
+        check_choice("multivariate_normal", "method", method, FACTORIZATIONS)
+        if dtype is None:
+            dtype = self._float_type(None, mean, cov)
+        return _multivariate.multivariate_normal(
+            self, mean, cov, size, tol, dtype, self._placement
+        )
+
+    def dirichlet(
+        self,
+        alpha: ArrayLike,
+        size: Size | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+    ) -> Array:
+        """Shares that sum to 1, in an `Array` whose last axis is that of `alpha`."""
+        if dtype is None:
+            dtype = self._float_type(None, alpha)
+        return _row_fills().dirichlet(self, alpha, size, dtype, self._placement)
+
+    def multinomial(
+        self, n: ArrayLike, pvals: ArrayLike, size: Size | None = None
+    ) -> Array:
+        """The counts of `n` trials in classes, whose chances are on the last axis.
+
+        The last class takes the chance that the others leave.
+        """
+        return _row_fills().multinomial(self, n, pvals, size, self._placement)
+
+    def multivariate_hypergeometric(
+        self,
+        colors: ArrayLike,
+        nsample: ArrayLike,
+        size: Size | None = None,
+        method: str = "marginals",
+    ) -> Array:
+        """The counts of each colour among `nsample` balls taken from an urn.
+
+        `method` is NumPy's, and changes nothing.
+        """
+        check_choice("multivariate_hypergeometric", "method", method, URN_METHODS)
+        return _row_fills().multivariate_hypergeometric(
+            self, colors, nsample, size, self._placement
+        )
+
+    def categorical(self, logits: ArrayLike, size: Size | None = None) -> Any:
+        """Indices into the last axis of `logits`, with the chances of its softmax.
+
+        The other axes broadcast to `size`. One row and no `size` give a Python int.
+        """
+        return _row_fills().categorical(self, logits, size, self._placement)
+
+    def permuted(
+        self, x: Any, *, axis: SupportsIndex | None = None, out: Any = None
+    ) -> Any:
+        """A copy of `x` in which each lane along `axis` has an order of its own.
+
+        Without `axis`, all the elements are shuffled. `out` may be `x`. An `Array`
+        gives an `Array`, and all else a NumPy array.
+        """
+        return _row_fills().permuted(self, x, axis, out)
+
+    def permutation(self, x: Any, axis: SupportsIndex = 0) -> Any:
+        """A shuffled `range(x)`, or a copy of `x` that is shuffled along `axis`.
+
+        An integer or an `Array` gives an `Array`, and all else a NumPy array.
+        """
+        return _choice.permutation(self, x, axis, self._placement)
+
+    def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
+        """Puts an array or a list in the order that `permutation` would give."""
+        _choice.shuffle(self, x, axis)
+
+    def choice(
+        self,
+        a: Any,
+        size: Size | None = None,
+        replace: bool = True,
+        p: ArrayLike | None = None,
+        axis: SupportsIndex = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        """Elements of `a` along `axis`, or of `range(a)`, with the chances `p`.
+
+        An integer or an `Array` gives an `Array`, and all else a NumPy array.
+        `shuffle` is NumPy's and changes nothing, as a random order costs no more.
+        """
+        return _choice.choice(self, a, size, bool(replace), p, axis, self._placement)
+
+
+class Rng:
+    def dirichlet(
+        self, alpha: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
+    ) -> Any:
+        """Draws a local array of shares that sum to 1."""
+        only_in_kernels("Rng.dirichlet")
+
+    def multinomial(self, n: Any, pvals: Any, size: Size | None = None) -> Any:
+        """Draws a local array of the counts of `n` trials in each class."""
+        only_in_kernels("Rng.multinomial")
+
+    def multivariate_hypergeometric(
+        self,
+        colors: Any,
+        nsample: Any,
+        size: Size | None = None,
+        method: str = "marginals",
+    ) -> Any:
+        """Draws a local array of the counts of each colour among `nsample` balls."""
+        only_in_kernels("Rng.multivariate_hypergeometric")
+
+    def multivariate_normal(
+        self,
+        mean: Any,
+        cov: Any,
+        size: Size | None = None,
+        check_valid: str = "warn",
+        tol: Any = 1e-8,
+        *,
+        method: str = "svd",
+        dtype: DTypeLike | None = None,
+    ) -> Any:
+        """Draws a local array of correlated normals. Each call factors `cov`."""
+        only_in_kernels("Rng.multivariate_normal")
+
+    def categorical(self, logits: Any, size: Size | None = None) -> Any:
+        """Draws an index into the last axis of `logits`, by its softmax."""
+        only_in_kernels("Rng.categorical")
+
+    def choice(
+        self,
+        a: Any,
+        size: Size | None = None,
+        replace: bool = True,
+        p: Any = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        """Draws elements of `a` along `axis`, or of `range(a)`, with the chances `p`."""
+        only_in_kernels("Rng.choice")
+
+    def permutation(self, x: Any, axis: int = 0) -> Any:
+        """A shuffled `range(x)`, or a local copy of `x` that is shuffled along `axis`."""
+        only_in_kernels("Rng.permutation")
+
+    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
+        """A local copy of `x` in which each lane along `axis` has an order of its own."""
+        only_in_kernels("Rng.permuted")
+
+    def shuffle(self, x: Any, axis: int = 0) -> None:
+        """Puts an array in the order that `permutation` would give."""
+        only_in_kernels("Rng.shuffle")
