@@ -128,11 +128,6 @@ def _find_member(
     return next(filter(None, found), None)
 
 
-def loaded_method(owner: Value, name: str) -> Implementation | None:
-    """As `find_method`, among the modules that have been imported."""
-    return _find_member(_methods, owner, name)
-
-
 def find_method(owner: Value, name: str) -> Implementation | None:
     return _search(lambda: _find_member(_methods, owner, name))
 

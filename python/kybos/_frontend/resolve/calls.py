@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import importlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kybos._distributions import DRAWS
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import draws, functions, registry
+from kybos._frontend.library import functions, registry
 from kybos._frontend.resolve import hints, records
 from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.resolve.frame import Frame
@@ -153,25 +153,12 @@ def function_of(frame: Frame, value: Value, spelling: str) -> Callee:
     raise Refusal(f"{describe(value)} cannot be called")
 
 
-def _draw(frame: Frame, stream: Stream, method: str) -> Callee:
-    def call(bound: inspect.BoundArguments) -> Value:
-        current = frame.variables.current(stream)
-        if method == "fold_in":
-            return draws.fold_in(frame.code, current, *bound.arguments.values())
-        sample, following = draws.draw(
-            frame.code, current, method, bound.arguments, frame.program.default_float
-        )
-        frame.variables.advance(stream, following)
-        return sample
-
-    return Callee(draws.signature_of(method), call)
-
-
 def _of_stream(frame: Frame, stream: Stream, name: str) -> Callee:
-    is_draw = name in DRAWS or name == "fold_in"
-    found = (registry.loaded_method if is_draw else registry.find_method)(stream, name)
-    if found is None:
-        return _draw(frame, stream, name)
+    # It registers the draws, so finding one does not import the rest of the library.
+    importlib.import_module("kybos._frontend.library.draws")
+    if (found := registry.find_method(stream, name)) is None:
+        known = ", ".join(registry.members_of(stream))
+        raise Refusal(f"a kb.Rng has no `{name}`; it has {known}")
     callee = implemented_by(frame, found)
     if stream.variable:
         return _bound_to(callee, stream)

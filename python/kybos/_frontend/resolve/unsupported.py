@@ -43,7 +43,6 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Match: ("`match`", "write `if` and `elif`"),
 }
 _BUILTINS = {
-    "sorted": _LOOP,
     **{
         name: f"it works only as `for ... in {name}(...)`, or in `list(...)`"
         for name in ("range", "enumerate", "zip", "reversed")
