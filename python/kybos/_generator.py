@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Literal, Self, SupportsIndex
 
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
-from kybos import _choice, _draws, _multivariate, _native, _seeds
-from kybos._choice import Size
-from kybos._native import Array, Device, GeneratorState, Queue
+from kybos import _draws, _native, _seeds
+from kybos._native import Device, GeneratorState, Queue
 from kybos._types import as_default_float, f32, f64
 
 
@@ -66,53 +65,6 @@ class Generator(_draws.Generator):
         # By name, as a tensor's dtype is not NumPy's.
         names = (str(getattr(x, "dtype", "")) for x in parameters)
         return None if any(name.endswith("float32") for name in names) else f64
-
-    def multivariate_normal(
-        self,
-        mean: ArrayLike,
-        cov: ArrayLike,
-        size: Size | None = None,
-        *,
-        tol: float = 1e-8,
-        dtype: DTypeLike | None = None,
-    ) -> Array:
-        """Correlated normals, in an `Array` of the shape `(*size, len(mean))`.
-
-        `cov` must be symmetric and positive semidefinite, to a relative `tol`.
-        Each element of the result advances the position by 1.
-        """
-        if dtype is None:
-            dtype = self._float_type(None, mean, cov)
-        return _multivariate.multivariate_normal(
-            self, mean, cov, size, tol, dtype, self._placement
-        )
-
-    def permutation(self, x: Any, axis: SupportsIndex = 0) -> Any:
-        """A shuffled `range(x)`, or a copy of `x` that is shuffled along `axis`.
-
-        An integer or an `Array` gives an `Array`, and all else a NumPy array.
-        """
-        return _choice.permutation(self, x, axis, self._placement)
-
-    def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
-        """Puts an array or a list in the order that `permutation` would give."""
-        _choice.shuffle(self, x, axis)
-
-    def choice(
-        self,
-        a: Any,
-        size: Size | None = None,
-        replace: bool = True,
-        p: ArrayLike | None = None,
-        axis: SupportsIndex = 0,
-        shuffle: bool = True,
-    ) -> Any:
-        """Elements of `a` along `axis`, or of `range(a)`, with the chances `p`.
-
-        An integer or an `Array` gives an `Array`, and all else a NumPy array.
-        `shuffle` is NumPy's and changes nothing, as a random order costs no more.
-        """
-        return _choice.choice(self, a, size, bool(replace), p, axis, self._placement)
 
     def clone(self) -> Self:
         """A generator that will draw what this one would."""
