@@ -2,8 +2,10 @@
 
 import hashlib
 import math
+import os
 import pickle
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,8 @@ import pytest
 import kybos as kb
 from test_tallies import scatter
 
-STORED = Path(__file__).parents[1] / "compatibility/2"
+ROOT = Path(__file__).parents[2]
+STORED = ROOT / "test/compatibility/2"
 
 
 def sealed(magic, body):
@@ -59,3 +62,34 @@ def test_damaged_and_newer_bytes_are_refused(value):
     ]:
         with pytest.raises(ValueError, match=message):
             type(value).__new__(type(value)).__setstate__(changed)
+
+
+def check_stored_code(device, **environment):
+    """Items 0 to 3 add their squares by parity, and the odd ones append and print."""
+    printed = subprocess.check_output(
+        [
+            ROOT / "build/bin/kybos",
+            "run",
+            STORED / "collectors.kyb",
+            "--device",
+            device,
+        ],
+        env=os.environ | environment,
+        text=True,
+    )
+    assert printed.splitlines() == [
+        "01 gives 1.0",
+        "03 gives 9.0",
+        "[4, 10] [1, 2.5] [1, 2.5]",
+        "[1, 3] [1, 9]",
+    ]
+
+
+def test_stored_code_writes_its_journals_on_the_cpu_and_the_cuda_double():
+    check_stored_code("native")
+    double = ROOT / "build/test/cuda/libcuda-double.so"
+    check_stored_code("cuda", KYBOS_CUDA_LIBRARY=str(double))
+
+
+def test_stored_code_writes_its_journals_on_other_devices(other_device):
+    check_stored_code(other_device.filter_string)

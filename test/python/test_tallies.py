@@ -307,3 +307,22 @@ def test_a_plot_shows_the_means():
     assert [bar[:, 1].tolist() for bar in bars] == [[0, 2], [1, 3]]
     with pytest.raises(ValueError, match="one axis or two"):
         kb.Tally((1, 1, 1)).plot()
+
+
+def test_items_that_run_again_alone_count_once(device):
+    """Each fits in lavapipe's limit on iterations, and two neighbours do not."""
+
+    @kb.kernel
+    def by_turns(i: kb.Index, steps: int, bins: kb.Tally):
+        for _ in range(steps if i == 300 else 1):
+            bins[0] += 1
+        for _ in range(steps if i == 301 else 1):
+            bins[1] += 1e30
+
+    bins = kb.Tally(2)
+    by_turns.launch(1000, 40000, bins, device=device)
+    assert bins.total.tolist() == [40999, 40999 * 1e30]
+    if "llvmpipe" in device.name:
+        with pytest.raises(RuntimeError, match="loops too long .* item 300"):
+            by_turns.launch(1000, 70000, bins, device=device).wait()
+        assert bins.count == 1000
