@@ -161,3 +161,15 @@ TEST(ExactSum, OnlyA16BitTypeNeedsVersion2) {
   EXPECT_EQ(ExactSum::parse(bytes).toInteger(), -65529);
   EXPECT_EQ(bytes, readFile(KYBOS_SOURCE_DIR "/test/compatibility/2/i16.sum"));
 }
+
+TEST(ExactSum, AnEstimateHasANewVersionOnlyWithReplicates) {
+  constexpr size_t versionByte = 8;
+  EXPECT_EQ(Estimate().serialize()[versionByte], std::byte{1});
+  constexpr std::array values{1.5, -2.0, 4.0, 8.5, 3.0, 0.25};
+  Estimate estimate(DType::F64, 3);
+  estimate.addItems(0, values.data(), values.size());
+  std::vector<std::byte> stored =
+      readFile(KYBOS_SOURCE_DIR "/test/compatibility/2/replicates.estimate");
+  EXPECT_EQ(estimate.serialize(), stored);
+  EXPECT_EQ(Estimate::parse(stored), estimate);
+}
