@@ -12,6 +12,7 @@ add_library(KybosConformance STATIC
   Math.cpp
   Products.cpp
   Queues.cpp
+  Samples.cpp
   Sobol.cpp
   Special.cpp
   Suite.cpp

@@ -10,6 +10,7 @@ kybos_add_compiler_part(KybosTargetCPU
     PendingAdds.cpp
     SharedDigits.cpp
     Steps.cpp
+    StoredRows.cpp
     Uniformity.cpp
     VectorDivision.cpp
     VectorLoops.cpp

@@ -6,8 +6,10 @@ find_path(CURAND_INCLUDE_DIR curand_philox4x32_x.h
 
 kybos_add_unit_test(RuntimeTests
   SOURCES ArrayTest.cpp ArtifactTest.cpp CacheEntryTest.cpp CholeskyTest.cpp
-          ComputeLibraryTest.cpp DeviceTest.cpp ExactSumTest.cpp
-          GeneratorTest.cpp KernelTest.cpp MatmulTest.cpp QueueTest.cpp ScopeTest.cpp
+          ComputeLibraryTest.cpp DeviceTest.cpp
+          EstimateTest.cpp ExactSumTest.cpp
+          GeneratorTest.cpp KernelTest.cpp MatmulTest.cpp QueueTest.cpp
+          SampleTest.cpp ScopeTest.cpp
   LIBRARIES KybosRuntime ${MPFR_LIBRARY} ${GMP_LIBRARY})
 target_precompile_headers(RuntimeTests PRIVATE <gmock/gmock.h>)
 # Optimising the tests would cost far more than it saves.
