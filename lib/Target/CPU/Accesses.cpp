@@ -18,7 +18,7 @@ static int64_t sizeOf(Value local) {
 
 /// The hardware's own prefetching pauses while a kernel computes its draws.
 static void prefetchAfter(const Lanes &lanes, Value address, Type element) {
-  constexpr size_t lineBytes = 64, distance = 512;
+  constexpr size_t lineBytes = 64, distance = 2048;
   size_t bytes = lanes.width * element.getIntOrFloatBitWidth() / 8;
   for (size_t line = 0; line < bytes; line += lineBytes)
     LLVM::Prefetch::create(lanes.builder,
