@@ -129,7 +129,8 @@ def _item(frame: Frame, target: ast.Subscript, method: str) -> tuple[Value, Valu
     if not isinstance(owner, Array) and not registry.find_method(owner, method):
         raise Refusal(
             f"{describe(owner)} cannot be changed; "
-            "use an array parameter, or a local array such as `np.zeros(3)`"
+            "use a kb.Array or kb.Tally parameter, or a local array such as "
+            "`np.zeros(3)`"
         )
     return owner, evaluate(frame, target.slice)
 
