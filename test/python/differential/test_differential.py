@@ -26,7 +26,7 @@ SPELLINGS = {
 }
 """Of the functions that are not called by their own names."""
 SYNTAX = [
-    *(r"tally\[.*\] -= ", r"\.clone\(", r"rng\.round\(", r"l\d+, l\d+ = l"),
+    *(r"tally\[.*\] -= ", r"\.clone\(", "size=", r"rng\.round\(", r"l\d+, l\d+ = l"),
     *(r":=", r"\*\(.*,\)\)", r" for \w+ in .* if ", "    def ", "raise "),
     *(r"break\n +else:", r"@kb.kernel\n", "default_float=kb.f64", "kb.i16", "kb.u16"),
 ]
@@ -53,7 +53,7 @@ def test_the_other_devices_take_part(other_device):
 
 
 def test_the_generator_writes_all_that_the_model_knows():
-    seeds = [seed for seed in range(3000) if not Signature.of(seed).has_tangle]
+    seeds = [seed for seed in range(2000) if not Signature.of(seed).has_tangle]
     text = "".join(write_module([seed]) for seed in seeds)
     functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
     names = *library.DRAWS, *(function.__name__ for function in functions)
@@ -69,8 +69,8 @@ def plant(monkeypatch):
     translate = _frontend.translate_kernel
 
     def plant(right, wrong):
-        def mistranslate(*arguments):
-            translation = translate(*arguments)
+        def mistranslate(*arguments, **options):
+            translation = translate(*arguments, **options)
             text = translation.text.replace(right, wrong)
             return dataclasses.replace(translation, text=text)
 

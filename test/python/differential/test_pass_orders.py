@@ -48,8 +48,8 @@ def faults_after(monkeypatch):
     def faults_after(seed, rewrite):
         rewritten = []
 
-        def translate_and_rewrite(*arguments):
-            translation = translate(*arguments)
+        def translate_and_rewrite(*arguments, **options):
+            translation = translate(*arguments, **options)
             rewritten.append(rewrite(translation.text))
             return dataclasses.replace(translation, text=rewritten[-1])
 

@@ -6,6 +6,8 @@ A name that begins with `l` may be written through. All others here are only rea
 import math
 
 from differential.generator import numpy_functions
+from differential.generator.draws import draw
+from differential.generator.operands import indented
 from differential.model.arithmetic import BOOL, FLOATS, INTEGERS, NAMES, f64, i64
 
 SHAPES = (
@@ -117,6 +119,8 @@ def _made(w, T, shape):
     size, dtype = _size(w, shape), w.either("", "dtype=") + NAMES[T]
     if T is f64 and w.chance(0.3):
         return f"np.{w.either('zeros', 'ones', 'empty')}({size})"
+    if w.streams and math.prod(shape) < 10 and w.spend("draws", 0.5):
+        return draw(w, T, 0, size)
     count = math.prod(shape)
     counted = f"np.arange({w.either(count, f'-2, {count - 2}')})"
     counted += f".reshape({shape})" * (len(shape) > 1) + f".astype({NAMES[T]})"
@@ -237,11 +241,32 @@ def _declaration(w):
     return [f"{name} = {value}", w.gather(w.element(name, 0), T)]
 
 
+def _rebinding(w, name):
+    """The variable holds different arrays on different paths."""
+    T, shape, twin = w.arrays[name][0], w.shapes[name], w.fresh("l")
+    with w.scope(has_fixed_shapes=True):
+        first = w.either(name, *[lambda: new(w, T, shape, 0)] * 4)
+    _declared(w, twin, T, shape)
+    w.fixed.append(twin)
+    with w.scope(has_fixed_shapes=True):
+        change = w.either(
+            f"{name}, {twin} = {twin}, {name}",
+            f"{name} = {twin}",
+            *[lambda: f"{name} = {array(w, T, shape, 1)}"] * 2,
+        )
+    body = [change, *[w.update(w.element(name, 0), T)] * w.chance(0.5)]
+    head = w.either(f"if {w.varying()}:", "for _ in range(i & 3):")
+    seen = [w.gather(w.element(x, 0), T) for x in (name, twin)]
+    return [f"{twin} = {first}", head, *indented(body), *seen]
+
+
 def statement(w):
     names = [name for name in w.shapes if name[0] == "l"]
     if not names or w.chance(0.2):
         return _declaration(w)
     name = w.r.choice(names)
+    if name in w.own and name in w.fixed and w.chance(0.5):
+        return _rebinding(w, name)
     T, whole = w.arrays[name][0], w.shapes[name]
     part = tuple(w.r.randint(2, size) for size in whole[w.r.randrange(len(whole)) :])
     target = view(w, T, part, True)
@@ -252,24 +277,6 @@ def statement(w):
         other = w.fresh("l")
         _declared(w, other, T, part)
         return f"{other} = {target}"
-
-    def rebind():
-        twins = [
-            x
-            for x in w.fixed
-            if x in w.own and (w.arrays[x][0], w.shapes[x]) == (T, whole)
-        ]
-        if twins[1:] and w.chance(0.5):
-            return "{0}, {1} = {1}, {0}".format(*w.r.sample(twins, 2))
-        with w.scope(has_fixed_shapes=True):
-            found = w.chance(0.3) and view(w, T, whole, True)
-            return f"{name} = {found or new(w, T, whole, 1)}"
-
-    def twin():
-        other = w.fresh("l")
-        _declared(w, other, T, whole)
-        w.fixed += [other] * (name in w.fixed)
-        return f"{other} = {name}{w.either('', '.copy()', '.copy()')}"
 
     def unpack():
         numbers = [w.fresh("v") for _ in range(3)]
@@ -287,8 +294,6 @@ def statement(w):
         *[alias] * 2,
         lambda: f"{target}.fill({w.operand(T, 0)})",
         lambda: w.update(w.element(name, 0), T),
-        *[rebind] * 5 * (name in w.own and name in w.fixed),
-        twin,
         unpack,
         *[f"{target}.sort()"] * w.spend("functions", 0.3),
     )

@@ -181,7 +181,7 @@ class ExpressionWriter:
         """Of exactly the type `T`. With `varies`, seldom a constant."""
         if depth < 0:
             return self.name(T)
-        if self.streams and a.BITS[T] > 16 and self.spend("draws", 0.06):
+        if self.streams and self.spend("draws", 0.06):
             return draw(self, T, depth - 1)
         helpers = [helper for helper in self.helpers if helper.result is T]
         if helpers and self.spend("calls", 0.3):
