@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from kybos import _native
 from kybos._native import Device, Queue
@@ -90,7 +90,7 @@ class Bank(_Base[Entry]):
 
     def __init__(
         self,
-        type: type[Entry] | DTypeLike,
+        type: type[Entry] | np.dtype[Any] | str,
         *,
         device: str | Device | Queue | None = None,
     ) -> None:
