@@ -144,6 +144,12 @@ const Table &integerInstructions() {
       {"popc", lanewise([](In in, Bits a) {
          return std::popcount(in.type.extend(a));
        })},
+      {"brev", lanewise([](In in, Bits a) {
+         Bits reversed = 0;
+         for (unsigned bit = 0; bit < in.type.width; ++bit)
+           reversed = reversed << 1 | (a >> bit & 1);
+         return reversed;
+       })},
       {"clz", lanewise([](In in, Bits a) {
          return in.type.width - std::bit_width(in.type.extend(a));
        })},
