@@ -71,6 +71,7 @@ def test_every_distribution(name, tmp_path):
     valid = {
         "triangular": "0, 1, 2",
         "uniform": "0, 1",
+        "truncated_normal": "0, 1",
         "integers": "9",
         "zipf": "2",
         "hypergeometric": "5, 6, 4",
@@ -148,7 +149,7 @@ def test_records():
 def test_small_arrays():
     @kb.kernel
     def correlated(rng: kb.Rng, factor: kb.Array[kb.f32, 2]):
-        z = factor @ np.array([rng.normal() for _ in range(len(factor))])
+        z = factor @ rng.normal(size=len(factor))
         tail = z[1:]
         tail *= 0.1
         prices = np.exp(z) + np.array([1, 2, 3])
@@ -229,3 +230,30 @@ def test_it_says_so_when_the_result_differs():
         sample.debug(2)
     with pytest.raises(TypeError, match=r"no kb\.Rng"):
         sample.rng(0)
+
+
+def test_draws_of_arrays_and_special_functions():
+    @kb.kernel(default_float=kb.f64)
+    def library(rng: kb.Rng, times: kb.Array[float]):
+        order = np.arange(5)
+        rng.shuffle(order)
+        path = rng.brownian(times)
+        halves = [kb.f32(kb.bf16(x)) for x in path]
+        first = kb.special.ndtr(path[0]) + math.lgamma(2 + rng.choice(times))
+        return order, path, first, max(halves), rng.dirichlet((1.0, 2.0))
+
+    check(library, np.array([0.5, 1, 2]), items=[3])
+
+
+def test_a_method_with_a_local_array_of_records():
+    class Model:
+        scale = kb.f32(0.3)
+
+        @kb.kernel
+        def farthest(self, rng: kb.Rng):
+            points = np.zeros(3, Vector)
+            for j in range(3):
+                points[j] = self.scale * Vector(rng.normal(), 0.1)
+            return points[np.argmax(points.x)].length
+
+    check(Model().farthest, items=[3])
