@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from kybos import _native
 from kybos._samples import forms
-from kybos._samples.histogram import Histogram, find_edges, needs_extremes
+from kybos._samples.histogram import Histogram as Histogram
+from kybos._samples.histogram import find_edges, needs_extremes
 from kybos._samples.origin import Origin
 
 if TYPE_CHECKING:
@@ -168,7 +169,7 @@ class Sample:
             return self._flat.find_nonfinite(watch)
 
     def quantile(self, q: ArrayLike) -> Any:
-        """`np.quantile(values, q, axis=0, method="inverted_cdf")`, for one q or many."""
+        """`np.quantile(values, q, axis=0, method="inverted_cdf")`, to the bit."""
         chances = np.asarray(q, dtype=float)
         with self._watch() as watch:
             values = self._flat.quantiles(watch, chances.ravel().tolist())
@@ -304,7 +305,8 @@ class Sample:
         if shapes != [()]:
             raise TypeError(f"a control is one number, but result {key!r} has several")
         if self._form is None:
-            return operator.index(key) % self._flat.results[0][1][0], float(mean)
+            length = self._flat.results[0][1][0]
+            return forms.index_in(length, key, "result"), float(mean)
         before = self._flat.results[: forms.find(self._form, key)[1]]
         return sum(math.prod(shape) for _, shape in before), float(mean)
 

@@ -33,6 +33,16 @@ def _on_host(argument: Any) -> Any:
     return array
 
 
+def _translation(origin: Origin) -> Translation:
+    translation = origin.launchable._translated()
+    if isinstance(translation, Exception):
+        raise CompileError(
+            f"what `{origin.name}` captures has changed since the sample was made; "
+            "make the sample again"
+        )
+    return translation
+
+
 def _machine(origin: Origin, translation: Translation, item: int) -> Machine:
     default_float = translation.default_float.dtype.type
     return Machine(origin.kernel._precision, default_float, origin.flat.state, item)
@@ -41,18 +51,18 @@ def _machine(origin: Origin, translation: Translation, item: int) -> Machine:
 def stream_of(origin: Origin, item: int) -> Rng:
     if origin.flat.state is None:
         raise TypeError(f"kernel `{origin.name}` has no kb.Rng parameter")
-    return _machine(origin, origin.launchable._translated(), item).first_stream()
+    return _machine(origin, _translation(origin), item).first_stream()
 
 
 def _run(origin: Origin, item: int) -> Any:
-    translation = origin.launchable._translated()
+    translation = _translation(origin)
     machine = _machine(origin, translation, item)
     flat = map(_on_host, origin.flat.arguments)
     source = translation.solution.routine.source
     arguments = {}
     for name in source.signature.parameters:
         if name not in translation.annotations:
-            arguments[name] = origin.kernel._offered.__self__
+            arguments[name] = origin.kernel._receiver
         elif (meaning := translation.annotations[name]) is Index:
             arguments[name] = np.int64(item)
         elif meaning is Rng:

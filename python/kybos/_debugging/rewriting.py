@@ -98,9 +98,10 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if not any(isinstance(op, _LEFT_TO_PYTHON) for op in node.ops):
             site = site_of(CALL, node)
-            node.left, *node.comparators = (
-                _ask(node, "comparand", x, site) for x in (node.left, *node.comparators)
-            )
+            node.left = _ask(node, "comparand", node.left, site)
+            node.comparators = [
+                _ask(node, "comparand", x, site) for x in node.comparators
+            ]
         return node
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kybos import _native
-from kybos._launchable import Launchable, Prepared
+from kybos._launchable import Prepared
 from kybos._samples import forms
 
 
 class Origin:
     def __init__(
         self,
-        kernel: Launchable,
+        kernel: Any,
         items: Any,
         args: Sequence[Any],
         kwargs: Mapping[str, Any],

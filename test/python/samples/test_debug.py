@@ -96,7 +96,7 @@ def test_integers_and_everyday_python():
         for j, w in enumerate(weights):
             counts[j % 4] += kb.u8(200)
             if 0.1 < (score := noisy(w)) <= 0.7:
-                small += small
+                small += kb.i8(100 * score)
         limit: kb.f32 = 0.3
         total = sum(noisy(w) for w in weights if w > limit)
         whole, rest = divmod(-7, small | 1)
