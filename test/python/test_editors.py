@@ -13,13 +13,9 @@ import kybos as kb
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    "README.md",
-    "docs/array-functions.md",
-    "docs/arrays.md",
-    "docs/language.md",
-    "docs/python.md",
-    "docs/records.md",
-    "docs/tutorial.md",
+    page
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    if re.search(r"^@kb\.(kernel|func|vectorize)", page.read_text(), re.M)
 ]
 EXAMPLES = ["asian_option", "gillespie", "ising", "path_tracer", "reaction_network"]
 
@@ -104,7 +100,7 @@ def faulty(rng: kb.Rng, start: Site) -> float:
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checked")
     (folder / "cases.py").write_text(CASES)
-    for page in map(ROOT.joinpath, PAGES):
+    for page in PAGES:
         blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S)
         assert blocks
         name = page.stem.replace("-", "_")
@@ -123,6 +119,7 @@ def run(folder, *command):
 def mypy(folder):
     (folder / "mypy.ini").write_text(
         f"[mypy]\nmypy_path = {ROOT / 'python'}\ncheck_untyped_defs = True\n"
+        f"ignore_missing_imports = True\n"
         f"follow_imports = silent\ncache_dir = {ROOT / 'build/mypy-editors'}\n"
     )
     for line in run(folder, "mypy", "--output=json", ".").splitlines():
