@@ -90,6 +90,7 @@ SAME_AS_NUMPY = [
     "np.diff(v), np.diff(m, axis=0), np.diff(u), np.diff(b), np.diff(v, 2)",
     "np.linspace(v[1], v[0], 7), np.linspace(0, 1, 5, endpoint=False), np.linspace(2, 3, 1)",
     "np.concatenate((v, m[0], (1, 2))), np.concatenate([m, m], axis=1), np.append(v, 2)",
+    "np.roll(v, 2), np.roll(v, i[1]), np.roll(m, -5), np.roll(m, 1, axis=0)",
     "np.stack((v, v * 2), axis=1), np.flip(m), np.flip(m, 1), np.ndim(m), np.shape(m)[1]",
     "n = int(v[0]); m[:, :n].sum(), np.median(v[:n]), np.sort(v[n:])[1], np.quantile(v[:n], 0.75), m[1:n].argmax()",
 ]
@@ -105,6 +106,12 @@ def test_another_device_agrees(run, other_device):
     text = "np.sort(odd), m.argsort(0, stable=True), m @ m.T, np.interp(v, grid, v[:5])"
     for found, expected in zip(*run(text, device=other_device), strict=True):
         np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_factors_and_solutions(run):
+    text = "np.linalg.cholesky(m @ m.T), np.linalg.solve(m[::-1, 2::-1], u), np.linalg.solve(m[:, 1:], t[1])"
+    for found, expected in zip(*run(text), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-13, strict=True)
 
 
 def test_logaddexp(run):
@@ -181,6 +188,9 @@ def test_a_reduction_of_an_argument_compiles_once(load):
         ("none.min()", ValueError, "`min` needs an element"),
         ("np.median(none)", kb.CompileError, "`median` needs an element"),
         ("v @ m[0]", ValueError, "have 7 elements.* have 4"),
+        ("np.linalg.cholesky(m[:, :3])", ValueError, "not positive definite"),
+        ("np.linalg.solve(((1, 2), (2, 4)), v[:2])", ValueError, "singular"),
+        ("np.linalg.solve(m, u)", kb.CompileError, "square matrix"),
         ("np.cross(v, v)", ValueError, "3 elements, not 7"),
         ("np.interp(0, v, grid)", ValueError, "`xp` has 7 elements, and `fp` has 5"),
         ("np.quantile(v, v[0])", ValueError, "from 0 to 1"),

@@ -135,6 +135,24 @@ def _flip(code: Recorder, m: Value, axis: Value = NONE) -> Value:
     return lanes.cut(code, array, lanes.axis_of(array, axis), backwards)
 
 
+@func
+def _rolled(a: Any, shift: Any) -> Any:
+    result, n = np.empty_like(a), len(a)
+    first = -shift % max(n, 1)
+    for j in range(n):
+        result[j] = a[first + j - n]
+    return result
+
+
+@function(np.roll)
+def _roll(code: Recorder, a: Value, shift: Value, axis: Value = NONE) -> Value:
+    array, count = lanes.array_of(code, a), code.apply(int, as_number(shift))
+    result = lanes.over(code, array, axis, lambda lane: code.call(_rolled, lane, count))
+    if is_none(axis) and array.shape[1:]:
+        return code.apply(np.reshape, result, tuple(extents(code, array)))
+    return result
+
+
 @function(np.shape)
 def _shape(code: Recorder, a: Value) -> Value:
     return (

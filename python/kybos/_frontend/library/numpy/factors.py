@@ -1,0 +1,93 @@
+"""Factoring a small matrix, and solving a small system."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kybos._frontend.library import elementwise, sizes
+from kybos._frontend.library.arrays import extent, extents
+from kybos._frontend.library.numpy import lanes
+from kybos._frontend.library.numpy.conversions import floated
+from kybos._frontend.library.registry import function
+from kybos._frontend.recorder import Recorder
+from kybos._frontend.routine import Array
+from kybos._frontend.values import NONE, Value
+from kybos._types import func
+
+
+def _square(code: Recorder, a: Value, name: str) -> Array:
+    matrix = lanes.require_rank(lanes.array_of(code, a), [2], name)
+    rows, columns = extents(code, matrix)
+    message = f"`{name}` takes a square matrix, not one of {{}} by {{}}"
+    sizes.require_same(code, rows, columns, message)
+    return matrix
+
+
+def _in_floats(code: Recorder, array: Array, *models: Array) -> Array:
+    copy: Array = elementwise.elementwise(
+        code, lambda x: floated(code, x, *models), array
+    )
+    return copy
+
+
+@func
+def _factor(a: Any) -> Any:
+    for i in range(len(a)):
+        for j in range(len(a)):
+            rest = a[i, j]
+            for k in range(min(i, j)):
+                rest -= a[i, k] * a[j, k]
+            if j == i and rest <= 0:
+                raise ValueError("the matrix is not positive definite")
+            a[i, j] = rest / a[j, j] if j < i else math.sqrt(rest) if j == i else 0
+    return a
+
+
+@function(np.linalg.cholesky)
+def _cholesky(code: Recorder, a: Value, /) -> Value:
+    return code.call(_factor, _in_floats(code, _square(code, a, "cholesky")))
+
+
+@func
+def _swap_rows(a: Any, first: Any, second: Any) -> None:
+    for j in range(a.shape[1]):
+        a[first, j], a[second, j] = a[second, j], a[first, j]
+
+
+@func
+def _eliminate(a: Any, x: Any) -> None:
+    n = len(a)
+    for k in range(n):
+        pivot = k
+        for i in range(k + 1, n):
+            pivot = i if abs(a[i, k]) > abs(a[pivot, k]) else pivot
+        _swap_rows(a, k, pivot)
+        _swap_rows(x, k, pivot)
+        if a[k, k] == 0:
+            raise ValueError("the matrix is singular")
+        for i in range(k + 1, n):
+            ratio = a[i, k] / a[k, k]
+            for j in range(k + 1, n):
+                a[i, j] -= ratio * a[k, j]
+            for j in range(x.shape[1]):
+                x[i, j] -= ratio * x[k, j]
+    for i in range(n - 1, -1, -1):
+        for j in range(x.shape[1]):
+            for k in range(i + 1, n):
+                x[i, j] -= a[i, k] * x[k, j]
+            x[i, j] /= a[i, i]
+
+
+@function(np.linalg.solve)
+def _solve(code: Recorder, a: Value, b: Value) -> Value:
+    matrix = _square(code, a, "solve")
+    sides = lanes.require_rank(lanes.array_of(code, b), [1, 2], "solve")
+    heights = extent(code, matrix, 0), extent(code, sides, 0)
+    sizes.require_same(code, *heights, "`a` has {} rows, and `b` has {}")
+    result = _in_floats(code, sides, matrix, sides)
+    columns = result if result.shape[1:] else lanes.cut(code, result, 1, NONE)
+    code.call(_eliminate, _in_floats(code, matrix, matrix, sides), columns)
+    return result
