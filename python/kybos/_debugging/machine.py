@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import linecache
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kybos import _native
+from kybos._debugging.halves import half_of, tagged
 from kybos._decorated import Precision
 from kybos._frontend.library.debugging import STATE_WORDS, restore_stream, save_stream
 from kybos._kernel import Kernel
@@ -76,6 +78,8 @@ class _Spelling:
             return f"stream_{words}"
         if isinstance(value, np.ndarray):
             return self._pass(value, ArrayAnnotation(value.dtype, value.ndim))
+        if half := half_of(value):
+            return f"{self.spell(half)}({self._pass(float(value), np.float32)})"
         if isinstance(value, np.generic):
             return self._pass(value, type(value))
         if type(value) is list and len(value) > _MAX_SPELLED:
@@ -162,7 +166,7 @@ class Machine:
         pattern = f"{{}}{f'.{method}' if method else ''}({', '.join(places)})"
         values = [callee, *args, *kwargs.values()]
         if method not in _STREAM_METHODS or not isinstance(callee, LiveRng):
-            return self.evaluate(pattern, *values)
+            return tagged(self.evaluate(pattern, *values), values)
         stream = LiveRng(self)
         self._run(f"{{}} = {pattern}; value = None", [stream, *values])
         return stream
@@ -176,6 +180,8 @@ class Machine:
         try:
             return self._launch(pattern, values, fixes_integers=True)
         except CompileError:
+            if (empty := _if_empty(pattern, values)) is not None:
+                return empty
             raise CompileError(
                 f"this expression cannot run on its own in CPython: {reason}"
             ) from None
@@ -197,6 +203,17 @@ class Machine:
         except _FAILURES as error:
             kind = next(x for x in _FAILURES if isinstance(error, x))
             raise kind(_without_place(error)) from None
+
+
+def _if_empty(statement: str, values: Sequence[Any]) -> NDArray[Any] | None:
+    """No kernel can return an array of no elements, but NumPy makes the same one."""
+    if any(isinstance(value, LiveRng) for value in values):
+        return None
+    names = {f"operand_{j}": value for j, value in enumerate(values)}
+    with contextlib.suppress(TypeError, ValueError):
+        exec(statement.format(*names), names)
+    result = names.get("value")
+    return result if isinstance(result, np.ndarray) and not result.size else None
 
 
 def _without_place(error: Exception) -> str:

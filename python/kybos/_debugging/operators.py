@@ -65,10 +65,13 @@ def numpy_agrees(op: str, operands: tuple[Any, ...]) -> bool:
     plain = [x for x in operands if is_python_number(x)]
     if not typed:
         is_whole = all(isinstance(x, int) for x in plain)
-        return op in _EVERYDAY or (is_whole and op not in ("Div", "Pow"))
+        is_quotient = op == "Div" or (op == "Pow" and plain[1] < 0)
+        return op in _EVERYDAY or (is_whole and not is_quotient)
     if len(typed) > 1 or not issubclass(kind := typed.pop(), np.number):
         return False
     if issubclass(kind, np.floating):
+        if kind is np.float16:
+            return False
         is_exact = all(isinstance(x, float) or abs(x) <= _LARGEST_EXACT for x in plain)
         return is_exact and (op in _EVERYDAY or op == "Div")
     return op in _EVERYDAY and all(isinstance(x, int) for x in plain)

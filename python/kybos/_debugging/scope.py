@@ -25,7 +25,7 @@ from kybos._types import local
 
 # These compute nothing, or give a view, which a launch could not hand back.
 _PYTHONS_OWN: tuple[Any, ...] = (
-    *(print, breakpoint, range, enumerate, zip, reversed, isinstance, any, all),
+    *(print, breakpoint, range, enumerate, zip, reversed, any, all),
     *(
         tuple,
         list,
@@ -98,6 +98,8 @@ class Scope:
             if name in _VIEWS:
                 return target
             return lambda *args, **kwargs: self._machine.call(owner, args, kwargs, name)
+        if target is isinstance:
+            return lambda value, kinds: isinstance(_untyped(value), kinds)
         if target is len:
             return lambda x: len(x) if isinstance(x, tuple) else np.int64(len(x))
         if target is local:
@@ -113,8 +115,8 @@ class Scope:
     def _call_library(
         self, target: Any, site: Site, /, *args: Any, **named: Any
     ) -> Any:
-        if _is_reduction(target) and args and isinstance(args[0], Iterator):
-            return self._reduce(target, site, *args, **named)
+        if _is_reduction(target) and args and isinstance(args[0], Iterator | range):
+            return self._reduce(target, site, iter(args[0]), *args[1:], **named)
         if len(args) == 1 and is_record(type(args[0])) and target is abs:
             return self.callee(args[0].__abs__, site)()
         if target is np.asarray and isinstance(args[0], np.ndarray):
@@ -144,7 +146,9 @@ class Scope:
         for name, (owner, *others) in tries[: len(operands)]:
             method = getattr(type(owner), f"__{name}__", None)
             if function := _python_function(method):
-                return self._helper(function, site)(owner, *others)
+                result = self._helper(function, site)(owner, *others)
+                if result is not NotImplemented:
+                    return result
         if any(isinstance(x, np.ndarray) for x in operands) or all(
             isinstance(x, int | float | np.generic) for x in operands
         ):
@@ -184,7 +188,7 @@ def _is_reduction(target: Any) -> bool:
 
 
 def _untyped(value: Any) -> Any:
-    """NumPy would take `[0] * n` for a product of arrays."""
+    """To a kernel it is an int or a float, and `[0] * n` is no product of arrays."""
     return value.item() if isinstance(value, np.generic) else value
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from kybos._debugging.halves import half_of
 from kybos._frontend.routine import CHOSEN, RESULT, Read
 from kybos._frontend.solve.solution import Solution
 from kybos._frontend.types import Type
@@ -76,7 +77,7 @@ def _conform(value: Any, ways: dict[_Way, set[Type]], way: _Way) -> Any:
         # A nested function that is called with several types keeps what it is given.
         if len(types) != 1 or (type_ := next(iter(types))).is_weak:
             return value
-        return type_.dtype.type(value)
+        return value if half_of(value) else type_.dtype.type(value)
     if (parts := parts_of(value)) is None:
         return value
     return build(

@@ -257,3 +257,15 @@ def test_a_method_with_a_local_array_of_records():
             return points[np.argmax(points.x)].length
 
     check(Model().farthest, items=[3])
+
+
+def test_halves_empty_slices_and_large_constants():
+    @kb.kernel
+    def corners(rng: kb.Rng, stored: kb.Array[kb.f16]):
+        short = kb.f16(rng.normal())
+        nothing = np.arange(4)[2 : 2 + rng.integers(1)]
+        child = rng.fold_in(2**64 - 1)
+        count = sum(nothing * 2) + sum(range(4)) + isinstance(short, (int, float))
+        return kb.bitcast(short, kb.u16), stored[0] / stored[1], count, child.bits()
+
+    check(corners, np.array([1, 3], np.float16), items=[3])
