@@ -14,7 +14,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from option import DRIFT, PRICE, RATE, SHOCK, SPOT, STEPS, STRIKE, VOLATILITY, payoff_kernel
+from option import (
+    DRIFT,
+    PRICE,
+    RATE,
+    SHOCK,
+    SPOT,
+    STEPS,
+    STRIKE,
+    VOLATILITY,
+    payoff_kernel,
+)
 from timing import HEADER, Row, cpu_seconds
 
 import kybos as kb
@@ -66,7 +76,9 @@ def race(dtype: Any, is_whole: bool) -> Row:
     while error_of(bridge, paths, kb.Sobol) > TARGET_ERROR:
         paths *= 2
     short = 2**20
-    needed = round(short * (error_of(steps, short // 8, kb.Generator) / TARGET_ERROR) ** 2 / 8)
+    needed = round(
+        short * (error_of(steps, short // 8, kb.Generator) / TARGET_ERROR) ** 2 / 8
+    )
     timed = needed if is_whole else short
 
     def plain_seconds(engine: Any) -> float:
@@ -76,7 +88,10 @@ def race(dtype: Any, is_whole: bool) -> Row:
 
     fastest = min(("philox", "sfc64"), key=plain_seconds)
     pairs = [
-        (cpu_seconds(functools.partial(bridge, paths, kb.Sobol(seed))), plain_seconds(fastest))
+        (
+            cpu_seconds(functools.partial(bridge, paths, kb.Sobol(seed))),
+            plain_seconds(fastest),
+        )
         for seed in range(1 if is_whole else 5)
     ]
     return Row(

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from kybos._types import func
 from kybos._vectorize import Vectorized
 
 __all__ = [
@@ -41,22 +42,34 @@ __all__ = [
 
 
 @functools.cache
-def _vectorized(function: Callable[..., Any], count: int) -> Vectorized:
+def _vectorized(function: Callable[..., Any], count: int, widens: bool) -> Vectorized:
+    @func
+    def typed(x: Any) -> Any:
+        return np.float64(x) if widens else x
+
     def of_one(x: Any) -> Any:
         return function(x)
 
     def of_two(first: Any, second: Any) -> Any:
-        return function(first, second)
+        return function(typed(first), typed(second))
 
     def of_three(a: Any, b: Any, x: Any) -> Any:
-        return function(a, b, x)
+        return function(typed(a), typed(b), typed(x))
 
     callers: list[Callable[..., Any]] = [of_one, of_two, of_three]
     return Vectorized(callers[count - 1])
 
 
+def _is_double(operand: Any) -> bool:
+    # By name, as a tensor's dtype is not NumPy's.
+    name = str(getattr(operand, "dtype", ""))
+    return name.endswith("float64") or isinstance(operand, list | tuple)
+
+
 def _apply(function: Callable[..., Any], *operands: Any) -> Any:
-    result = _vectorized(function, len(operands))(*operands)
+    # A kernel refuses to mix f32 and f64, but SciPy's callers expect to.
+    widens = any(map(_is_double, operands))
+    result = _vectorized(function, len(operands), widens)(*operands)
     if not all(isinstance(x, int | float | np.generic) for x in operands):
         return result
     number = np.asarray(result)[()]

@@ -1,5 +1,5 @@
-// betaln. The terms of the three gamma functions that grow quickly are cancelled
-// on paper, and negative arguments are reflected.
+// betaln. The terms of the three gamma functions that grow quickly are
+// cancelled on paper, and negative arguments are reflected.
 
 #include "LogGamma.h"
 
@@ -48,8 +48,13 @@ static Expr logBetaOfPositive(Expr a, Expr b) {
 /// What the reflection formula adds, for `low` < 0 and `low` <= `high`.
 static Expr reflectionTerms(Expr low, Expr high, Expr sum) {
   Expr lowIsPole = isPole(low), bothNegative = isNegative(high);
-  Expr offsets = carefulSum(offsetFromInteger(low), offsetFromInteger(high));
-  Expr sumIsWhole = isZero(offsetFromInteger(offsets));
+  // The rounded sum may have lost its distance from a pole.
+  Expr first = offsetFromInteger(low), second = offsetFromInteger(high);
+  Wide parts = exactSum(first, second);
+  Expr offsets =
+      select(abs(parts.high) > 0.5, offsetFromInteger(parts.high) + parts.low,
+             carefulSum(first, second));
+  Expr sumIsWhole = isZero(offsets);
   Expr ofSum = select(sumIsWhole, low.like(-infinity), logSine(offsets).high);
   Expr ofLow = select(lowIsPole, low.like(-infinity), logSine(low).high);
   Expr ofHigh = select(isPole(high), low.like(-infinity), logSine(high).high);
@@ -79,7 +84,8 @@ Expr betaln(Expr a, Expr b) {
   Expr atInfinity = select(isReflected, a.like(infinity), a.like(-infinity));
   value = select(isFinite(low) & isFinite(high), value, atInfinity);
   value = select(isZero(a) | isZero(b), a.like(infinity), value);
-  return select(isNan(sum), sum, value);
+  // SciPy has no value if both are infinitely large.
+  return select(low < infinity, value, a.like(notANumber));
 }
 
 } // namespace kybos::ir::math

@@ -11,8 +11,9 @@ static constexpr double maxTerms = 256;
 
 using NextTerm = llvm::function_ref<Exprs(Expr n, llvm::ArrayRef<Expr> last)>;
 
-/// Adds terms to `first` until they no longer matter. `next` gives the nth term,
-/// from n = 1, and then whatever else it wants to be passed with that term.
+/// Adds terms to `first` until they no longer matter. `next` gives the nth
+/// term, from n = 1, and then whatever else it wants to be passed with that
+/// term.
 static Expr sumOfTerms(Expr first, llvm::ArrayRef<Expr> extra, NextTerm next) {
   Exprs start{first.like(1), first, first.like(0), first};
   llvm::append_range(start, extra);
@@ -75,8 +76,8 @@ static Expr entryOf(const Coefficients &column, Expr like, Expr index) {
   return lookup(mlir::DenseElementsAttr::get(type, entries), index);
 }
 
-/// The density of logit(t) at logit(z) - u, over that at logit(z). Its logarithm
-/// is arranged as a sum of terms of one sign.
+/// The density of logit(t) at logit(z) - u, over that at logit(z). Its
+/// logarithm is arranged as a sum of terms of one sign.
 static Expr relativeDensity(const BetaTail &tail, Expr u) {
   Expr z = tail.z, y = tail.oneMinusZ;
   Expr bend = z * polynomial(z * u, expCurvature);
@@ -109,10 +110,9 @@ static Expr ratioByQuadrature(const BetaTail &tail) {
 }
 
 Expr tailRatio(const BetaTail &tail) {
-  return either(
-      (tail.p >= quadratureStart) & (tail.q >= quadratureStart),
-      [&] { return ratioByQuadrature(tail); },
-      [&] { return ratioByFraction(tail); });
+  return either((tail.p >= quadratureStart) & (tail.q >= quadratureStart),
+                [&] { return ratioByQuadrature(tail); },
+                [&] { return ratioByFraction(tail); });
 }
 
 } // namespace kybos::ir::math

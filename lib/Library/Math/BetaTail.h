@@ -1,5 +1,5 @@
-// Three ways to find the lower tail of a beta distribution. The tails of a gamma
-// distribution are the limits in which one of the two shapes is infinite.
+// Three ways to find the lower tail of a beta distribution. The tails of a
+// gamma distribution are the limits in which one of the two shapes is infinite.
 
 #ifndef KYBOS_LIBRARY_MATH_BETATAIL_H
 #define KYBOS_LIBRARY_MATH_BETATAIL_H
@@ -9,8 +9,8 @@
 namespace kybos::ir::math {
 
 /// The part below `z` of the distribution with shapes `p` and `q`, where `z` is
-/// at most the mean of the one whose shapes are raised to 1. The fields overlap,
-/// since the caller can find each without cancellation or underflow.
+/// at most the mean of the one whose shapes are raised to 1. The fields
+/// overlap, since the caller can find each without cancellation or underflow.
 struct BetaTail {
   Expr p, q;
   Expr z, oneMinusZ, qTimesZ;

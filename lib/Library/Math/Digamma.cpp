@@ -43,7 +43,8 @@ Expr digamma(Expr x) {
       argument < stirlingStart, [&] { return digammaOfSmall(argument); },
       [&] { return digammaOfLarge(argument); });
   return unlessRare(direct, x < 0x1p-60, [&] {
-    Expr reflected = select(isPole(x), x.like(notANumber), direct - cotangent(x));
+    Expr reflected =
+        select(isPole(x), x.like(notANumber), direct - cotangent(x));
     Expr inverse = select(isZero(x), copySign(x.like(infinity), x),
                           carefulQuotient(x.like(1), x));
     return select(isTiny(x), negate(inverse), reflected);

@@ -2,8 +2,10 @@
 
 namespace kybos::ir::math {
 
-Wide exactProduct(Expr a, Expr b) {
-  Wide x = halves(a), y = halves(b);
+Wide exactProduct(Expr a, Expr b) { return exactProduct(a, b, halves(b)); }
+
+Wide exactProduct(Expr a, Expr b, Wide halvesOfB) {
+  Wide x = halves(a), y = halvesOfB;
   Expr product = a * b;
   Expr error = x.high * y.high - product;
   error = error + x.high * y.low;
@@ -82,8 +84,8 @@ Wide log1pOf(Wide x) {
 
 Scaled timesExp(Expr factor, Wide exponent) {
   double limit = expSaturation(Format(factor));
-  Expr saturated = select(exponent.high > 0, factor.like(limit),
-                          factor.like(-limit));
+  Expr saturated =
+      select(exponent.high > 0, factor.like(limit), factor.like(-limit));
   auto [power, scale] = expWide(
       selectWide(abs(exponent.high) < limit, exponent, widen(saturated)));
   return {power.rounded() * factor, scale};

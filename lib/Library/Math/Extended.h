@@ -13,6 +13,7 @@ namespace kybos::ir::math {
 // do not overlap. An overflow gives NaN.
 inline Wide widen(Expr x) { return {x, x.like(0)}; }
 Wide exactProduct(Expr a, Expr b);
+Wide exactProduct(Expr a, Expr b, Wide halvesOfB);
 inline Wide operator-(Wide x) { return {-x.high, -x.low}; }
 Wide operator+(Wide a, Wide b);
 Wide operator+(Wide a, Expr b);

@@ -10,9 +10,7 @@ Expr offsetFromInteger(Expr x) {
   return select(abs(x) < 0.5, x, x - roundEven(x));
 }
 
-Expr isPole(Expr x) {
-  return isZero(x) | ((x <= -1) & equal(x, roundEven(x)));
-}
+Expr isPole(Expr x) { return isZero(x) | ((x <= -1) & equal(x, roundEven(x))); }
 
 Wide logSine(Expr x) {
   Expr offset = abs(offsetFromInteger(x));
@@ -37,12 +35,14 @@ static Wide logGammaOfSmall(Expr x) {
         return {factor, product.high, product.low};
       });
   Expr isBelowOne = x < 0.5, isBelowTwo = x < 1.5;
-  Expr z = select(isBelowOne, x, falling[0] - select(isBelowTwo, one, x.like(2)));
+  Expr z =
+      select(isBelowOne, x, falling[0] - select(isBelowTwo, one, x.like(2)));
 
   Expr magnitude = abs(x);
   Wide rising = selectWide(isBelowOne & ~isTiny(x),
                            orderedSum(one, x) * magnitude, widen(magnitude));
-  Wide factors = logOf(selectWide(isBelowTwo, rising, {falling[1], falling[2]}));
+  Wide factors =
+      logOf(selectWide(isBelowTwo, rising, {falling[1], falling[2]}));
   return nearTwo(z) + selectWide(isBelowTwo, -factors, factors);
 }
 

@@ -1,6 +1,6 @@
 // The incomplete gamma and beta functions. Each finds the tail on the near side
-// of the mean, as a power whose logarithm is held in two floats times a sum from
-// BetaTail.cpp.
+// of the mean, as a power whose logarithm is held in two floats times a sum
+// from BetaTail.cpp.
 
 #include "BetaTail.h"
 #include "LogGamma.h"
@@ -123,26 +123,40 @@ static Shapes moderate(Expr a, Expr b) {
           ofB - (second.exponent + shift)};
 }
 
+/// The exact product with an `x` below 1, unless that product is negligible.
+static Wide timesFraction(Expr shape, Expr x) {
+  Expr isLifted = isTiny(x);
+  Expr fraction =
+      unlessRare(x, isLifted, [&] { return timesPowerOfTwo(x, 60); });
+  Expr factor = select(isLifted, shape * 0x1p-60, shape);
+  // Unlike `halves`, rounding leaves an f64 two parts of 26 bits.
+  Expr head =
+      leadingBits(fromBits(toBits(fraction) + Format(x).pick(1 << 11, 1 << 26)),
+                  Format(x).pick(12, 26));
+  return exactProduct(factor, fraction, {head, fraction - head});
+}
+
 /// For positive finite shapes, and `x` strictly between 0 and 1.
 static Expr betaTail(Shapes shapes, Expr x) {
   Expr a = shapes.a, b = shapes.b, one = x.like(1);
   Wide y = orderedSum(one, -x);
-  Wide bx = eitherWide(
-      isTiny(x),
-      [&] { return exactProduct(b * 0x1p-100, timesPowerOfTwo(x, 100)); },
-      [&] { return exactProduct(b, x); });
-  Wide ay = y * a, distance = ay - bx;
+  // With huge shapes, the distance from the mean is in the products' last bits.
+  Wide ax = timesFraction(a, x), bx = timesFraction(b, x);
+  Wide lead = exactSum(ax.high, bx.high);
+  Wide distance = exactSum(a, -lead.high) - lead.low - ax.low - bx.low;
 
-  auto belowOne = [&](Expr shape) { return select(shape < 1, 1 - shape, x.like(0)); };
+  auto belowOne = [&](Expr shape) {
+    return select(shape < 1, 1 - shape, x.like(0));
+  };
   Expr margin = distance.high + belowOne(a) * y.high;
   Expr isBelow = margin >= belowOne(b) * x;
   BetaTail tail{.p = select(isBelow, a, b),
                 .q = select(isBelow, b, a),
                 .z = select(isBelow, x, y.high),
                 .oneMinusZ = select(isBelow, y.high, x),
-                .qTimesZ = select(isBelow, bx.high, ay.high),
+                .qTimesZ = select(isBelow, bx.high, a * y.high),
                 .distance = abs(distance.high),
-                .curvature = (a * x + bx.high) * y.high};
+                .curvature = lead.high * y.high};
   auto logOfLead = [&] {
     Wide power = logOf(tail.z) * tail.p;
     power = power + logGammaRise(tail.q, tail.p);

@@ -1,4 +1,5 @@
-// The short formulas of exp and log that go wrong if written as they are defined.
+// The short formulas of exp and log that go wrong if written as they are
+// defined.
 
 #include "Extended.h"
 
@@ -10,7 +11,8 @@ Expr expit(Expr x) {
   Expr value = select(x < 0, odds, x.like(1)) / total.high;
   // This takes back most of the sum's rounding.
   value = value - value * (total.low * (1 - odds * 0.5));
-  return select((x < 0) & (odds < Format(x).pick(0x1p-30, 0x1p-60)), odds, value);
+  return select((x < 0) & (odds < Format(x).pick(0x1p-30, 0x1p-60)), odds,
+                value);
 }
 
 Expr logit(Expr p) {

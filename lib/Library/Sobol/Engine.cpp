@@ -109,8 +109,9 @@ private:
     return math::either(
         dimension < sobol::dimensions,
         [&] {
-          Expr digits = sobol::scramble(sobol::coordinate(dimension, state[Index]),
-                                        dimension, state.slice(Keys, 3));
+          Expr digits =
+              sobol::scramble(sobol::coordinate(dimension, state[Index]),
+                              dimension, state.slice(Keys, 3));
           Expr high = sobol::reverseBits(digits);
           return isWide ? joinWords(sobol::mix(digits ^ state[Keys + 3]), high)
                         : high;

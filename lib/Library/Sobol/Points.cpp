@@ -91,12 +91,13 @@ static Exprs dropBits(ArrayRef<Expr> record, Expr count) {
 }
 
 /// Read the index as a polynomial, and write that in the base of the
-/// dimension's own. By the recurrence, its qth place then picks from the first s
-/// direction numbers, delayed by q s digits. Here s is at least 11, so three
+/// dimension's own. By the recurrence, its qth place then picks from the first
+/// s direction numbers, delayed by q s digits. Here s is at least 11, so three
 /// places reach every digit.
 static Expr lateCoordinate(Expr dimension, Expr index) {
   DenseElementsAttr table = tableOf<uint64_t>(
-      index.builder(), ArrayRef(records).drop_front(earlyDimensions * recordWords));
+      index.builder(),
+      ArrayRef(records).drop_front(earlyDimensions * recordWords));
   Exprs record;
   for (int i = 0; i < recordWords; ++i)
     record.push_back(
@@ -106,14 +107,14 @@ static Expr lateCoordinate(Expr dimension, Expr index) {
   Expr lowTerms = (record[0] >> degreeBits) & ((one << degree) - 1);
   Expr placeStarts = one | (one << degree) | (one << (degree << 1));
 
-  Expr places = repeatWhile(
-      {index, one, index.like(0)}, hasBitsLeft,
-      [&](ArrayRef<Expr> state) -> Exprs {
-        Expr power = state[1];
-        Expr carries = (power >> (degree - 1)) & placeStarts;
-        return {state[0] >> 1, (power << 1) ^ (carries * lowTerms),
-                state[2] ^ (power & -(state[0] & 1))};
-      })[2];
+  Expr places =
+      repeatWhile({index, one, index.like(0)}, hasBitsLeft,
+                  [&](ArrayRef<Expr> state) -> Exprs {
+                    Expr power = state[1];
+                    Expr carries = (power >> (degree - 1)) & placeStarts;
+                    return {state[0] >> 1, (power << 1) ^ (carries * lowTerms),
+                            state[2] ^ (power & -(state[0] & 1))};
+                  })[2];
 
   auto picks = [&](Expr j) {
     return resizeUnsigned((places >> j) & placeStarts, 32);

@@ -4,8 +4,9 @@ import functools
 from importlib.resources import files
 
 import numpy as np
-from model.streams import Stream
 from scipy.stats import qmc
+
+from model.streams import Stream
 
 DIMENSIONS = 21201
 WORD = 2**32

@@ -40,11 +40,15 @@ def weights(times, generator):
 )
 def test_the_covariance_is_the_earlier_time(times):
     matrix = weights(np.array(times, float), kb.Generator(1))
-    np.testing.assert_allclose(matrix.T @ matrix, np.minimum.outer(times, times), atol=1e-12)
+    np.testing.assert_allclose(
+        matrix.T @ matrix, np.minimum.outer(times, times), atol=1e-12
+    )
 
 
 @pytest.mark.parametrize(
-    "generator", [kb.Generator(1), kb.default_rng(1), kb.Sobol(1)], ids=lambda x: x.engine
+    "generator",
+    [kb.Generator(1), kb.default_rng(1), kb.Sobol(1)],
+    ids=lambda x: x.engine,
 )
 def test_the_end_is_drawn_first_and_then_the_middles(generator):
     matrix = weights(np.arange(1.0, 14.0), generator)
@@ -78,6 +82,15 @@ def test_times_out_of_order_fail_at_the_users_line(times):
     assert "test_brownian.py" in str(caught.value)
 
 
+def test_a_path_needs_a_time():
+    @kb.kernel
+    def end(rng: kb.Rng, times: kb.Array[kb.f64]):
+        return rng.brownian(times)[-1]
+
+    with pytest.raises(ValueError, match="at least one"):
+        np.asarray(end.map(1, np.zeros(0)))
+
+
 def test_a_single_number_is_refused():
     @kb.kernel
     def wrong(rng: kb.Rng):
@@ -103,3 +116,12 @@ def test_sobol_points_gain_far_more_with_the_bridge():
     stepped, bridged = both.mean(2**15, generator=kb.Sobol(3))
     assert abs(stepped.value - bridged.value) < 4 * stepped.stderr
     assert bridged.stderr < stepped.stderr / 3
+
+
+def test_an_item_in_cpython_has_the_same_path():
+    @kb.kernel
+    def chance(rng: kb.Rng):
+        return kb.special.ndtr(rng.brownian((0.5, 1.0, 3.0))[1]) + math.lgamma(2.5)
+
+    sample = chance.sample(64, generator=kb.Sobol(1))
+    assert sample.debug(37) == sample[37]

@@ -49,7 +49,9 @@ def single_uniform(rng: kb.Rng):
 )
 def test_the_interval_covers_the_answer_as_often_as_it_says(kernel, answer, count):
     means = (kernel.mean(count, generator=kb.Sobol(seed)) for seed in range(200))
-    covered = sum(low <= answer <= high for low, high in (x.interval(0.95) for x in means))
+    covered = sum(
+        low <= answer <= high for low, high in (x.interval(0.95) for x in means)
+    )
     assert 180 <= covered <= 198
 
 

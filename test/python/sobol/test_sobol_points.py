@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.stats
-from model import sobol as model
 
 import kybos as kb
+from model import sobol as model
 
 ROOT = Path(__file__).parents[3]
 
@@ -121,7 +121,9 @@ def test_the_outermost_points_are_strictly_inside(digits):
 
 def test_each_kind_of_draw_inverts_the_same_coordinate():
     results = first_draw_as_each_kind.map(4096, generator=kb.Sobol(8))
-    bits, single, u, normal32, normal64, exponential, coin, die = map(np.asarray, results)
+    bits, single, u, normal32, normal64, exponential, coin, die = map(
+        np.asarray, results
+    )
     assert np.array_equal(bits, np.floor(u * 2**32))
     assert np.array_equal(single, (np.floor(u * 2**23) + 0.5) / 2**23)
     np.testing.assert_allclose(scipy.stats.norm.cdf(normal64), u, 0, 4e-16)
@@ -152,7 +154,9 @@ def test_a_dimension_counts_only_the_draws_that_an_item_inverted():
 
 def test_other_devices_give_the_same_bits(other_device):
     sobol, items = kb.Sobol(5, replicates=3), range(2**40, 2**40 + 50)
-    assert np.array_equal(words(sobol, items, 530, other_device), words(sobol, items, 530))
+    assert np.array_equal(
+        words(sobol, items, 530, other_device), words(sobol, items, 530)
+    )
 
 
 def test_each_launch_and_each_child_is_scrambled_anew():
@@ -182,13 +186,15 @@ def test_items_past_the_last_point_are_refused():
 
 
 @pytest.mark.parametrize(
-    "draw", [lambda x: x.random(), lambda x: x.normal(size=9), lambda x: x.permutation(3)]
+    "draw",
+    [lambda x: x.random(), lambda x: x.normal(size=9), lambda x: x.permutation(3)],
 )
 def test_draws_on_the_host_are_refused(draw):
     with pytest.raises(ValueError, match="Sobol points"):
         draw(kb.Sobol(1))
 
 
+@pytest.mark.full
 def test_the_packed_table_is_current():
     subprocess.run(
         [sys.executable, "-B", ROOT / "utils/pack_sobol.py", "--check"], check=True

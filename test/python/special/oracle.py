@@ -43,7 +43,11 @@ def gammaln(x):
 
 
 def digamma(x):
-    return mp.digamma(x) if x > 0 else mp.digamma(1 - x) - mp.pi * mp.cospi(x) / mp.sinpi(x)
+    return (
+        mp.digamma(x)
+        if x > 0
+        else mp.digamma(1 - x) - mp.pi * mp.cospi(x) / mp.sinpi(x)
+    )
 
 
 def with_room(*numbers):
@@ -151,7 +155,9 @@ EXACT = {
 SIZE_OF_TERMS = {
     "gammaln": lambda x: 1 if x < 0 else 0,
     "digamma": lambda x: math.log(3 - x) if x < 0 else 0,
-    "betaln": lambda a, b: 1 if min(a, b) > 0 else 8 - min(a, b) + math.log(max(a, b, 1)),
+    "betaln": lambda a, b: (
+        1 if min(a, b) > 0 else 8 - min(a, b) + math.log(max(a, b, 1))
+    ),
     "logaddexp": lambda x, y: -max(x, y),
 }
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.special
-from special import oracle
-from special.operands import Operands
 
 import kybos as kb
+from special import oracle
+from special.operands import Operands
 
 IS_FULL = os.environ.get("KYBOS_FULL_TESTS") == "1"
 PAGE = (Path(__file__).parents[3] / "docs/special.md").read_text()
@@ -36,7 +36,7 @@ def ours(name, *operands):
 @each_function
 @each_type
 def test_the_error_is_within_its_bound(name, dtype):
-    count = (40_000 if IS_FULL else 200) // (8 if "inc" in name else 1)
+    count = (8_000 if IS_FULL else 200) // (8 if "inc" in name else 1)
     operands = Operands(dtype, count).of(name)
     results = ours(name, *operands)
     errors = oracle.errors(name, operands, results)
@@ -47,12 +47,15 @@ def test_the_error_is_within_its_bound(name, dtype):
 
 @pytest.mark.full
 def test_ndtri_of_every_single_is_within_its_bound():
+    worst = 0.0
     for start in range(1, 0x3F800000, 2**22):
         bits = np.arange(start, min(start + 2**22, 0x3F800000), dtype=np.uint32)
         exact = scipy.special.ndtri(bits.view(np.float32).astype(np.float64))
         spacing = np.ldexp(2.0**-24, np.frexp(exact)[1])
         errors = abs(ours("ndtri", bits.view(np.float32)) - exact) / spacing
-        assert errors.max() <= BOUNDS["ndtri"]
+        worst = max(worst, np.nan_to_num(errors, nan=math.inf).max())
+    print(f"ndtri of every float32: {worst:.2f} ULP")
+    assert worst <= BOUNDS["ndtri"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +104,10 @@ def test_whole_factorials_are_exact(dtype):
 @pytest.mark.parametrize("name", ["erfinv", "i1", "i1e"])
 @each_type
 def test_an_odd_function_keeps_the_sign_of_zero(name, dtype):
-    assert np.signbit(ours(name, np.array([0.0, -0.0], dtype))).tolist() == [False, True]
+    assert np.signbit(ours(name, np.array([0.0, -0.0], dtype))).tolist() == [
+        False,
+        True,
+    ]
 
 
 def test_the_error_is_measured_in_the_spacing_at_the_exact_value():

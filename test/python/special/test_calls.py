@@ -35,7 +35,14 @@ def test_other_libraries_names_work_in_kernels():
         )
 
     x, s = np.linspace(0.1, 9, 30), kb.special
-    ours = s.erfcx(x), s.digamma(x), s.gamma(x), s.gammaln(x), s.i0(x), s.logaddexp(x, 1)
+    ours = (
+        s.erfcx(x),
+        s.digamma(x),
+        s.gamma(x),
+        s.gammaln(x),
+        s.i0(x),
+        s.logaddexp(x, 1),
+    )
     assert np.array_equal(theirs(x), [*ours, 0 * x])
 
 
@@ -44,7 +51,9 @@ def test_lgamma_is_pythons_at_infinity():
     def lgamma(x):
         return math.lgamma(x)
 
-    assert np.asarray(lgamma(np.array([-math.inf]))).tolist() == [math.lgamma(-math.inf)]
+    assert np.asarray(lgamma(np.array([-math.inf]))).tolist() == [
+        math.lgamma(-math.inf)
+    ]
 
 
 def test_a_local_array_is_taken_element_by_element():
@@ -68,6 +77,13 @@ def test_arrays_and_lists_broadcast():
     result = kb.special.xlogy([[1.0], [2.0]], np.array([1, 2, 3]))
     assert isinstance(result, kb.Array)
     np.testing.assert_allclose(result, scipy.special.xlogy([[1], [2]], [1, 2, 3]))
+
+
+def test_an_f64_array_widens_an_f32_one():
+    singles = np.float32([0.1, 7])
+    expected = kb.special.xlogy(singles.astype(float), 3.0)
+    assert np.array_equal(kb.special.xlogy(singles, np.array(3.0)), expected)
+    assert kb.special.xlogy(singles, 3.0).dtype == np.float32
 
 
 def test_another_device_gives_the_same_bits(other_device):

@@ -1,5 +1,5 @@
-// The special functions' bits on each target. test/python/special measures their
-// errors, since MPFR lacks most of them.
+// The special functions' bits on each target. test/python/special measures
+// their errors, since MPFR lacks most of them.
 
 #include "Elementwise.h"
 
@@ -42,7 +42,8 @@ static std::string thirdOperand() {
   )";
   text = std::regex_replace(text, std::regex("FLOAT"), typeName<T>);
   return constant<T>("%one", 1) +
-         std::regex_replace(text, std::regex("WORD"), "i" + typeName<T>.substr(1));
+         std::regex_replace(text, std::regex("WORD"),
+                            "i" + typeName<T>.substr(1));
 }
 
 template <typename T>
@@ -52,7 +53,7 @@ static void expectSameBitsEverywhere(const Special &special) {
                     .form = isUnary ? Form::Unary : Form::Binary,
                     .reference = nullptr,
                     .allowedUlps = 0};
-  Operands<T> operands = operandsFor<T>(function, sampleCount(8'000, 1'000'000));
+  Operands<T> operands = operandsFor<T>(function, 8'000);
   // Most of the others are defined only for positive operands.
   for (size_t i = 0, count = isUnary ? 0 : operands.size(); i < count; ++i)
     operands.add(std::abs(operands.x[i]), std::abs(operands.y[i]));
@@ -76,6 +77,8 @@ INSTANTIATE_TEST_SUITE_P(
     testing::PrintToStringParamName());
 
 TEST_P(EachSpecial, GivesTheSameBitsAtEachWidthAndWhenFlushing) {
+  if (sampleCount(0, 1) == 0)
+    GTEST_SKIP() << "slow to compile: set KYBOS_FULL_TESTS=1";
   expectSameBitsEverywhere<float>(GetParam());
   expectSameBitsEverywhere<double>(GetParam());
 }

@@ -29,6 +29,8 @@ def _bridge(rng: Any, times: Any) -> Any:
     Place 0 is the origin, and place `j + 1` has the time `times[j]`.
     """
     count = len(times)
+    if count == 0:
+        raise ValueError("a Brownian path needs at least one time")
     last = times[count - 1] * 1.0
     path = np.full(count, last)
     _require_order(0 <= last < math.inf)
