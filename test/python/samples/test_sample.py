@@ -1,11 +1,13 @@
 """What a sample is made from, the forms of its results, and how it runs."""
 
 import dataclasses
+import importlib
 import math
 import os
 import signal
 import threading
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from numpy.testing import assert_array_equal
 
 import kybos as kb
 
+ROOT = Path(__file__).parents[3]
 STATE = kb.Generator(4).get_state()
 
 
@@ -248,6 +251,7 @@ def test_ranks_get_what_one_process_does(run_python):
                 *(s.quantile([0.1, 0.999]), s.tail_mean(0.5), s.argmax(), s.cov()),
                 *(s.histogram(), s.var(), s.find_nonfinite(), s[:2].min(), s[40_000]),
                 s.mean(control=(1, 249.5), stderr=0.01),
+                pair.mean(2048, 10**9, generator=kb.Sobol(3), across=across),
             ]
 
         def main(rank):
@@ -265,3 +269,23 @@ def test_ranks_get_what_one_process_does(run_python):
             ranks = kb.spawn(main, nprocs=3)
             np.testing.assert_equal(ranks, [(ranks[0][0], answers())] * 3)
     """)
+
+
+def test_an_offloader_in_python_can_run_a_sample(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples/interpreter_offloader")
+    interpreter = importlib.import_module("kybos_interpreter").Interpreter()
+    calls = []
+
+    @kb.kernel
+    def square(i: kb.Index):
+        return i, i * i
+
+    class Counting(kb.Provider):
+        def offer(self, request):
+            calls.append(request.mode)
+            return interpreter.offer(request)
+
+    kb.nested_context_factories.append(lambda queue: Counting())
+    with kb.device_context("native"):
+        assert square.sample(5).cov().tolist() == [[2.5, 10], [10, 43.5]]
+    assert calls[-1] == "sample"
