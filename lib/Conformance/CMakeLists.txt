@@ -5,6 +5,7 @@ add_library(KybosConformance STATIC
   Collectors.cpp
   ControlFlow.cpp
   Digests.cpp
+  Distributions.cpp
   Draws.cpp
   Failures.cpp
   Fills.cpp

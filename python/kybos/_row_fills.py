@@ -147,10 +147,9 @@ def dirichlet(
     fill.require(shapes.max(axis=-1) > least, "an element of `alpha` must be positive")
     shape, length = fill.shape(size, shapes.shape[:-1]), shapes.shape[-1]
     out = _native.empty((math.prod(shape), length), real, device=device)
-    kernel = _row_kernels.dirichlet(real.type)
-    fill.launch(
-        kernel, generator, len(out), _repeating(shapes, shape), out, device=device
-    )
+    rows = _repeating(shapes, shape)
+    kernel = _row_kernels.dirichlet(real.type, len(rows) == 1)
+    fill.launch(kernel, generator, len(out), rows, out, device=device)
     return out.reshape(*shape, length)
 
 
@@ -216,12 +215,18 @@ def categorical(
     )
     device = _native.host_queue() if is_single else device
     rows = _repeating(batch, shape)
-    ends = _native.empty(rows.shape, np.int64, device=device)
     out = _native.empty(math.prod(shape), np.int64, device=device)
-    _row_kernels.logit_tickets(rows.dtype.type).launch(
-        len(rows), rows, ends, device=device
+    kernel, parameter = (
+        _row_kernels.categorical(rows.dtype.type),
+        _native.as_operand(rows),
     )
-    fill.launch(_row_kernels.categorical, generator, len(out), ends, out, device=device)
+    if len(rows) < len(out):
+        # Samples that share a row search its tickets, which are counted once.
+        kernel = _row_kernels.ticket_holders
+        parameter = _native.empty(rows.shape, np.int64, device=device)
+        count_tickets = _row_kernels.logit_tickets(rows.dtype.type)
+        count_tickets.launch(len(rows), rows, parameter, device=device)
+    fill.launch(kernel, generator, len(out), parameter, out, device=device)
     return out.item() if is_single else out.reshape(shape)
 
 

@@ -6,12 +6,11 @@ Item `i` makes sample `i - first`, and the rows of a parameter repeat.
 import functools
 from typing import Any
 
-from kybos._types import func
+import kybos as kb
 from kybos._frontend.library import multivariate, multivariate_choices
 from kybos._kernel import Kernel, kernel
-from kybos._native import Array
 from kybos._rng import Rng
-from kybos._types import Index
+from kybos._types import Index, func
 
 
 @func
@@ -20,12 +19,14 @@ def _row_for(rows: Any, sample: int) -> Any:
 
 
 @functools.cache
-def dirichlet(real: Any) -> Kernel:
+def dirichlet(real: Any, has_one_row: bool) -> Kernel:
     @kernel
     def dirichlet(
-        i: Index, rng: Rng, first: int, alpha: Array[real, 2], out: Array[real, 2]
+        i: Index, rng: Rng, first: int, alpha: kb.Array[real, 2], out: kb.Array[real, 2]
     ) -> None:
-        multivariate.draw_dirichlet(rng, _row_for(alpha, i - first), out[i - first])
+        # Items that are known to share a row read it much faster.
+        shapes = alpha[0] if has_one_row else _row_for(alpha, i - first)
+        multivariate.draw_dirichlet(rng, shapes, out[i - first])
 
     return dirichlet
 
@@ -37,9 +38,9 @@ def multinomial(real: Any) -> Kernel:
         i: Index,
         rng: Rng,
         first: int,
-        n: Array[int],
-        pvals: Array[real, 2],
-        out: Array[int, 2],
+        n: kb.Array[int],
+        pvals: kb.Array[real, 2],
+        out: kb.Array[int, 2],
     ) -> None:
         trials, chances = _row_for(n, i - first), _row_for(pvals, i - first)
         multivariate.draw_multinomial(rng, trials, chances, out[i - first])
@@ -49,7 +50,12 @@ def multinomial(real: Any) -> Kernel:
 
 @kernel
 def multivariate_hypergeometric(
-    i: Index, rng: Rng, first: int, colors: Array[int], nsample: int, out: Array[int, 2]
+    i: Index,
+    rng: Rng,
+    first: int,
+    colors: kb.Array[int],
+    nsample: int,
+    out: kb.Array[int, 2],
 ) -> None:
     multivariate.draw_multivariate_hypergeometric(rng, colors, nsample, out[i - first])
 
@@ -57,15 +63,28 @@ def multivariate_hypergeometric(
 @functools.cache
 def logit_tickets(real: Any) -> Kernel:
     @kernel
-    def logit_tickets(i: Index, logits: Array[real, 2], ends: Array[int, 2]) -> None:
+    def logit_tickets(
+        i: Index, logits: kb.Array[real, 2], ends: kb.Array[int, 2]
+    ) -> None:
         multivariate_choices.count_logit_tickets(logits[i], ends[i])
 
     return logit_tickets
 
 
+@functools.cache
+def categorical(real: Any) -> Kernel:
+    @kernel
+    def categorical(
+        i: Index, rng: Rng, first: int, logits: kb.Array[real, 2], out: kb.Array[int]
+    ) -> None:
+        out[i - first] = multivariate_choices.draw_category(rng, logits[i - first])
+
+    return categorical
+
+
 @kernel
-def categorical(
-    i: Index, rng: Rng, first: int, ends: Array[int, 2], out: Array[int]
+def ticket_holders(
+    i: Index, rng: Rng, first: int, ends: kb.Array[int, 2], out: kb.Array[int]
 ) -> None:
     out[i - first] = multivariate_choices.draw_holder(rng, _row_for(ends, i - first))
 
@@ -73,7 +92,7 @@ def categorical(
 @functools.cache
 def permuted(element: Any) -> Kernel:
     @kernel
-    def permuted(i: Index, rng: Rng, first: int, lanes: Array[element, 2]) -> None:
+    def permuted(i: Index, rng: Rng, first: int, lanes: kb.Array[element, 2]) -> None:
         multivariate_choices.shuffle_rows(rng, lanes[i - first])
 
     return permuted

@@ -28,7 +28,7 @@ def Kybos_NamedDrawOp
   let results = (outs AnyType:$value, Kybos_Rng:$next);
   let assemblyFormat = [{
     $distribution_name $rng (`,` $parameters^)? attr-dict `:`
-    `(` type($parameters) `)` `->` type($value)
+    functional-type($parameters, $value)
   }];
   let hasVerifier = 1;
   let extraClassDefinition = [{

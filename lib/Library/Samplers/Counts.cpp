@@ -9,6 +9,9 @@ using namespace mlir;
 
 namespace kybos::ir {
 
+/// The rejection methods' constants hold from this mean on.
+static constexpr double smallestRejectingMean = 10;
+
 /// log(n!) less Stirling's approximation of it, for n from 1 to 15.
 static constexpr std::array<double, 15> stirlingErrors{
     0.08106146679532726,  0.0413406959554093,    0.02767792568499834,
@@ -23,7 +26,7 @@ std::array<Expr, 2> drawUniforms(StreamExpr stream, Expr round) {
 }
 
 Expr invertCount(StreamExpr stream, Expr massAtZero,
-                 function_ref<Expr(Expr)> ratio) {
+                 function_ref<Expr(Expr)> ratio, Expr cutoff) {
   Expr uniform = drawUniforms(stream, stream.seed.like(0))[0];
   Expr count = repeatInPhases(
       uniform.builder(),
@@ -31,7 +34,7 @@ Expr invertCount(StreamExpr stream, Expr massAtZero,
       [&](ArrayRef<Expr> state) {
         Expr next = state[2] * ratio(toFloat(state[0], uniform.type()));
         // Rounding may leave some of the uniform over when the masses run out.
-        return std::pair((state[1] >= state[2]) & (next > 0x1p-64),
+        return std::pair((state[1] >= state[2]) & (next > cutoff),
                          Exprs{state[0], state[1] - state[2], next});
       },
       [](ArrayRef<Expr> state) -> Exprs {
@@ -110,8 +113,9 @@ static Expr reject(StreamExpr stream, const Hat &hat,
 
 Expr drawPoisson(Expr mean, StreamExpr stream) {
   auto small = [&] {
-    return invertCount(stream, math::exp(-mean),
-                       [&](Expr k) { return mean * (1 / (k + 1)); });
+    return invertCount(
+        stream, math::exp(-mean), [&](Expr k) { return mean * (1 / (k + 1)); },
+        mean.like(negligibleMass));
   };
   auto large = [&] {
     Hat hat(mean);
@@ -142,8 +146,10 @@ Expr sampleBinomial(const SampleInputs &inputs) {
   StreamExpr stream = inputs.substream();
   auto small = [&] {
     Expr odds = p / (1 - p);
-    return invertCount(stream, math::exp(n * math::log1p(-p)),
-                       [&](Expr k) { return (n - k) * odds * (1 / (k + 1)); });
+    return invertCount(
+        stream, math::exp(n * math::log1p(-p)),
+        [&](Expr k) { return (n - k) * odds * (1 / (k + 1)); },
+        mean.like(negligibleMass));
   };
   auto large = [&] {
     Hat hat(mean);

@@ -7,15 +7,15 @@
 
 namespace kybos::ir {
 
-/// The rejection methods' constants hold from this mean on.
-inline constexpr double smallestRejectingMean = 10;
+inline constexpr double negligibleMass = 0x1p-64;
 
 /// The two uniforms of a block.
 std::array<Expr, 2> drawUniforms(StreamExpr stream, Expr round);
 
 /// Walks up the distribution. `ratio(k)` is the mass at k + 1 over that at k.
+/// The walk ends before a mass that is not above `cutoff`.
 Expr invertCount(StreamExpr stream, Expr massAtZero,
-                 llvm::function_ref<Expr(Expr)> ratio);
+                 llvm::function_ref<Expr(Expr)> ratio, Expr cutoff);
 
 /// log(n!) less Stirling's approximation of it, for a whole n from 1 on.
 Expr stirlingError(Expr n);

@@ -2,8 +2,12 @@
 // E. Stadlober's ratio of uniforms (1989).
 
 #include "Counts.h"
+#include "Inversion.h"
 
 namespace kybos::ir {
+
+/// Up to about this mean, walking up the masses is faster than rejecting.
+static constexpr double longestWalk = 40;
 
 namespace {
 /// At most half of an urn is marked and at most half is taken, so the count of
@@ -31,10 +35,13 @@ static Expr invert(const Urn &urn, StreamExpr stream) {
   Expr possible = logOfFallingFactorial(all, urn.few);
   Expr logMass =
       (missing - possible) + urn.few * math::log1p(-(urn.many / all));
-  return invertCount(stream, math::exp(logMass), [&](Expr k) {
+  Expr massAtZero = math::exp(logMass);
+  auto ratio = [&](Expr k) {
     Expr ways = (urn.few - k) * (urn.many - k);
     return ways / ((k + 1) * (urn.rest + (k + 1)));
-  });
+  };
+  return invertCount(stream, massAtZero, ratio,
+                     atMost(massAtZero * 0.5, negligibleMass));
 }
 
 static Expr reject(const Urn &urn, StreamExpr stream) {
@@ -81,7 +88,7 @@ Expr sampleHypergeometric(const SampleInputs &inputs) {
           toFloat(signedMax(total, 1), f64)};
   StreamExpr stream = inputs.substream();
   Expr count = math::either(
-      urn.mean >= smallestRejectingMean, [&] { return reject(urn, stream); },
+      urn.mean >= longestWalk, [&] { return reject(urn, stream); },
       [&] { return invert(urn, stream); });
   count = select(good > bad, taken - count, count);
   return select(taken < drawn, good - count, count);

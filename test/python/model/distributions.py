@@ -246,9 +246,14 @@ def _marked_and_taken(substream, few, many, N):
             first + weight(few - k, -d, few - mean) + weight(many - k, -d, many - mean)
         )
 
-    if mean < 10:
+    if mean < 40:
         logarithm = (fall(N + 1 - many) - fall(N + 1)) + few * log1p(-(many / (N + 1)))
-        return streams.invert(substream, exp(logarithm), ratio)
+        u, mass = next(uniforms(substream))[0], exp(logarithm)
+        cutoff = min(mass * 0.5, 2**-64)
+        for k in itertools.count():
+            if not (u >= mass and mass * ratio(k) > cutoff):
+                return k
+            u, mass = u - mass, mass * ratio(k)
     deviation = np.sqrt(mean * (rest + mean) / (N - 1) + 0.5)
     width = 1.7155277699214135 * deviation + 0.8989161620588988
     at_mode = m(np.floor((few + 1) * (many + 1) / (N + 2)))

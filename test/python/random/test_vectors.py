@@ -129,6 +129,10 @@ def test_each_row_of_logits_has_its_own_chances(generator, dtype):
     for column, row in zip(chosen.T, logits, strict=True):
         assert_fits(column, range(4), special.softmax(row.astype(float)))
     assert type(generator.categorical(logits[0])) is int
+    shared = generator.clone().categorical(logits, (500, 3))
+    assert (
+        generator.categorical(np.tile(logits, (500, 1, 1))).tolist() == shared.tolist()
+    )
 
 
 def test_many_small_chances_add_up_in_f32(generator):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import inspect
-from typing import NoReturn
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from kybos._frontend.emit.ir import Builder, type_list
 from kybos._frontend.emit.values import Cursor, Number, Scalar
 from kybos._frontend.errors import Mismatch, Refusal
 from kybos._frontend.library import arrays
-from kybos._frontend.library.registry import function, members_of, method
+from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Apply, Array, Constant, Drawn, Literal, Stream, Term
 from kybos._frontend.types import (
@@ -30,11 +29,6 @@ from kybos._frontend.types import (
 )
 from kybos._frontend.values import NONE, Static, Value, as_number, is_none
 from kybos._rng import Rng
-
-
-def signature_of(name: str) -> NoReturn:
-    known = ", ".join(members_of(Stream()))
-    raise Refusal(f"a kb.Rng has no `{name}`; it has {known}")
 
 
 def _float_sample_type(default: Type, *parameters: Type) -> Type:

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from kybos import _array_draws
-from kybos._types import func
 from kybos._frontend.emit.conversions import cast
 from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number, Scalar
@@ -24,6 +23,7 @@ from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Stream, Term, typed_term
 from kybos._frontend.types import F32, F64, I64, Type
 from kybos._frontend.values import NONE, Static, Value, as_number, is_none
+from kybos._types import func
 
 
 def limit_like(x: Any, name: str) -> Any:

@@ -10,7 +10,6 @@ import ast
 import math
 from typing import Any
 
-from kybos._types import func
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, draws, elementwise, sizes, views
 from kybos._frontend.library.arrays import Element
@@ -28,7 +27,7 @@ from kybos._frontend.values import (
     is_none,
     known_integer,
 )
-from kybos._types import i32
+from kybos._types import func, i32
 
 _TICKETS = 2**56
 _FIRST_AXIS, _TRUE = Literal(0), Literal(True)
@@ -60,7 +59,7 @@ def count_logit_tickets(logits: Any, ends: Any) -> None:
 
 
 @func
-def _draw_category(rng: Any, logits: Any) -> int:
+def draw_category(rng: Any, logits: Any) -> int:
     """What `draw_holder` would give, with no array of tickets."""
     top, total = _largest_logit(logits), 0
     for j in range(len(logits)):
@@ -321,7 +320,7 @@ def _categorical(
         raise Refusal("`logits` must have an axis of categories")
     if is_none(size):
         return elementwise.along(
-            code, batch, -1, lambda row: code.call(_draw_category, rng, row)
+            code, batch, -1, lambda row: code.call(draw_category, rng, row)
         )
     outer, length = sizes.sizes_from(code, size), arrays.extent(code, batch, -1)
     if len(batch.shape) == 1:
@@ -334,5 +333,5 @@ def _categorical(
     return elementwise.tabulate(
         code,
         outer,
-        lambda *j: code.call(_draw_category, rng, views.subscript(code, rows, j)),
+        lambda *j: code.call(draw_category, rng, views.subscript(code, rows, j)),
     )

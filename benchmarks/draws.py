@@ -1,6 +1,6 @@
 """Races fills against those of `numpy.random.default_rng`, both on one core.
 
-    ./dev bench distributions [--engine philox] [--float f32] [NAME ...]
+    ./dev bench draws [--engine philox] [--float f32] [NAME ...]
 
 Both sides allocate their results. NumPy has these distributions only in f64.
 """
@@ -19,7 +19,7 @@ os.environ.setdefault("KYBOS_NUM_THREADS", "1")
 import kybos as kb
 
 GOAL = 1.5
-ELEMENTS = 2**19
+ELEMENTS = 2**18
 
 CALLS: list[tuple[str, tuple[Any, ...]]] = [
     ("lognormal", (0.5, 0.25)),
@@ -49,6 +49,7 @@ CALLS: list[tuple[str, tuple[Any, ...]]] = [
     ("zipf", (2,)),
     ("hypergeometric", (7, 13, 5)),
     ("hypergeometric", (60, 40, 30)),
+    ("hypergeometric", (120, 80, 100)),
     ("hypergeometric", (7000, 3000, 600)),
     ("dirichlet", ([2, 3, 1, 4],)),
     ("dirichlet", ([0.5] * 4,)),
