@@ -1,13 +1,14 @@
 """Shrinks a module for as long as it keeps a property."""
 
 import ast
+import itertools
 
 
 def _simpler_statements(node):
     yield []
     if isinstance(node, ast.If | ast.For | ast.While):
         yield from filter(None, (node.body, node.orelse))
-    if isinstance(node, ast.AugAssign | ast.AnnAssign):
+    if isinstance(node, ast.AugAssign | ast.AnnAssign) and node.value:
         yield [ast.Assign([node.target], node.value, lineno=0)]
 
 
@@ -54,21 +55,20 @@ def _edits(node, names=()):
                 yield from _edits(one, names)
 
 
-def _candidates(source):
+def _candidates(source, first):
     tree = ast.parse(source)
-    return [ast.unparse(tree) + "\n" for _ in _edits(tree)]
+    for k, _ in itertools.islice(enumerate(_edits(tree)), first, None):
+        yield k, ast.unparse(tree) + "\n"
 
 
 def reduce(source, holds):
     """`holds` is also given texts that are not valid."""
     source, tried, before = ast.unparse(ast.parse(source)) + "\n", set(), None
     while source != before:
-        before, candidates, k = source, _candidates(source), 0
-        while k < len(candidates):
-            text = candidates[k]
+        before, candidates = source, _candidates(source, 0)
+        while found := next(candidates, None):
+            k, text = found
             if text not in tried and len(text) < len(source) and holds(text):
-                source, candidates = text, _candidates(text)
-            else:
-                k += 1
+                source, candidates = text, _candidates(text, k)
             tried.add(text)
     return source

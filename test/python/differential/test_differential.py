@@ -53,7 +53,7 @@ def test_the_other_devices_take_part(other_device):
 
 
 def test_the_generator_writes_all_that_the_model_knows():
-    seeds = [seed for seed in range(2000) if not Signature.of(seed).has_tangle]
+    seeds = [seed for seed in range(3000) if not Signature.of(seed).has_tangle]
     text = "".join(write_module([seed]) for seed in seeds)
     functions = *library.APPROXIMATE, *library.EXACT, *library.ROUNDINGS
     names = *library.DRAWS, *(function.__name__ for function in functions)
@@ -79,21 +79,28 @@ def plant(monkeypatch):
     return plant
 
 
+def plain_seeds_with(text):
+    """Of short modules, which are quick to compile and to reduce."""
+    for seed in range(2000):
+        if not Signature.of(seed).has_tangle:
+            source = write_module([seed])
+            if text in source and len(source) < 1500:
+                yield seed
+
+
 def first_fault(seeds=range(200)):
     target = all_targets()[0].partition("-")[0] + "-scalar"
     return next(x for seed in seeds for x in runner.judge([seed], [target])[0])
 
 
 def test_a_failure_on_the_wrong_line_is_found(plant):
-    plant('.py":1', '.py":2')
-    assert first_fault().details.count("line=") == 2
+    plant('.py":', '.py":1')
+    assert first_fault(plain_seeds_with("raise")).details.count("line=") == 2
 
 
 def test_a_wrong_value_is_found_and_reduced(plant):
     plant("arith.shrsi", "arith.shrui")
-    fault = first_fault(
-        seed for seed in range(400) if not Signature.of(seed).has_tangle
-    )
+    fault = first_fault(plain_seeds_with(">>"))
     assert "output" in fault.details
     small = runner.reduced([fault.seed], fault)
     assert small.count(">>") == 1

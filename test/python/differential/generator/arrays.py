@@ -235,7 +235,7 @@ def _declaration(w):
     else:
         is_fixed = w.chance(0.5)
         with w.scope(has_fixed_shapes=is_fixed):
-            value = new(w, T, shape, w.r.randint(0, 2))
+            value = new(w, T, shape, w.r.choice([0, 1, 1, 2]))
         _declared(w, name, T, shape)
         w.fixed += [name] * is_fixed
     return [f"{name} = {value}", w.gather(w.element(name, 0), T)]
@@ -267,6 +267,9 @@ def statement(w):
     name = w.r.choice(names)
     if name in w.own and name in w.fixed and w.chance(0.5):
         return _rebinding(w, name)
+    if w.budget["functions"] and w.chance(0.4):
+        T = w.r.choice([i64, i64, BOOL, w.any_type(FLOATS), w.arrays[name][0]])
+        return [w.gather(number(w, T, 0), T)]
     T, whole = w.arrays[name][0], w.shapes[name]
     part = tuple(w.r.randint(2, size) for size in whole[w.r.randrange(len(whole)) :])
     target = view(w, T, part, True)

@@ -25,6 +25,7 @@ SCARCE = [
     *("reductions", "closures", "functions", "prints"),
 ]
 """What a kernel and its helpers spend from one budget."""
+COSTLY = "arrays", "records", "reductions", "closures"
 
 
 def write_helper(r, signature, budget, name, earlier):
@@ -65,10 +66,10 @@ def write_kernel(seed, head):
         calls=2,
         locals=r.random() < 0.5,
         uneven=r.random() < 0.5,
-        reductions=r.choice([0, 0, 1, 2]),
-        arrays=r.choice([0, 0, 0, 2, 3, 5]),
-        functions=r.choice([0, 1, 2, 3]),
-        records=r.choice([2, 3, 4]),
+        reductions=r.choice([0, 1, 2]),
+        arrays=r.choice([2, 3, 4]),
+        functions=r.choice([1, 2]),
+        records=r.choice([2, 3]),
         prints=r.choice([0] * 8 + [1, 2]),
         halves=2
         * (
@@ -76,14 +77,20 @@ def write_kernel(seed, head):
             or a.f32 in signature.types
             and r.random() < 0.2
         ),
-        closures=r.choice([0, 0, 0, 1, 2]),
+        closures=r.choice([0, 1, 1]),
     )
+    # All of these at once would make a kernel too slow to compile.
+    for what in r.sample(COSTLY, len(COSTLY) - 2):
+        budget[what] = 0
+    if budget["arrays"]:
+        budget["nests"] = min(budget["nests"], 2)
     writer, lines = FunctionWriter(r, signature, budget), []
     for k in range(r.choice([0] * 7 + [1, 1, 1, 2])):
         # Some may call the one before, if they have its arrays.
         earlier = [helper for helper in writer.helpers if not helper.passed[2:]]
         share = budget + collections.Counter()
         share.update(nests=min(share["nests"], 2) - share["nests"], calls=-1)
+        share["arrays"] = share["records"] = share["halves"] = 0
         helper, text = write_helper(r, signature, share, f"helper{seed}_{k}", earlier)
         for what in SCARCE:
             budget[what] = share[what]

@@ -16,7 +16,7 @@ FAMILY = 8
 LAUNCH_EVERY = 5
 """In one family of this many, the kernels return nothing and are run by `launch`."""
 GRID = 4, 3, 2
-ITEM_COUNTS = 33, 37, 45, 70, 70, 150
+ITEM_COUNTS = 33, 70, 37, 70, 45, 70, 150
 """More than a vector holds, so that lanes take further items."""
 
 
@@ -136,7 +136,9 @@ class Signature(NamedTuple):
         `Bank` are used.
         """
         r = random.Random(f"launch {seed}")
-        items = range(self.first_item, self.first_item + r.choice(ITEM_COUNTS))
+        # A module may be compiled for its arrays' lengths, so a family shares them.
+        count = ITEM_COUNTS[seed // FAMILY % len(ITEM_COUNTS)]
+        items = range(self.first_item, self.first_item + count)
         edges = r.choice([0.03, 0.2, 0.5])
 
         def value(T, make=lambda kind, fields: tuple(fields)):

@@ -292,7 +292,7 @@ class FunctionWriter(ExpressionWriter):
         if tangle:
             lines += self.call_tangle(*tangle)
         # What is made here can then be changed in the branches and loops.
-        if self.spend("arrays", 0.8):
+        while self.spend("arrays", 0.7):
             lines += arrays.statement(self)
         if self.signature.records and self.spend("records", 0.8):
             lines += records.statement(self)
