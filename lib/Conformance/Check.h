@@ -44,6 +44,7 @@ void addHalfChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
 void addFillChecks(Checks &checks);
+void addDistributionChecks(Checks &checks);
 void addProductChecks(Checks &checks);
 void addCollectorChecks(Checks &checks);
 

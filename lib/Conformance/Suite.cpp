@@ -24,6 +24,7 @@ static Checks allChecks() {
   addSobolChecks(checks);
   addDrawChecks(checks);
   addFillChecks(checks);
+  addDistributionChecks(checks);
   addProductChecks(checks);
   addCollectorChecks(checks);
   return checks;
