@@ -136,7 +136,8 @@ void buildSfc64Fill(const FillFrame &fill) {
   auto narrow = [](Expr offset) {
     return resizeUnsigned(signedMin(signedMax(offset, 0), samplesPerTile), 32);
   };
-  Expr begin = narrow((runsPerTile - stride) - top), end = narrow(size - top);
+  Expr begin = narrow((runsPerTile - stride) - top);
+  Expr length = narrow(size - top) - begin;
   Expr last = signedMin(skipped + size, samplesPerTile);
   Exprs state = sfc::seedState({runs.seed, runs.stream + firstRun + fill.item});
   state.push_back(size.like(0));
@@ -147,7 +148,7 @@ void buildSfc64Fill(const FillFrame &fill) {
         for (size_t i = 0; i < families.size(); ++i)
           words.push_back(sfc::nextWord(next));
         Expr offset = resizeUnsigned(now.back(), 32);
-        when((offset >= begin) & (offset < end),
+        when(unsignedLess(offset - begin, length),
              [&] { storeStep(words, now.back()); });
         next.back() = now.back() + stride;
         return next;

@@ -23,6 +23,7 @@ def read_seed(seed: Any) -> tuple[int | None, int]:
     if isinstance(seed, int | np.integer) and 0 <= seed < 2**64:
         return operator.index(seed), 0
     random = np.random
+    words: Any
     if isinstance(seed, random.Generator | random.BitGenerator | random.RandomState):
         words = random.default_rng(seed).integers(2**64, size=2, dtype=np.uint64)
     elif isinstance(seed, random.bit_generator.ISeedSequence):
