@@ -20,6 +20,8 @@ import kybos as kb
 
 STREAMS = 64
 WORDS = 2**14
+# Under sfc64, the third is the first that its Philox block does not give.
+FIRST_WORDS = 4
 
 # dieharder's numbers, of tests that it calls good and that take seconds.
 QUICK = [0, 1, 3, 4, 8, 9, 10, 11, 12, 15, 16, 100, 101, 102, 204, 205, 206, 209]
@@ -30,16 +32,31 @@ TUPLES = {200: range(1, 13), 201: range(2, 6), 202: range(2, 6), 203: range(33)}
 
 @kb.kernel
 def first_words(rng: kb.Rng) -> Any:
-    return rng.bits(), rng.bits(), rng.bits(), rng.bits()
+    words = kb.local(FIRST_WORDS, kb.u64)
+    for k in range(FIRST_WORDS):
+        words[k] = rng.bits(dtype=kb.u64)
+    return words
 
 
-def items() -> Iterator[Any]:
-    """The first four words of each of a launch's items."""
-    state = kb.Generator(0).get_state()
-    for first in itertools.count(0, STREAMS * WORDS):
-        chunk = range(first, first + STREAMS * WORDS)
-        columns = first_words.map(chunk, generator=state)
-        yield np.hstack([np.asarray(x).reshape(-1, STREAMS) for x in columns])
+def beginnings(engine: Any) -> Iterator[Any]:
+    """The first words of one item after another, where seeding would show."""
+    state = kb.Generator(0, engine=engine).get_state()
+    for first in itertools.count(0, 4 * WORDS):
+        chunk = range(first, first + 4 * WORDS)
+        yield np.asarray(first_words.map(chunk, generator=state))
+
+
+def items(engine: Any) -> Iterator[Any]:
+    """The same words, with those of neighbouring items side by side."""
+    for rows in beginnings(engine):
+        halves = rows.view(np.uint32).reshape(-1, STREAMS, 2 * FIRST_WORDS)
+        yield halves.transpose(0, 2, 1).copy()
+
+
+def fill(engine: Any) -> Iterator[Any]:
+    generator, words = kb.Generator(0, engine=engine), np.empty(2**18, np.uint32)
+    while True:
+        yield generator.bits(out=words)
 
 
 def interleave(generators: list[kb.Generator]) -> Iterator[Any]:
@@ -50,10 +67,16 @@ def interleave(generators: list[kb.Generator]) -> Iterator[Any]:
         yield rows.T.copy()
 
 
-SOURCES: dict[str, Callable[[], Iterator[Any]]] = {
+SOURCES: dict[str, Callable[[Any], Iterator[Any]]] = {
     "items": items,
-    "seeds": lambda: interleave([kb.Generator(seed) for seed in range(STREAMS)]),
-    "children": lambda: interleave(kb.Generator(0).spawn(STREAMS)),
+    "first": beginnings,
+    "fill": fill,
+    "seeds": lambda engine: interleave(
+        [kb.Generator(seed, engine=engine) for seed in range(STREAMS)]
+    ),
+    "children": lambda engine: interleave(
+        kb.Generator(0, engine=engine).spawn(STREAMS)
+    ),
 }
 
 
@@ -83,8 +106,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev battery", description=__doc__)
     parser.add_argument("--all", action="store_true", help="all the good tests")
     parser.add_argument("--source", choices=SOURCES, help="this one alone")
+    parser.add_argument("--engine", choices=["philox", "sfc64"], default="philox")
+    parser.add_argument(
+        "--tests", type=int, nargs="+", default=QUICK, help="dieharder's numbers"
+    )
     options = parser.parse_args()
-    selections = [f"-d {test}" for test in QUICK]
+    selections = [f"-d {test}" for test in options.tests]
     if options.all:
         selections += [f"-d {test}" for test in SLOW]
         selections += [f"-d {test} -n {n}" for test in TUPLES for n in TUPLES[test]]
@@ -92,7 +119,7 @@ def main() -> int:
     has_failed = False
     for source in [options.source] if options.source else SOURCES:
         # Each test goes on where the last one stopped.
-        words, verdicts = SOURCES[source](), collections.Counter[str]()
+        words, verdicts = SOURCES[source](options.engine), collections.Counter[str]()
         for selection in selections:
             for name, size, _, _, p, verdict in run_test(words, selection.split()):
                 print(f"{source:9}{name:21}{size:>3} {p} {verdict}", flush=True)

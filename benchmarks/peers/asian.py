@@ -8,11 +8,21 @@ from typing import Any
 import jax
 import numba
 import numpy as np
-import torch
-import warp as wp
+from libraries import is_installed
 from mkl_asian import by_mkl
-from option import DRIFT, SHOCK, SPOT, STEPS, STRIKE, by_jax, by_kybos, is_the_price
+from option import (
+    DRIFT,
+    SHOCK,
+    SPOT,
+    STEPS,
+    STRIKE,
+    by_jax,
+    is_the_price,
+    payoff_kernel,
+)
 from timing import Call, Calls, Row, compare
+
+import kybos as kb
 
 PATHS = 2**17
 # A block's arrays stay in the second-level cache.
@@ -54,6 +64,8 @@ def by_numba(dtype: Any) -> Call:
 
 
 def by_torch(dtype: Any) -> Calls:
+    import torch
+
     kind = getattr(torch, np.dtype(dtype).name)
 
     def eager() -> Any:
@@ -83,6 +95,8 @@ def by_torch(dtype: Any) -> Calls:
 
 
 def by_warp(dtype: Any) -> Call:
+    import warp as wp
+
     real = wp.dtype_from_numpy(np.dtype(dtype))
 
     def payoffs(out: Any) -> None:
@@ -113,16 +127,31 @@ def python_peers(dtype: Any) -> Calls:
         "Numba": by_numba(dtype),
         "JAX, threefry": by_jax(PATHS, dtype, "threefry2x32"),
         "JAX, rbg": by_jax(PATHS, dtype, "rbg"),
-        **by_torch(dtype),
-        "Warp": by_warp(dtype),
+        **(by_torch(dtype) if is_installed("torch") else {}),
+        **({"Warp": by_warp(dtype)} if is_installed("warp-lang") else {}),
     }
 
 
+def by_kybos(dtype: Any, engine: Any) -> Call:
+    kernel, generator = payoff_kernel(dtype), kb.Generator(1, engine=engine)
+    return lambda: np.asarray(
+        kernel.map(PATHS, SPOT, DRIFT, SHOCK, STEPS, generator=generator)
+    )
+
+
+def race(dtype: Any, rivals: Calls, **goals: float) -> Iterator[Row]:
+    """`goals` has the least ratio of each engine."""
+    for engine, must in goals.items():
+        kind = f"f{8 * np.dtype(dtype).itemsize}"
+        title = f"Asian option, 2^17 paths of 64 steps, {kind}, {engine}"
+        yield compare(title, must, by_kybos(dtype, engine), rivals, is_the_price)
+
+
 def rows() -> Iterator[Row]:
-    single, double = by_kybos(PATHS, np.float32), by_kybos(PATHS, np.float64)
-    title = "Asian option, 2^17 paths of 64 steps, "
-    yield compare(title + "f32", 4, single, python_peers(np.float32), is_the_price)
+    is_wide = kb.Device("native").properties["targets"][0].endswith("avx512")
+    single = python_peers(np.float32)
+    yield from race(np.float32, single, philox=4, sfc64=7 if is_wide else 5)
     if mkl := by_mkl(PATHS):
-        yield compare(title + "f32", 1, single, mkl, is_the_price)
+        yield from race(np.float32, mkl, philox=1, sfc64=1)
     with jax.enable_x64():
-        yield compare(title + "f64", 2, double, python_peers(np.float64), is_the_price)
+        yield from race(np.float64, python_peers(np.float64), philox=2, sfc64=4)

@@ -2,14 +2,21 @@
 
 import argparse
 import importlib
-import importlib.metadata
 import os
 from pathlib import Path
 
+import libraries
 from timing import HEADER, Row
 
-WORKLOADS = ["asian", "gillespie", "dropout", "fills", "latency", "compiling"]
-PACKAGES = ["numpy", "numba", "jax", "torch", "warp-lang"]
+WORKLOADS = [
+    "asian",
+    "gillespie",
+    "dropout",
+    "fills",
+    "simd_fills",
+    "latency",
+    "compiling",
+]
 
 
 def main() -> None:
@@ -23,18 +30,13 @@ def main() -> None:
     # Each library sizes its threads by this as it loads.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ |= {"JAX_PLATFORMS": "cpu", "KYBOS_DEVICE": "native"}
-    import chart
     import mkl_asian
-    import torch
-    import warp
 
     import kybos as kb
 
-    torch.set_num_threads(1)
-    warp.config.log_level = warp.LOG_ERROR
+    libraries.configure()
     device = kb.Device("native")
-    versions = (f"{name} {importlib.metadata.version(name)}" for name in PACKAGES)
-    print(f"{device.name}, {device.properties['targets'][0]}; {', '.join(versions)}")
+    print(f"{device.name}, {device.properties['targets'][0]}; {libraries.describe()}")
     print(mkl_asian.describe())
     print("After a row come the other rivals' milliseconds.\n\n" + HEADER)
 
@@ -42,6 +44,8 @@ def main() -> None:
     for workload in options.workloads or WORKLOADS:
         rows += importlib.import_module(workload).rows()
     if options.chart:
+        import chart
+
         chart.draw([row for row in rows if row.must], device.name, options.chart)
 
 

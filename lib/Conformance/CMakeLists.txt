@@ -7,6 +7,7 @@ add_library(KybosConformance STATIC
   Digests.cpp
   Distributions.cpp
   Draws.cpp
+  Engines.cpp
   Failures.cpp
   Fills.cpp
   Halves.cpp
