@@ -27,6 +27,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds chunkTime(100);
 /// The results of one call in a sum should stay in the first-level cache.
 constexpr int64_t scratchBytes = 16384;
+/// Long rows may leave it, as each column costs something in every piece.
+constexpr int64_t wantedRows = 512;
+constexpr int64_t maxScratchBytes = 65536;
 
 /// A call that refills its lanes ends by waiting for its longest items, so it
 /// must be long beside them.
@@ -155,7 +158,9 @@ private:
     std::vector<const std::byte *> rows;
     auto makeRoom = [&] {
       int64_t wanted =
-          wholeVectors((refills ? refilledScratchBytes : scratchBytes) /
+          wholeVectors((refills ? refilledScratchBytes
+                                : std::clamp(wantedRows * itemBytes,
+                                             scratchBytes, maxScratchBytes)) /
                        std::max<int64_t>(itemBytes, 1));
       if (std::exchange(piece, wanted) == wanted)
         return;
