@@ -23,8 +23,8 @@ static Vectors chooseVectors() {
 
 Vectors detail::bestVectors() {
   // A guarded static could be left locked by a fork.
-  static constinit std::atomic<Vectors> chosen{};
-  if (chosen == Vectors{})
+  static constinit std::atomic<Vectors> chosen{Vectors::Unknown};
+  if (chosen == Vectors::Unknown)
     chosen = chooseVectors();
   return chosen;
 }

@@ -11,7 +11,7 @@
 
 namespace kybos::detail {
 
-enum class Vectors : uint8_t { Portable = 1, Avx2, Avx512 };
+enum class Vectors : uint8_t { Unknown, Portable, Avx2, Avx512 };
 
 /// It follows KYBOS_SIMD.
 Vectors bestVectors();

@@ -79,9 +79,11 @@ int64_t Products::multiplyFrom(int64_t first) {
       for (size_t k = 0; k < y.terms.size(); k += y.step)
         addProducts(sums[pair], &x.terms[i], &y.terms[k], end - first);
   }
-  for (auto [pieces, holder] : holders)
-    if ((holder->second.unused -= end - first) == 0)
+  for (auto [pieces, holder] : holders) {
+    holder->second.unused -= end - first;
+    if (holder->second.unused == 0)
       pieces->erase(holder);
+  }
   return end;
 }
 
