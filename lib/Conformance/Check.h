@@ -40,6 +40,7 @@ void addControlFlowChecks(Checks &checks);
 void addArrayChecks(Checks &checks);
 void addFailureChecks(Checks &checks);
 void addSumChecks(Checks &checks);
+void addSampleChecks(Checks &checks);
 void addHalfChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);

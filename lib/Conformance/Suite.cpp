@@ -18,6 +18,7 @@ static Checks allChecks() {
   addArrayChecks(checks);
   addFailureChecks(checks);
   addSumChecks(checks);
+  addSampleChecks(checks);
   addHalfChecks(checks);
   addMathChecks(checks);
   addSpecialChecks(checks);
