@@ -1,6 +1,7 @@
 #include "Accesses.h"
 
 #include "../Atomics.h"
+#include "StoredRows.h"
 #include "kybos/Target/LLVM/Memory.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -123,11 +124,50 @@ void Accesses::lower(memref::LoadOp load) {
       branch(likely(hasStride(*linear, 1)), consecutive, gather).front());
 }
 
+/// Transposes a few columns at a time onto the stack. One loop over the lanes
+/// then copies short vectors, where a scatter would take each element alone.
+static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
+                     MutableArrayRef<memref::StoreOp> row) {
+  constexpr size_t maxColumns = 4;
+  Type element = row.front().getValue().getType();
+  Value memory = values.get(row.front().getMemref());
+  Value tiles =
+      allocateOnStack(lanes.builder, element, row.size() * lanes.width);
+  auto forEachTile = [&](auto body) {
+    for (size_t first = 0, count = 0; first < row.size(); first += count) {
+      count = std::min(llvm::bit_floor(row.size() - first), maxColumns);
+      Expr start = intConstant(lanes.builder, 64, first * lanes.width);
+      body(first, count, elementAddress(tiles, element, start));
+    }
+  };
+  forEachTile([&](size_t first, size_t count, Value tile) {
+    Exprs columns;
+    for (memref::StoreOp store : row.slice(first, count))
+      columns.push_back(values.getVector(store.getValue()));
+    storeTo(interleave(columns), tile);
+  });
+  Expr starts = values.get(row.front().getIndices().front());
+  lanes.forEach(live, {lanes.numbers(), starts}, [&](ArrayRef<Expr> lane) {
+    forEachTile([&](size_t first, size_t count, Value tile) {
+      auto type = VectorType::get({static_cast<int64_t>(count)}, element);
+      storeTo(loadFrom(lanes.builder, type,
+                       elementAddress(tile, element, lane[0] * count)),
+              elementAddress(memory, element, lane[1] + first));
+    });
+  });
+}
+
 void Accesses::lower(memref::StoreOp store) {
   Value index = store.getIndices().front(), stored = store.getValue();
   if (values.isVarying(store.getMemref()))
     return storeLocal(values.getVector(stored), store.getMemref(),
                       values.get(index));
+  if (lanes.width > 1 && values.isVarying(index)) {
+    if (rowGoesOnAfter(store))
+      return;
+    if (SmallVector<memref::StoreOp> row = rowEndingAt(store); row.size() > 1)
+      return storeRow(lanes, values, group.liveLanes(), row);
+  }
 
   Value memory = values.get(store.getMemref());
   Expr value = values.get(stored), live = group.liveLanes();
