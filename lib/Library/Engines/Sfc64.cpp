@@ -44,9 +44,9 @@ public:
       : usesHardwareMath(options.usesHardwareMath) {}
 
   SmallVector<Type> getStateTypes(Builder &builder) const override {
-    SmallVector<Type> types(SpareNormal, builder.getI64Type());
-    types.append(
-        {builder.getF32Type(), builder.getI1Type(), builder.getI1Type()});
+    SmallVector<Type> types(SpareNormals, builder.getI64Type());
+    types.append(spareCount, builder.getF32Type());
+    types.append({builder.getI32Type(), builder.getI1Type()});
     return types;
   }
 
@@ -54,13 +54,13 @@ public:
     ImplicitLocOpBuilder &builder = stream.seed.builder();
     Exprs state{stream.seed, stream.stream};
     state.append(sfc::seedState(stream));
-    state.append({floatConstant(builder, builder.getF32Type(), 0),
-                  intConstant(builder, 1, 0), intConstant(builder, 1, 1)});
+    state.append(spareCount, floatConstant(builder, builder.getF32Type(), 0));
+    state.append({intConstant(builder, 32, 0), intConstant(builder, 1, 1)});
     return state;
   }
 
   Expr draw(const Draw &draw, MutableArrayRef<Expr> state) const override {
-    Expr usesSpare = state[HasSpareNormal], usesShared = state[HasSharedDigit];
+    Expr place = state[NormalPlace], usesShared = state[HasSharedDigit];
     Exprs variates;
     for (Family family : sfc::familiesOf(draw.distribution, draw.sampleType))
       variates.push_back(takeVariate(family, state));
@@ -68,7 +68,7 @@ public:
     auto ownStream = [&]() -> StreamExpr {
       // A draw that takes no word must not share the last draw's substream.
       if (draw.family == Family::Normal32)
-        return {state[B], state[C] + resizeUnsigned(usesSpare, 64)};
+        return {state[B], state[C] + resizeUnsigned(place, 64)};
       if (draw.family != Family::Digit)
         return {state[B], state[C]};
       StreamExpr first = substream(seedingStream({state[Seed], state[Number]}),
@@ -81,6 +81,10 @@ public:
   }
 
 private:
+  /// f32 normals are made two pairs at a time, as one pair's arithmetic is a
+  /// chain too long to keep a processor busy.
+  static constexpr size_t spareCount = 3;
+
   /// The state. What a kernel never changes or never reads costs it nothing.
   enum Field : uint8_t {
     Seed,
@@ -89,17 +93,18 @@ private:
     B,
     C,
     Counter,
-    SpareNormal,
-    HasSpareNormal,
+    SpareNormals,
+    NormalPlace = SpareNormals + spareCount,
     HasSharedDigit
   };
   static constexpr size_t generatorSize = Counter + 1 - A;
 
-  /// The variates of the next word, and then the state after it.
+  /// So many variates of the next words, and then the state after them.
   Exprs step(Family family, ArrayRef<Expr> state, size_t count) const {
-    Exprs generator(state.slice(A, generatorSize));
-    Exprs results =
-        sfc::readWord(family, sfc::nextWord(generator), usesHardwareMath);
+    Exprs generator(state.slice(A, generatorSize)), results;
+    while (results.size() < count)
+      results.append(
+          sfc::readWord(family, sfc::nextWord(generator), usesHardwareMath));
     results.truncate(count);
     results.append(generator);
     return results;
@@ -112,12 +117,14 @@ private:
     };
     Exprs results;
     if (family == Family::Normal32) {
-      Expr spare = state[SpareNormal];
+      Exprs spares(state.slice(SpareNormals, spareCount));
+      spares.push_back(spares.back());
       results = branch(
-          state[HasSpareNormal], [&] { return withoutStep({spare, spare}); },
-          [&] { return step(family, state, 2); });
-      state[SpareNormal] = results[1];
-      state[HasSpareNormal] = ~state[HasSpareNormal];
+          equal(state[NormalPlace], 0),
+          [&] { return step(family, state, spares.size()); },
+          [&] { return withoutStep(spares); });
+      llvm::copy(ArrayRef(results).slice(1, spareCount), &state[SpareNormals]);
+      state[NormalPlace] = (state[NormalPlace] + 1) & spareCount;
     } else if (family == Family::Digit) {
       // Dropout needs one block for eight items, and no state at all.
       StreamExpr stream = seedingStream({state[Seed], state[Number]});

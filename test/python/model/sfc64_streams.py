@@ -180,16 +180,17 @@ class ItemRng:
             self.has_shared_digit = False
             own = inverted(self.stream)
             return streams.sample(own, 5 << 56, 0, name, dtype, parameters)
-        uses_spare = family == 2 and bool(self.spare_normals)
+        place = -len(self.spare_normals) % 4 if family == 2 else 0
         variates = [self.take(each) for each in families_of(name, dtype)]
-        substream = self.words.substream().plus(uses_spare)
+        substream = self.words.substream().plus(place)
         return sample_from(variates, substream, name, dtype, parameters)
 
     def take(self, family):
         if family != 2:
             return variates_of(self.words.take(), family)[0]
         if not self.spare_normals:
-            self.spare_normals = variates_of(self.words.take(), family)
+            for _ in range(2):
+                self.spare_normals += variates_of(self.words.take(), family)
         return self.spare_normals.pop(0)
 
     def fold_in(self, x):
