@@ -32,6 +32,8 @@ LOOP = "for _ in range(i):"
 # The refused line has a $, and each is followed by what its message advises.
 CASES = [
     ("$x = np.zeros(n)", "np.zeros(100)[:n]", "x = np.zeros(100)[:n]"),
+    ("x = [0]\n$x[0] += 0.5", "make that a float", "x = [0.0]\nx[0] += 0.5"),
+    ("$x = float('big')", "does not spell", "assert float('inf') > n"),
     ("$x = np.zeros(-1)", "0 or more", "x = np.zeros(0)"),
     ("$x = np.arange(1, n)", "start + step *", "x = 1 + 1 * np.arange(4)"),
     ("$x = a + np.zeros(2)", "add an axis with `None`", "x = a + np.zeros(2)[:, None]"),

@@ -143,9 +143,11 @@ def cast(builder: Builder, number: Number, type_: Type) -> Scalar:
 def convert(builder: Builder, number: Number, type_: Type, place: str) -> Scalar:
     """Converts without a cast, or refuses."""
     if not converts_to(number.type, type_):
+        remedy = f"cast it, as in `{type_.cast}(...)`"
+        if number.type.is_float and type_.is_integer:
+            remedy += ", which drops its fraction, or make that a float to keep it"
         raise Mismatch(
-            f"{place} is {type_.name}, but this is {number.type.phrase}; "
-            f"cast it, as in `{type_.cast}(...)`"
+            f"{place} is {type_.name}, but this is {number.type.phrase}; {remedy}"
         )
     return cast(builder, number, type_)
 

@@ -18,7 +18,7 @@ from kybos._frontend.library import arrays, exponents, operators, registry
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.types import BOOL, Type, float_for, integer_for, promote_all
-from kybos._frontend.values import NONE, Value, as_number, describe
+from kybos._frontend.values import NONE, Static, Value, as_number, describe
 from kybos._types import atomic_add, local
 
 Builtin = Callable[..., Value]
@@ -150,7 +150,15 @@ def _atomic_add(code: Recorder, a: Value, j: Value, x: Value) -> Value:
 
 @functools.cache
 def caster(type_: Type) -> Builtin:
-    return lambda code, x, /: operators.cast(code, as_number(x), type_)
+    def call(code: Recorder, x: Value, /) -> Value:
+        if type_.is_float and isinstance(x, Static) and isinstance(x.value, str):
+            try:
+                x = Literal(float(x.value))
+            except ValueError:
+                raise Refusal(f"{x.value!r} does not spell a float") from None
+        return operators.cast(code, as_number(x), type_)
+
+    return call
 
 
 minimum = _extreme("min")
