@@ -204,15 +204,15 @@ class Rng:
         axis: int = 0,
         shuffle: bool = True,
     ) -> Any:
-        """Draws elements of `a` along `axis`, or of `range(a)`, with the chances `p`."""
+        """Draws elements of `a` along `axis`, or of `range(a)`, by chances `p`."""
         only_in_kernels("Rng.choice")
 
     def permutation(self, x: Any, axis: int = 0) -> Any:
-        """A shuffled `range(x)`, or a local copy of `x` that is shuffled along `axis`."""
+        """A shuffled `range(x)`, or a local copy of `x` shuffled along `axis`."""
         only_in_kernels("Rng.permutation")
 
     def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
-        """A local copy of `x` in which each lane along `axis` has an order of its own."""
+        """A local copy of `x`, with an order of its own in each lane of `axis`."""
         only_in_kernels("Rng.permuted")
 
     def shuffle(self, x: Any, axis: int = 0) -> None:

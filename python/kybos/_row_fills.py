@@ -231,7 +231,7 @@ def categorical(
 
 
 def _shuffled_lanes(generator: GeneratorBase, lanes: NDArray[Any]) -> NDArray[Any]:
-    """Of a matrix. A kernel moves elements that fit an integer, and else their indices."""
+    """Of a matrix. A kernel moves what fits an integer, and else the indices."""
     moves_elements = lanes.itemsize in (1, 2, 4, 8) and not lanes.dtype.hasobject
     if moves_elements:
         moved = lanes.copy().view(f"i{lanes.itemsize}")

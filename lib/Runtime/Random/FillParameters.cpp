@@ -136,7 +136,8 @@ private:
     if (distribution.kind == SampleKind::Float)
       need(isFloat(dtype), "f32 or f64");
     if (distribution.kind == SampleKind::Word && distribution.isInterval)
-      need(!isFloat(dtype) && dtype != DType::Bool, "integers");
+      need(!isFloat(dtype) && !isHalf(dtype) && dtype != DType::Bool,
+           "integers");
     else if (distribution.kind == SampleKind::Word)
       need(!isFloat(dtype) && sizeOf(dtype) >= 4, "i32, u32, i64 or u64");
     if (distribution.kind == SampleKind::Count)

@@ -29,10 +29,13 @@ from model.streams import (
     weight,
 )
 
-NAMES = """lognormal gumbel laplace logistic pareto power rayleigh weibull triangular
-standard_cauchy standard_t vonmises wald loggamma chisquare noncentral_chisquare f
-noncentral_f geometric logseries negative_binomial zipf hypergeometric
-truncated_normal""".split()
+NAMES = [
+    *("lognormal", "gumbel", "laplace", "logistic", "pareto", "power", "rayleigh"),
+    *("weibull", "triangular", "standard_cauchy", "standard_t", "vonmises", "wald"),
+    *("loggamma", "chisquare", "noncentral_chisquare", "f", "noncentral_f"),
+    *("geometric", "logseries", "negative_binomial", "zipf", "hypergeometric"),
+    "truncated_normal",
+]
 FROM_A_WORD = {*NAMES[1:10], "geometric", "truncated_normal"}
 
 

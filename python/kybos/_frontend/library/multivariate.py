@@ -21,7 +21,7 @@ from kybos._frontend.library import arrays, draws, elementwise, sizes, views
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Stream, Term, typed_term
-from kybos._frontend.types import F32, F64, I64, Type
+from kybos._frontend.types import I64, Type
 from kybos._frontend.values import NONE, Static, Value, as_number, is_none
 from kybos._types import func
 
