@@ -46,6 +46,7 @@ void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);
 void addFillChecks(Checks &checks);
 void addDistributionChecks(Checks &checks);
+void addEngineChecks(Checks &checks);
 void addProductChecks(Checks &checks);
 void addCollectorChecks(Checks &checks);
 

@@ -26,6 +26,7 @@ static Checks allChecks() {
   addDrawChecks(checks);
   addFillChecks(checks);
   addDistributionChecks(checks);
+  addEngineChecks(checks);
   addProductChecks(checks);
   addCollectorChecks(checks);
   return checks;

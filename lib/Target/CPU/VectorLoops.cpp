@@ -4,6 +4,8 @@
 
 #include "Vectorizer.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace kybos::ir;
 
@@ -77,7 +79,12 @@ void Vectorizer::lowerWhile(scf::WhileOp loop) {
 
 /// Leaves the lanes that it has paused out of the mask.
 void Vectorizer::lowerPausable(scf::WhileOp loop) {
-  bool drawsBlocks = loop.walk([](PhiloxOp) { return WalkResult::interrupt(); })
+  // Under sfc64, a square root is the sign of a block of f32 normals.
+  bool drawsBlocks = loop.walk([](Operation *op) {
+                           return isa<PhiloxOp, math::SqrtOp>(op)
+                                      ? WalkResult::interrupt()
+                                      : WalkResult::advance();
+                         })
                          .wasInterrupted();
   Expr entered = group.maskOrAll(), limit = use->findWasteLimit();
   Exprs state = startLoop(loop);
