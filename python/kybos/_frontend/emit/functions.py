@@ -179,7 +179,8 @@ class Function:
             self.place = outer
 
         write_to_jump()
-        while rest:
+        # Unrolling can show that a loop always returns, though steps follow it.
+        while rest and Exit.NEXT in flow.paths:
             flow.unless_jumped(write_to_jump)
 
     def _write_step(self, step: Step) -> None:
