@@ -77,6 +77,30 @@ def launch_signature(kernel: Any, mode: str) -> inspect.Signature:
     return inspect.Signature(sorted([items, *own, *options], key=lambda x: x.kind))
 
 
+class KernelSignature(inspect.Signature):
+    """The function's own, on which callers of `inspect` rely. `help` shows a launch."""
+
+    __slots__ = ("_launch",)
+    _launch: inspect.Signature
+
+    @classmethod
+    def of(cls, kernel: Any) -> KernelSignature:
+        own = inspect.signature(kernel.__wrapped__)
+        parameters = list(own.parameters.values())
+        signature = cls(parameters, return_annotation=own.return_annotation)
+        signature._launch = launch_signature(kernel, "mean")
+        return signature
+
+    def __str__(self) -> str:
+        # A changed copy has no launch.
+        plain = inspect.Signature(list(self.parameters.values()))
+        return str(getattr(self, "_launch", plain))
+
+    def format(self, **_: Any) -> str:
+        """What `help` calls from Python 3.13 on."""
+        return str(self)
+
+
 def _before(parameters: list[Parameter], name: str) -> Parameter:
     while any(name == other.name for other in parameters):
         name += "_"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, cast, overload
 from numpy.typing import DTypeLike
 
 from kybos._decorated import Decorated, Precision
-from kybos._help import DocumentedLaunch, launch_signature
+from kybos._help import DocumentedLaunch, KernelSignature
 from kybos._launchable import Launchable as Launchable
 from kybos._launchable import Prepared
 from kybos._receivers import Receivers, is_method
@@ -113,7 +113,7 @@ class Kernel(Launches[Returned], Decorated):
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return launch_signature(self, "mean")
+        return KernelSignature.of(self)
 
     def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(

@@ -1,5 +1,6 @@
 """What mypy, pyright and `help` make of kernels."""
 
+import inspect
 import json
 import pydoc
 import re
@@ -187,3 +188,7 @@ def test_a_subclass_can_wrap_a_launch():
 
     kernel = Doubling(item)
     assert [kernel.sum(4), kernel.sum(4)] == [12, 12]
+
+
+def test_inspect_still_sees_the_function():
+    assert inspect.signature(decay) == inspect.signature(decay.__wrapped__)
