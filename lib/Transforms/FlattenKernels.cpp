@@ -93,6 +93,18 @@ static void flattenUses(Value array, Value memory, const ArrayLayout &layout) {
   eraseCasts(array);
 }
 
+static LogicalResult checkArrayUses(KernelOp kernel) {
+  WalkResult walk = kernel.walk([](Operation *op) {
+    if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
+        isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, memref::DimOp,
+            memref::CastOp, StoreRunOp, ReturnOp>(op))
+      return WalkResult::advance();
+    return WalkResult(op->emitOpError(
+        "takes an array, and must first go through kybos-prepare"));
+  });
+  return failure(walk.wasInterrupted());
+}
+
 static SmallVector<Type> resultElements(KernelOp kernel) {
   SmallVector<Type> types;
   for (auto [number, result] : llvm::enumerate(kernel.getResultTypes())) {
@@ -136,7 +148,7 @@ struct FlattenKernelsPass
       return signalPassFailure();
     for (auto kernel :
          llvm::make_early_inc_range(getOperation().getOps<KernelOp>())) {
-      if (failed(checkCollectors(kernel)))
+      if (failed(checkArrayUses(kernel)) || failed(checkCollectors(kernel)))
         return signalPassFailure();
       Flattener(kernel).run();
     }

@@ -263,3 +263,13 @@ def test_another_device_gives_the_same_bits(other_device):
     out = np.zeros(6, np.int32)
     fill.launch(3, out[::-2], 9, device=other_device)
     assert out.tolist() == [0, 9, 0, 9, 0, 9]
+
+
+def test_many_rows_take_no_more_stack_than_one():
+    @kb.kernel
+    def row(i: kb.Index):
+        return np.arange(16) + i
+
+    items = 1 << 20
+    rows = np.asarray(row.map(items, device=kb.Queue("native", threads=1)))
+    np.testing.assert_array_equal(rows, np.add.outer(np.arange(items), np.arange(16)))

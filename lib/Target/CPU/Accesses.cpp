@@ -18,8 +18,9 @@ static int64_t sizeOf(Value local) {
 }
 
 /// The hardware's own prefetching pauses while a kernel computes its draws.
-static void prefetchAfter(const Lanes &lanes, Value address, Type element) {
-  constexpr size_t lineBytes = 64, distance = 2048;
+static void prefetchAfter(const Lanes &lanes, Value address, Type element,
+                          size_t distance = 2048) {
+  constexpr size_t lineBytes = 64;
   size_t bytes = lanes.width * element.getIntOrFloatBitWidth() / 8;
   for (size_t line = 0; line < bytes; line += lineBytes)
     LLVM::Prefetch::create(lanes.builder,
@@ -131,8 +132,7 @@ static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
   constexpr size_t maxColumns = 4;
   Type element = row.front().getValue().getType();
   Value memory = values.get(row.front().getMemref());
-  Value tiles =
-      allocateOnStack(lanes.builder, element, row.size() * lanes.width);
+  Value tiles = lanes.allocate(element, row.size() * lanes.width);
   auto forEachTile = [&](auto body) {
     for (size_t first = 0, count = 0; first < row.size(); first += count) {
       count = std::min(llvm::bit_floor(row.size() - first), maxColumns);
@@ -239,9 +239,12 @@ void Accesses::lower(StoreRunOp run) {
       likely(hasStride(*start, vectors.size()) & equal(stride, 1) & fits &
              equal(live, lanes.all())),
       [&] {
-        storeTo(interleave(vectors),
-                elementAddress(memory, vectors.front().elementType(),
-                               offset + start->base));
+        Type element = vectors.front().elementType();
+        Value address = elementAddress(memory, element, offset + start->base);
+        // The rows of a run leave gaps, which the hardware does not foresee.
+        if (vectors.size() == 1)
+          prefetchAfter(lanes, address, element, /*distance=*/8192);
+        storeTo(interleave(vectors), address);
       },
       scatter);
 }

@@ -61,9 +61,15 @@ Expr freeze(Expr value) {
 }
 
 Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width)
-    : builder(builder), width(width) {
+    : builder(builder), width(width), entry(builder.getInsertionBlock()) {
   for (Value &memory : scratch)
     memory = allocateOnStack(builder, builder.getI64Type(), width);
+}
+
+Value Lanes::allocate(Type element, int64_t count) const {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(entry);
+  return allocateOnStack(builder, element, count);
 }
 
 Expr Lanes::splat(Expr value) const {

@@ -37,6 +37,9 @@ public:
     return mlir::VectorType::get({width}, element);
   }
 
+  /// On the stack. It is set aside once a call, wherever the builder is.
+  mlir::Value allocate(mlir::Type element, int64_t count) const;
+
   /// Leaves a vector as it is.
   Expr splat(Expr value) const;
   /// 0, 1, 2 and so on, as i64.
@@ -61,6 +64,7 @@ public:
   const unsigned width;
 
 private:
+  mlir::Block *entry;
   std::array<mlir::Value, 2> scratch;
 };
 
