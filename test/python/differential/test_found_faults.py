@@ -59,3 +59,25 @@ def test_a_loop_keeps_a_value_that_a_folded_break_passed_on(each_target):
 
     for results in each_target(power, 4, 2.0, False, np.float32([1, 2, 3, 4])):
         assert results == [[2, 4, 18, 128], [1] * 4]
+
+
+def test_an_unrolled_loop_may_always_return(each_target):
+    @kb.func
+    def first(values):
+        for x in values:
+            return x
+        return -1
+
+    @kb.kernel
+    def early(i: kb.Index):
+        values = np.array([i, 5, 7])
+        for turn in range(i):
+            if turn == 2:
+                for x in values:
+                    return x, -2
+        for x in values:
+            return x + 10, first(values[::-1])
+        return -1, -1
+
+    for results in each_target(early, 4):
+        assert results == [[10, 11, 12, 3], [7, 7, 7, -2]]
