@@ -7,7 +7,7 @@
 namespace kybos::ir {
 
 /// Up to about this mean, walking up the masses is faster than rejecting.
-static constexpr double longestWalk = 40;
+static constexpr double longestWalk = 200;
 
 namespace {
 /// At most half of an urn is marked and at most half is taken, so the count of

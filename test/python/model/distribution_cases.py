@@ -158,7 +158,7 @@ FLOAT_CASES = [
     ("truncated_normal", (-1, 1, 0, 1e20), (-1, 1, 0, 3)),
 ]
 
-# A hypergeometric count changes its method at a mean of 40, and has two symmetries.
+# A hypergeometric count changes its method at a mean of 200, and has two symmetries.
 COUNT_CASES = [
     ("geometric", (0.3,), (0.306,)),
     ("geometric", (0.999,), (0.9994,)),
@@ -176,8 +176,8 @@ COUNT_CASES = [
     ("zipf", (8,), (8.4,)),
     ("hypergeometric", (7, 13, 5), (7, 14, 5)),
     ("hypergeometric", (60, 40, 90), (60, 41, 90)),
-    ("hypergeometric", (80, 80, 80), (80, 81, 80)),
-    ("hypergeometric", (80, 81, 80), (80, 80, 80)),
+    ("hypergeometric", (400, 400, 400), (400, 402, 400)),
+    ("hypergeometric", (400, 401, 400), (400, 399, 400)),
     ("hypergeometric", (700, 300, 600), (700, 302, 600)),
     ("hypergeometric", (30, 10**9 - 1, 10**8), (30, 10**9 - 1, 102 * 10**6)),
     ("hypergeometric", (11, 10**5, 5 * 10**4), (11, 10**5, 504 * 10**2)),

@@ -249,7 +249,7 @@ def _marked_and_taken(substream, few, many, N):
             first + weight(few - k, -d, few - mean) + weight(many - k, -d, many - mean)
         )
 
-    if mean < 40:
+    if mean < 200:
         logarithm = (fall(N + 1 - many) - fall(N + 1)) + few * log1p(-(many / (N + 1)))
         u, mass = next(uniforms(substream))[0], exp(logarithm)
         cutoff = min(mass * 0.5, 2**-64)
