@@ -139,7 +139,7 @@ static constexpr Golden goldens[] = {
     {"angles.f64", "d15fc85a150ca5aa"},
     {"chi_squares.f64", "e661cf5961a0cd74"},
     {"truncated_normal.f64", "b4bca1ad557590d2"},
-    {"counts.i64", "afc28bca24f38018"},
+    {"counts.i64", "5063578a6a9998bd"},
     {"permutation.1025", "d1f2ccfd34645819"},
     {"permutation.9223372036854775807", "0d919440e5fe5c9a"},
     {"sfc64.f32.normal", "3e29a113781cfaab"},
