@@ -233,6 +233,10 @@ class Array(Generic[_Element, _Rank]):
         """The exact sum of all elements: an int, or a float that is rounded once."""
     def mean(self) -> float:
         """The exact mean of all elements, as a float that is rounded once."""
+    def min(self) -> Any:
+        """The least element, or NaN if any element is."""
+    def max(self) -> Any:
+        """The greatest element, or NaN if any element is."""
     def __array__(
         self, dtype: Any | None = None, copy: bool | None = None
     ) -> numpy.typing.NDArray[Any]: ...
@@ -310,6 +314,21 @@ class GeneratorState:
     def children(self) -> int:
         """How many generators have been spawned."""
 
+    @property
+    def engine(self) -> str:
+        """'philox', 'sfc64' or 'sobol'."""
+
+    @property
+    def replicates(self) -> int:
+        """Those of Sobol points, and 0 for any other engine."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The state as strings and small numbers, which survive JSON exactly."""
+
+    @staticmethod
+    def from_dict(fields: Mapping[str, Any] | None) -> GeneratorState:
+        """The state that `to_dict` gave these fields for."""
+
     def __eq__(self, arg: object | None, /) -> bool: ...
     def __hash__(self) -> int: ...
     def __getstate__(self) -> bytes: ...
@@ -317,19 +336,34 @@ class GeneratorState:
     def __reduce__(self) -> Any: ...
     def __repr__(self) -> str: ...
 
+def make_state(
+    seed: SupportsIndex,
+    stream: SupportsIndex,
+    position: SupportsIndex,
+    children: SupportsIndex,
+    engine: str = "philox",
+    replicates: SupportsIndex = 0,
+) -> GeneratorState: ...
+
 class GeneratorBase:
-    def __init__(self, seed: SupportsIndex | None, stream: SupportsIndex) -> None: ...
+    def __init__(
+        self,
+        seed: SupportsIndex | None,
+        stream: SupportsIndex,
+        engine: str | None = "philox",
+        replicates: SupportsIndex = 0,
+    ) -> None: ...
     def get_state(self) -> GeneratorState:
         """An immutable, picklable copy of the state."""
 
     def set_state(self, state: GeneratorState) -> None:
-        """Goes back to a state from `get_state`."""
+        """Goes back to a state from `get_state`, and its engine."""
 
     def initial_seed(self) -> int:
         """The seed, even if the operating system chose it."""
 
     def manual_seed(self, seed: SupportsIndex) -> Self:
-        """Starts again, as `Generator(seed)` would."""
+        """Starts again from this seed, with the same engine."""
 
     def advance(self, n: SupportsIndex) -> Self:
         """Skips `n` samples or launches, and returns this generator."""
@@ -352,6 +386,7 @@ def draw(
     device: str | Device | Queue | None = None,
     endpoint: bool = False,
 ) -> Any: ...
+def reserve_positions(generator: GeneratorBase, count: int) -> GeneratorState: ...
 def choose_indices(
     generator: GeneratorBase,
     a: SupportsIndex,
@@ -453,12 +488,6 @@ class WordReader:
     def plug_into(self, capsule: Any) -> None:
         """The capsule's owner must keep this reader alive."""
 
-def make_state(
-    seed: SupportsIndex,
-    stream: SupportsIndex,
-    position: SupportsIndex,
-    children: SupportsIndex,
-) -> GeneratorState: ...
 def stream_version() -> int: ...
 
 class Estimate:
@@ -756,7 +785,9 @@ def matmul(
 def cholesky(cov: Any, tol: float) -> object: ...
 
 class RewrittenKernel:
-    def __init__(self, text: str, kernel: str, queue: Queue) -> None: ...
+    def __init__(
+        self, text: str, kernel: str, queue: Queue, engine: str = "philox"
+    ) -> None: ...
 
 def add_standing_provider(name: str, provider: object) -> None: ...
 def enter_scope(
