@@ -43,12 +43,15 @@ def sections(reader: Reader) -> Iterator[str]:
     )
     yield "## Types\n\n| Type | Meaning |\n|---|---|\n" + "\n".join(
         f"| `!kybos.{kind['mnemonic']}` | {' '.join(prose(kind).split())} |"
-        for kind in reader.records(dialect / "Dialect.td", "TypeDef")
+        for file in ("Dialect.td", "CollectorOps.td")
+        for kind in reader.records(dialect / file, "TypeDef")
     )
     for heading, file in [
         ("## Kernel ops", "KernelOps.td"),
+        ("## Stream ops", "StreamOps.td"),
         (DRAWS, "Distributions.td"),
         ("## Math ops", "MathOps.td"),
+        ("## Tallies, banks and printing", "CollectorOps.td"),
         ("## Host ops", "HostOps.td"),
         ("## Ops that the compiler creates", "LoweredOps.td"),
     ]:

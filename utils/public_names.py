@@ -33,6 +33,8 @@ def parameters(function: Any) -> Iterator[str]:
             is_named = one.kind in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY)
             where = "*" if one.kind == one.KEYWORD_ONLY else place
             yield f"{where}:{one.name if is_named else '*'}"
+            if one.kind == one.POSITIONAL_OR_KEYWORD:
+                yield f"*:{one.name}"
 
 
 def python_names() -> Iterator[str]:
@@ -43,7 +45,10 @@ def python_names() -> Iterator[str]:
                 for member, value in vars(base).items():
                     is_public = member == "__init__" or not member.startswith("_")
                     if is_public and base.__module__.startswith("kybos"):
-                        members.setdefault(f"{name}.{member}", value)
+                        # A descriptor may stand for the method that it gives.
+                        given = getattr(base, member, value)
+                        found = given if callable(given) else value
+                        members.setdefault(f"{name}.{member}", found)
         for path, value in members.items():
             yield path
             yield from (f"{path}({p})" for p in parameters(value) if p[-5:] != ":self")

@@ -2,7 +2,6 @@
 
 #include "Stages/Stages.h"
 #include "kybos/Dialect/DTypes.h"
-#include "kybos/Runtime/Engines.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Collectors.h"
 #include "kybos/Transforms/Passes.h"

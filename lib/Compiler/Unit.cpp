@@ -6,7 +6,6 @@
 #include "Stages/Stages.h"
 #include "Targets.h"
 #include "kybos/Process/FloatModes.h"
-#include "kybos/Runtime/Engines.h"
 #include "kybos/Target/FailureSites.h"
 #include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"

@@ -22,6 +22,7 @@ add_library(KybosRuntime SHARED
   Contract/MatmulKernels.cpp
   Contract/Pattern.cpp
   Contract/ProbeSource.cpp
+  Contract/Replicates.cpp
   Contract/Scalar.cpp
   Contract/Selector.cpp
   Contract/Signature.cpp

@@ -1,6 +1,7 @@
 #include "kybos/Transforms/Engines.h"
 
 #include "kybos/Runtime/Exceptions.h"
+#include "kybos/Runtime/Replicates.h"
 
 using namespace mlir;
 
@@ -29,30 +30,24 @@ void selectEngine(ModuleOp module, Engine engine) {
       kernel.setEngineAttr(engine == Engine::Philox ? nullptr : name);
 }
 
-FailureOr<GeneratorState> readGenerator(GeneratorCreateOp create) {
+FailureOr<EngineChoice> readGenerator(GeneratorCreateOp create) {
   FailureOr<Engine> engine = readEngine(create, create.getEngineAttrName());
   if (failed(engine))
     return failure();
   uint64_t replicates = create.getReplicates().value_or(
       engine == Engine::Sobol ? defaultReplicates : 0);
-  if (replicates > maxReplicates)
-    return emitError(create.getLoc(), "replicates must be from 1 to ")
-           << maxReplicates;
-  GeneratorState state{.engine = *engine,
-                       .replicates = static_cast<uint32_t>(replicates)};
   try {
-    state.check();
+    checkReplicates(*engine, replicates);
   } catch (const ValueError &error) {
     return emitError(create.getLoc(), error.what());
   }
-  return state;
+  return EngineChoice{*engine, static_cast<uint32_t>(replicates)};
 }
 
 std::set<Engine> findCreatedEngines(ModuleOp module) {
   std::set<Engine> engines;
   module.walk([&](GeneratorCreateOp create) {
-    if (FailureOr<GeneratorState> state = readGenerator(create);
-        succeeded(state))
+    if (FailureOr<EngineChoice> state = readGenerator(create); succeeded(state))
       engines.insert(state->engine);
   });
   return engines;

@@ -26,6 +26,7 @@ _Shape: TypeAlias = tuple[int, ...]
 _KEY = int.from_bytes(b"row fill", "big")
 # An item is an i64, and a position may be higher.
 _POSITIONS_PER_LAUNCH = 2**62
+_SHORT_ROW = 16
 
 
 class _Fill(enum.IntEnum):
@@ -148,7 +149,7 @@ def dirichlet(
     shape, length = fill.shape(size, shapes.shape[:-1]), shapes.shape[-1]
     out = _native.empty((math.prod(shape), length), real, device=device)
     rows = _repeating(shapes, shape)
-    kernel = _row_kernels.dirichlet(real.type, len(rows) == 1)
+    kernel = _row_kernels.dirichlet(real.type, len(rows) == 1, length if length <= _SHORT_ROW else None)
     fill.launch(kernel, generator, len(out), rows, out, device=device)
     return out.reshape(*shape, length)
 

@@ -6,6 +6,8 @@ Item `i` makes sample `i - first`, and the rows of a parameter repeat.
 import functools
 from typing import Any
 
+import numpy as np
+
 import kybos as kb
 from kybos._frontend.library import multivariate, multivariate_choices
 from kybos._kernel import Kernel, kernel
@@ -19,14 +21,21 @@ def _row_for(rows: Any, sample: int) -> Any:
 
 
 @functools.cache
-def dirichlet(real: Any, has_one_row: bool) -> Kernel:
+def dirichlet(real: Any, has_one_row: bool, length: int | None) -> Kernel:
+    """With a `length`, it works in a local array, which needs no gathers."""
+
     @kernel
     def dirichlet(
         i: Index, rng: Rng, first: int, alpha: kb.Array[real, 2], out: kb.Array[real, 2]
     ) -> None:
         # Items that are known to share a row read it much faster.
         shapes = alpha[0] if has_one_row else _row_for(alpha, i - first)
-        multivariate.draw_dirichlet(rng, shapes, out[i - first])
+        if length is None:
+            multivariate.draw_dirichlet(rng, shapes, out[i - first])
+        else:
+            shares = np.empty(length, real)
+            multivariate.draw_dirichlet(rng, shapes, shares)
+            out[i - first] = shares
 
     return dirichlet
 

@@ -28,7 +28,7 @@ kybos.kernel @k(%item: i64, %x: memref<4xf32, strided<[2]>>) {
 
 // -----
 
-// expected-error @+1 {{a single, static extent}}
+// expected-error @+1 {{with static extents}}
 kybos.kernel @k(%item: i64) -> memref<?xf32> {
   kybos.return
 }

@@ -77,7 +77,8 @@ def test_a_broadcast_view_is_read_only(wrap):
     [
         (np.ones((2, 2)), TypeError, "array of f32, got one of f64"),
         (np.ones(2, "f4"), TypeError, "rank 2"),
-        (np.ones((2, 2), "f2"), TypeError, "no dtype float16"),
+        (np.ones((2, 2), "f2"), TypeError, "array of f32, got one of f16"),
+        (np.ones((2, 2), "c8"), TypeError, "no dtype complex64"),
         (np.ones((2, 2), ">f4"), TypeError, "no dtype >f4"),
         (OnlyDlpack(np.ones((2, 2), "c8")), TypeError, "no dtype"),
         (np.ones((2, 2), "f4,u1")["f0"], ValueError, "strides"),

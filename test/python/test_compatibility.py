@@ -83,8 +83,8 @@ def test_a_newer_format_is_refused_by_its_version(tmp_path):
     assert "version 3" in run(tmp_path / "new.kyb").stderr
 
     values = (STORED / "values.pickle").read_bytes()
-    with pytest.raises(ValueError, match="version 2"):
-        pickle.loads(with_version(2, values, b"KYRNG\r\n"))
+    with pytest.raises(ValueError, match="version 3"):
+        pickle.loads(with_version(3, values, b"KYRNG\r\n"))
 
     state = json.loads((STORED / "sampler.json").read_text()) | {"version": 2}
     with pytest.raises(ValueError, match="version 2"):

@@ -175,6 +175,7 @@ CPP_CHECKS = {
     "devices.md": "assert(price.value() == 6400);",
     "offloaders.md": 'kybos::Scope scope("native"); payoff.sum(65, {1.0, 1});',
     "random.md": "assert(waits.size() == 1000 && !std::ranges::is_sorted(deck));",
+    "samples.md": "assert(atRisk == 6400 && variance == 0 && quick.value() == 6400);",
     "sampler.md": "assert(trained == 10);",
     "workers.md": "assert(price.value() == 6400 && slowest == seconds);",
 }

@@ -20,15 +20,15 @@ LAYERS = {
     "Runtime/Threads": "",
     "Runtime/Contract": """Artifact Backend Cache DeviceAbi Distribution
         DistributionRules Error Feistel Formatting JournalAbi
-        HostAbi KernelAbi MatmulKernels Philox Probe Scalar Selector Signature
-        Source""",
+        HostAbi KernelAbi MatmulKernels Philox Probe Replicates Scalar Selector
+        Sfc64 Signature Source""",
     "Runtime/Reductions": "ExactSum",
     "Runtime/Generators": "DistributedSampler Generator Permutation",
     "Runtime/Devices": "Device Driver",
     "Runtime/Queues": "Queue Scope",
     "Runtime/Arrays": "Array Loan",
     "Runtime/Collectors": "Bank Tally",
-    "Runtime/Launches": "Kernel Offloader",
+    "Runtime/Launches": "Engines Kernel Offloader",
     "Runtime/Products": "Cholesky Matmul",
     "Runtime/Drivers": "Native",
     "Runtime/Random": "Fill Weights",

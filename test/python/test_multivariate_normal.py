@@ -1,5 +1,6 @@
 import math
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -75,7 +76,10 @@ def test_a_singular_covariance_gives_dependent_axes():
 )
 def test_a_smooth_covariance_has_its_variances_raised(points, length):
     grid = np.linspace(0, 1, points)
-    cov = np.exp(-0.5 * (np.subtract.outer(grid, grid) / length) ** 2)
+    # NumPy's last bit depends on the processor, and decides whether the plain
+    # factorisation of so singular a matrix fails.
+    exp = np.vectorize(lambda x: float(mpmath.exp(x)))
+    cov = exp(-0.5 * (np.subtract.outer(grid, grid) / length) ** 2)
     factor = row_by_row_factor(cov + 2.0**-44 * points * np.eye(points))
     normals = np.asarray(kb.Generator(7).normal(size=(9, points), dtype=kb.f64))
     samples = kb.Generator(7).multivariate_normal(np.zeros(points), cov, 9)

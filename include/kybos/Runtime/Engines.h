@@ -10,9 +10,6 @@ namespace kybos {
 inline constexpr std::array<Engine, 3> allEngines{Engine::Philox, Engine::Sfc64,
                                                   Engine::Sobol};
 
-/// Whether a generator chooses its code: it takes a stream, or is a fill's.
-bool dependsOnEngine(const Signature &kernel);
-
 /// The kernel that a launch with a generator of this engine runs, which is what
 /// providers see. Its program has the same id, and its source names the engine.
 /// If the artifact has no code for that engine, neither has the result.

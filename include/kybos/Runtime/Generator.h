@@ -4,7 +4,7 @@
 #define KYBOS_RUNTIME_GENERATOR_H
 
 #include "kybos/Runtime/Philox.h"
-#include "kybos/Runtime/Signature.h"
+#include "kybos/Runtime/Replicates.h"
 
 #include <cstddef>
 #include <memory>
@@ -12,12 +12,6 @@
 #include <vector>
 
 namespace kybos {
-
-/// A Sobol launch's stream number holds its item in this many low bits, and the
-/// count of replicates, less one, in the rest.
-inline constexpr unsigned sobolItemBits = 52;
-inline constexpr uint32_t maxReplicates = 1 << (64 - sobolItemBits);
-inline constexpr uint32_t defaultReplicates = 16;
 
 struct GeneratorState {
   uint64_t seed = 0;

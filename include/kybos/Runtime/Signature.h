@@ -109,6 +109,9 @@ struct Signature {
   bool operator==(const Signature &) const = default;
 };
 
+/// Whether a generator chooses its code: it takes a stream, or is a fill's.
+bool dependsOnEngine(const Signature &kernel);
+
 } // namespace kybos
 
 #endif // KYBOS_RUNTIME_SIGNATURE_H

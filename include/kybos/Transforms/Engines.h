@@ -4,7 +4,7 @@
 #define KYBOS_TRANSFORMS_ENGINES_H
 
 #include "kybos/Dialect/Dialect.h"
-#include "kybos/Runtime/Generator.h"
+#include "kybos/Runtime/Signature.h"
 
 #include <set>
 
@@ -24,8 +24,13 @@ mlir::FailureOr<Engine> readEngine(mlir::Operation *op,
 /// Gives the engine to the fills, and to every kernel that takes a stream.
 void selectEngine(mlir::ModuleOp module, Engine engine);
 
+struct EngineChoice {
+  Engine engine = Engine::Philox;
+  uint32_t replicates = 0;
+};
+
 /// The engine and the replicates that the op asks for. Reports wrong ones.
-mlir::FailureOr<GeneratorState> readGenerator(GeneratorCreateOp create);
+mlir::FailureOr<EngineChoice> readGenerator(GeneratorCreateOp create);
 
 /// Those of the generators that the host program creates.
 std::set<Engine> findCreatedEngines(mlir::ModuleOp module);

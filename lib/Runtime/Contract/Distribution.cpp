@@ -67,3 +67,8 @@ unsigned FillSignature::samplesPerItem() const {
     return 8;
   return sizeOf(dtype) == 8 ? 2 : 4;
 }
+
+bool kybos::dependsOnEngine(const Signature &kernel) {
+  return kernel.takesRng ||
+         kernel.name.starts_with(FillSignature::kernelPrefix);
+}

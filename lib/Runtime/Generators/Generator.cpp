@@ -74,15 +74,7 @@ const OnFork onFork(ForkStep::DefaultGenerator,
 
 } // namespace
 
-void GeneratorState::check() const {
-  if (engine != Engine::Sobol && replicates != 0)
-    throw ValueError(concat("only Sobol points have replicates, and the engine "
-                            "is ",
-                            toString(engine)));
-  if (engine == Engine::Sobol && (replicates < 1 || replicates > maxReplicates))
-    throw ValueError(concat("replicates must be from 1 to ", maxReplicates,
-                            ", not ", replicates));
-}
+void GeneratorState::check() const { checkReplicates(engine, replicates); }
 
 void GeneratorState::checkHostDraws() const {
   if (engine == Engine::Sobol)

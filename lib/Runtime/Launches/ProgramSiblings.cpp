@@ -2,7 +2,6 @@
 
 #include "Launches/ProgramState.h"
 #include "Support/Text.h"
-#include "kybos/Runtime/Distribution.h"
 #include "kybos/Runtime/Error.h"
 
 #include <algorithm>
@@ -31,11 +30,6 @@ static Program makeSibling(const Program &program, Engine engine) {
   Program sibling({std::move(kernels)}, std::move(source));
   Access::state(sibling).id = program.id();
   return sibling;
-}
-
-bool kybos::dependsOnEngine(const Signature &kernel) {
-  return kernel.takesRng ||
-         kernel.name.starts_with(FillSignature::kernelPrefix);
 }
 
 Kernel kybos::forEngine(const Kernel &kernel, Engine engine) {

@@ -14,9 +14,9 @@ namespace {
 
 using TileTotals = std::span<const Totals, tileWidth>;
 
-template <typename T>
+template <typename T, size_t Bytes = tileWidth * sizeof(T)>
 struct Lanes {
-  using Type [[gnu::vector_size(tileWidth * sizeof(T))]] = T;
+  using Type [[gnu::vector_size(Bytes)]] = T;
 };
 using Doubles = Lanes<double>::Type;
 using Words = Lanes<uint64_t>::Type;
@@ -33,7 +33,7 @@ struct Tile {
   /// As `measure`, but it compares every word, and then ignores the low ones.
   KYBOS_INLINE Span span() const {
     using Bits = Lanes<typename FloatLayout<Float>::Bits>::Type;
-    using Halves [[gnu::vector_size(sizeof(Bits))]] = uint32_t;
+    using Halves = Lanes<uint32_t, sizeof(Bits)>::Type;
     Halves largest{};
     Halves smallest = ~largest;
     for (size_t i = 0; i < count; ++i) {

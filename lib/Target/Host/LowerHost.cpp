@@ -257,7 +257,7 @@ void HostLowering::lower(Operation *op) {
         if (!create.getEngine())
           return replace(op, HostCall::CreateGenerator, operands);
         // kybos-check-support has refused a wrong one.
-        auto state = readGenerator(create).value_or(kybos::GeneratorState{});
+        auto state = readGenerator(create).value_or(EngineChoice());
         operands.append({number(static_cast<uint64_t>(state.engine)),
                          number(state.replicates)});
         replace(op, HostCall::CreateWithEngine, operands);
