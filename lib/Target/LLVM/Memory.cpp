@@ -74,9 +74,12 @@ Value ConstantPool::addressOf(ImplicitLocOpBuilder &builder, Attribute data,
   StringAttr &name = names[data];
   if (!name) {
     auto top = OpBuilder::atBlockBegin(module.getBody());
+    // Left unsaid, LLVM would assume this much in a load of several elements,
+    // while its PTX would declare only an element's.
+    constexpr uint64_t alignment = 16;
     auto global = LLVM::GlobalOp::create(
         top, builder.getLoc(), LLVM::LLVMArrayType::get(element, count),
-        /*isConstant=*/true, LLVM::Linkage::Private, "", data);
+        /*isConstant=*/true, LLVM::Linkage::Private, "", data, alignment);
     unsigned number = names.size();
     do
       name = builder.getStringAttr("constant." + Twine(number++));
