@@ -88,7 +88,7 @@ def main() -> None:
     ours = kb.Generator(1, engine=options.engine, device="native", default_float=real)
     numpys, call = np.random.default_rng(1), functools.partial
 
-    races = []
+    races: list[tuple[str, str, timing.Call, timing.Calls]] = []
     for name, parameters in CALLS:
         size = ELEMENTS // max([1, *map(np.size, parameters)])
         both = [call(getattr(g, name), *parameters, size=size) for g in (ours, numpys)]

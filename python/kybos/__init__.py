@@ -44,8 +44,8 @@ from kybos._scopes import (
     get_current_device_type,
     is_in_device_context,
 )
-from kybos._tally import Tally
 from kybos._sobol import Sobol
+from kybos._tally import Tally
 from kybos._types import (
     CompileError,
     Index,

@@ -5,9 +5,10 @@ These bases share their names, so that Python's errors say `Generator.dirichlet(
 
 from __future__ import annotations
 
+import importlib
 import operator
 from collections.abc import Callable
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -22,11 +23,17 @@ FACTORIZATIONS = ("svd", "eigh", "cholesky")
 URN_METHODS = ("marginals", "count")
 
 
-def _row_fills() -> Any:
-    # It imports the front end, which takes longer than all the rest.
+if TYPE_CHECKING:
     from kybos import _row_fills
+else:
 
-    return _row_fills
+    class _LateRowFills:
+        """That module imports the front end, which takes longer than all the rest."""
+
+        def __getattr__(self, name):
+            return getattr(importlib.import_module("kybos._row_fills"), name)
+
+    _row_fills = _LateRowFills()
 
 
 def check_choice(method: str, name: str, given: Any, known: tuple[str, ...]) -> None:
@@ -84,7 +91,7 @@ class Generator(_native.GeneratorBase):
         """Shares that sum to 1, in an `Array` whose last axis is that of `alpha`."""
         if dtype is None:
             dtype = self._float_type(None, alpha)
-        return _row_fills().dirichlet(self, alpha, size, dtype, self._placement)
+        return _row_fills.dirichlet(self, alpha, size, dtype, self._placement)
 
     def multinomial(
         self, n: ArrayLike, pvals: ArrayLike, size: Size | None = None
@@ -93,7 +100,7 @@ class Generator(_native.GeneratorBase):
 
         The last class takes the chance that the others leave.
         """
-        return _row_fills().multinomial(self, n, pvals, size, self._placement)
+        return _row_fills.multinomial(self, n, pvals, size, self._placement)
 
     def multivariate_hypergeometric(
         self,
@@ -107,7 +114,7 @@ class Generator(_native.GeneratorBase):
         `method` is NumPy's, and changes nothing.
         """
         check_choice("multivariate_hypergeometric", "method", method, URN_METHODS)
-        return _row_fills().multivariate_hypergeometric(
+        return _row_fills.multivariate_hypergeometric(
             self, colors, nsample, size, self._placement
         )
 
@@ -116,7 +123,7 @@ class Generator(_native.GeneratorBase):
 
         The other axes broadcast to `size`. One row and no `size` give a Python int.
         """
-        return _row_fills().categorical(self, logits, size, self._placement)
+        return _row_fills.categorical(self, logits, size, self._placement)
 
     def permuted(
         self, x: Any, *, axis: SupportsIndex | None = None, out: Any = None
@@ -126,7 +133,7 @@ class Generator(_native.GeneratorBase):
         Without `axis`, all the elements are shuffled. `out` may be `x`. An `Array`
         gives an `Array`, and all else a NumPy array.
         """
-        return _row_fills().permuted(self, x, axis, out)
+        return _row_fills.permuted(self, x, axis, out)
 
     def permutation(self, x: Any, axis: SupportsIndex = 0) -> Any:
         """A shuffled `range(x)`, or a copy of `x` that is shuffled along `axis`.

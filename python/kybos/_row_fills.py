@@ -149,7 +149,9 @@ def dirichlet(
     shape, length = fill.shape(size, shapes.shape[:-1]), shapes.shape[-1]
     out = _native.empty((math.prod(shape), length), real, device=device)
     rows = _repeating(shapes, shape)
-    kernel = _row_kernels.dirichlet(real.type, len(rows) == 1, length if length <= _SHORT_ROW else None)
+    kernel = _row_kernels.dirichlet(
+        real, len(rows) == 1, length if length <= _SHORT_ROW else None
+    )
     fill.launch(kernel, generator, len(out), rows, out, device=device)
     return out.reshape(*shape, length)
 
@@ -172,7 +174,7 @@ def multinomial(
         chances.shape[-1],
     )
     out = _native.empty((math.prod(shape), length), np.int64, device=device)
-    kernel = _row_kernels.multinomial(chances.dtype.type)
+    kernel = _row_kernels.multinomial(chances.dtype)
     parameters = _repeating(trials, shape, 0), _repeating(chances, shape)
     fill.launch(kernel, generator, len(out), *parameters, out, device=device)
     return out.reshape(*shape, length)
@@ -218,14 +220,14 @@ def categorical(
     rows = _repeating(batch, shape)
     out = _native.empty(math.prod(shape), np.int64, device=device)
     kernel, parameter = (
-        _row_kernels.categorical(rows.dtype.type),
+        _row_kernels.categorical(rows.dtype),
         _native.as_operand(rows),
     )
     if len(rows) < len(out):
         # Samples that share a row search its tickets, which are counted once.
         kernel = _row_kernels.ticket_holders
         parameter = _native.empty(rows.shape, np.int64, device=device)
-        count_tickets = _row_kernels.logit_tickets(rows.dtype.type)
+        count_tickets = _row_kernels.logit_tickets(rows.dtype)
         count_tickets.launch(len(rows), rows, parameter, device=device)
     fill.launch(kernel, generator, len(out), parameter, out, device=device)
     return out.item() if is_single else out.reshape(shape)
@@ -238,7 +240,7 @@ def _shuffled_lanes(generator: GeneratorBase, lanes: NDArray[Any]) -> NDArray[An
         moved = lanes.copy().view(f"i{lanes.itemsize}")
     else:
         moved = np.tile(np.arange(lanes.shape[1]), (len(lanes), 1))
-    kernel, queue = _row_kernels.permuted(moved.dtype.type), _native.host_queue()
+    kernel, queue = _row_kernels.permuted(moved.dtype), _native.host_queue()
     _Fill.permuted.launch(kernel, generator, len(moved), moved, device=queue)
     return (
         moved.view(lanes.dtype)

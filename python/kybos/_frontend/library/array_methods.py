@@ -46,7 +46,8 @@ def _repeat(code: Recorder, items: Array, count: Term) -> Array:
         return Element(code, items, place).load()
 
     total = code.operate(ast.Mult, length, count)
-    result: Array = elementwise.tabulate(code, [total], item)
+    result = elementwise.tabulate(code, [total], item)
+    assert isinstance(result, Array)
     result.is_list = result.root.is_list = True
     return result
 

@@ -103,7 +103,7 @@ def tabulate(
     shape: sizes.Shape,
     function: Callable[..., Value],
     element: Term | None = None,
-) -> Any:
+) -> Value:
     """A new array of `function(*index)`, or a tuple of arrays if that gives a tuple.
 
     If it gives arrays, they are stacked. With `element`, numbers are cast to its type.
@@ -262,7 +262,7 @@ def flattened(code: Recorder, array: Array) -> Array:
 
 def along(
     code: Recorder, array: Array, axis: int, function: Callable[[Array], Value]
-) -> Any:
+) -> Value:
     """Calls a function on each lane of an axis. It gives a number, or a new lane."""
     rank = len(array.shape)
     if not -rank <= axis < rank:

@@ -214,7 +214,7 @@ def _rows(
 ) -> Array:
     """A new array whose last axis is as long as `like`. `draw` is given each row."""
     outer = [] if is_none(size) else sizes.sizes_from(code, size)
-    shape = [*outer, arrays.extent(code, like, 0)]
+    shape: list[sizes.Size | Term] = [*outer, arrays.extent(code, like, 0)]
     out = elementwise.new_array(code, element, shape, is_zeroed=False)
     elementwise.for_each(
         code,

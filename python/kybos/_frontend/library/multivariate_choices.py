@@ -268,7 +268,7 @@ def _choose_indices(
         return code.call_method(rng, "integers", n, size=size)
     shape = sizes.sizes_from(code, size)
     indices, room = _new_integers(code, shape), math.prod(x.capacity for x in shape)
-    table = (_new_integers(code, 2 * room + 1) for _ in ("keys", "values"))
+    table = (_new_integers(code, [2 * room + 1]) for _ in ("keys", "values"))
     code.call(_draw_distinct, rng, n, elementwise.flattened(code, indices), *table)
     return indices
 
@@ -298,9 +298,10 @@ def _choice(
             return Element(code, rows, index, is_safe=True).load()
         return elementwise.copy(code, views.subscript(code, rows, index))
 
-    chosen = elementwise.elementwise(code, take, indices)
+    chosen: Value = elementwise.elementwise(code, take, indices)
     if not isinstance(indices, Array) or position == 0:
         return chosen
+    assert isinstance(chosen, Array)
     # The axes of `size` take the place of the one that was chosen along.
     added, rank = len(indices.shape), len(chosen.shape)
     order = (

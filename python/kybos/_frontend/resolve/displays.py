@@ -95,7 +95,9 @@ def comprehension(
         value = call_helper(frame, nested, {}, {_ITEM: items.at(index)})
         return build(frame.code, value) if isinstance(value, tuple) else value
 
-    return as_list(tabulate(frame.code, [items.length], element))
+    elements = tabulate(frame.code, [items.length], element)
+    assert isinstance(elements, Array)
+    return as_list(elements)
 
 
 def listing(call: ast.Call, items: ast.expr) -> ast.ListComp:
