@@ -19,7 +19,7 @@ static int64_t sizeOf(Value local) {
 
 /// The hardware's own prefetching pauses while a kernel computes its draws.
 static void prefetchAfter(const Lanes &lanes, Value address, Type element,
-                          size_t distance = 2048) {
+                          size_t distance) {
   constexpr size_t lineBytes = 64;
   size_t bytes = lanes.width * element.getIntOrFloatBitWidth() / 8;
   for (size_t line = 0; line < bytes; line += lineBytes)
@@ -117,7 +117,7 @@ void Accesses::lower(memref::LoadOp load) {
     return values.set(result, gather().front());
   auto consecutive = [&]() -> Exprs {
     Value address = elementAddress(memory, element, linear->base);
-    prefetchAfter(lanes, address, element);
+    prefetchAfter(lanes, address, element, readAhead);
     return {loadFrom(lanes.builder, lanes.vectorOf(element), address)};
   };
   values.set(

@@ -29,6 +29,8 @@ public:
   void lower(mlir::memref::AtomicRMWOp atomic);
   void lower(StoreRunOp run);
 
+  /// How many bytes ahead of a consecutive load to prefetch.
+  size_t readAhead = 512;
   /// For each type of element whose adds may be put off.
   llvm::SmallVector<PendingAdds, 2> pendingAdds;
 

@@ -111,6 +111,8 @@ void Entry::build() {
     body.values.set(slot, group.loadSlot(number, slot.getType()));
   for (auto local : kernel.getOps<memref::AllocaOp>())
     body.accesses.allocate(local);
+  // Memory should go on arriving while the runtime drains a tally's journal.
+  kernel.walk([&](JournalAddOp) { body.accesses.readAhead = 2048; });
   kernel.walk([&](SharedDigitOp) {
     if (!body.sharedDigits)
       body.sharedDigits.emplace(lanes, philox);
