@@ -36,6 +36,7 @@ struct Tile {
     using Halves = Lanes<uint32_t, sizeof(Bits)>::Type;
     Halves largest{};
     Halves smallest = ~largest;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; ++i) {
       Bits bits;
       std::memcpy(&bits, rows + i * stride, sizeof(bits));
@@ -64,6 +65,7 @@ struct Tile {
         return add<Levels + 1>(span, term, digitsOf);
 
     std::array<Words, Levels> sums{};
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; ++i) {
       typename Lanes<Float>::Type row;
       std::memcpy(&row, rows + i * stride, sizeof(row));

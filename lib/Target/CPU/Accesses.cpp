@@ -146,15 +146,34 @@ static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
       columns.push_back(values.getVector(store.getValue()));
     storeTo(interleave(columns), tile);
   });
-  Expr starts = values.get(row.front().getIndices().front());
-  lanes.forEach(live, {lanes.numbers(), starts}, [&](ArrayRef<Expr> lane) {
+  auto copyLane = [&](Expr lane, Expr start) {
     forEachTile([&](size_t first, size_t count, Value tile) {
       auto type = VectorType::get({static_cast<int64_t>(count)}, element);
       storeTo(loadFrom(lanes.builder, type,
-                       elementAddress(tile, element, lane[0] * count)),
-              elementAddress(memory, element, lane[1] + first));
+                       elementAddress(tile, element, lane * count)),
+              elementAddress(memory, element, start + first));
     });
-  });
+  };
+  Value index = row.front().getIndices().front();
+  auto copyLive = [&] {
+    LaneValues::Region region(values);
+    lanes.forEach(live, {lanes.numbers(), values.get(index)},
+                  [&](ArrayRef<Expr> lane) { copyLane(lane[0], lane[1]); });
+  };
+  std::optional<Linear> starts = values.getLinear(index);
+  if (!starts)
+    return copyLive();
+  // Counting the lanes is much faster than searching a set of them.
+  auto copyAll = [&] {
+    repeatWhile(
+        live.like(0),
+        [&](ArrayRef<Expr> lane) { return lane[0] < lanes.width; },
+        [&](ArrayRef<Expr> lane) -> Exprs {
+          copyLane(lane[0], starts->base + lane[0] * starts->stride);
+          return {lane[0] + 1};
+        });
+  };
+  either(likely(starts->guard & equal(live, lanes.all())), copyAll, copyLive);
 }
 
 void Accesses::lower(memref::StoreOp store) {
