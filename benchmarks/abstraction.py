@@ -130,7 +130,7 @@ def in_records(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
 
 
 @kb.kernel
-def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene) -> kb.f32:
+def in_arrays(i: kb.Index, rng: kb.Rng, scene: Scene) -> Any:
     origin, colour = np.zeros(3, kb.f32), np.ones(3, kb.f32)
     direction = np.array(on_screen(i, rng))
     for _ in range(BOUNCES):
