@@ -1,14 +1,18 @@
 """The payoffs of Linetsky's fifth Asian option, as each library's expert would
 compute them."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any
 
+import drjit as dr
 import jax
 import numba
 import numpy as np
-from libraries import is_installed
+import randompack
+import torch
+import warp as wp
 from mkl_asian import by_mkl
 from option import (
     DRIFT,
@@ -29,14 +33,13 @@ PATHS = 2**17
 BLOCK = 2**14
 
 
-def by_numpy(dtype: Any) -> Call:
-    generator = np.random.Generator(np.random.SFC64(1))
+def by_numpy(dtype: Any, normals: Any) -> Call:
     growth = np.empty(BLOCK, dtype)
 
     def block() -> Any:
         price, total = np.full(BLOCK, SPOT, dtype), np.zeros(BLOCK, dtype)
         for _ in range(STEPS):
-            generator.standard_normal(out=growth, dtype=dtype)
+            normals(out=growth)
             np.multiply(growth, SHOCK, out=growth)
             np.add(growth, DRIFT, out=growth)
             price *= np.exp(growth, out=growth)
@@ -64,8 +67,6 @@ def by_numba(dtype: Any) -> Call:
 
 
 def by_torch(dtype: Any) -> Calls:
-    import torch
-
     kind = getattr(torch, np.dtype(dtype).name)
 
     def eager() -> Any:
@@ -95,8 +96,6 @@ def by_torch(dtype: Any) -> Calls:
 
 
 def by_warp(dtype: Any) -> Call:
-    import warp as wp
-
     real = wp.dtype_from_numpy(np.dtype(dtype))
 
     def payoffs(out: Any) -> None:
@@ -121,14 +120,33 @@ def by_warp(dtype: Any) -> Call:
     return run
 
 
+def by_drjit(dtype: Any) -> Call:
+    real = dr.llvm.Float32 if dtype == np.float32 else dr.llvm.Float64
+
+    @dr.syntax
+    def payoffs() -> Any:
+        rng, step = dr.llvm.PCG32(PATHS), dr.llvm.UInt32(0)
+        price, total = real(SPOT), real(0)
+        while step < STEPS:
+            price *= dr.exp(DRIFT + SHOCK * rng.next_float_normal(real))
+            total += price
+            step += 1
+        return dr.maximum((total + 0.5 * (SPOT - price)) / STEPS - STRIKE, 0).numpy()
+
+    return lambda: payoffs()
+
+
 def python_peers(dtype: Any) -> Calls:
+    normals = np.random.Generator(np.random.SFC64(1)).standard_normal
     return {
-        "NumPy": by_numpy(dtype),
+        "NumPy": by_numpy(dtype, functools.partial(normals, dtype=dtype)),
         "Numba": by_numba(dtype),
         "JAX, threefry": by_jax(PATHS, dtype, "threefry2x32"),
         "JAX, rbg": by_jax(PATHS, dtype, "rbg"),
-        **(by_torch(dtype) if is_installed("torch") else {}),
-        **({"Warp": by_warp(dtype)} if is_installed("warp-lang") else {}),
+        **by_torch(dtype),
+        "Warp": by_warp(dtype),
+        "Dr.Jit": by_drjit(dtype),
+        "NumPy, randompack": by_numpy(dtype, randompack.Rng("x256++simd").normal),
     }
 
 
