@@ -24,10 +24,13 @@ struct Registry {
     addNvvmTargets(targets);
     addSpirvTargets(targets);
     addHostTargets(targets);
+    addNarrowCpuTargets(narrow);
   }
 
   std::mutex mutex;
   Targets targets;
+  /// Found by name, but listed nowhere.
+  Targets narrow;
 };
 
 Registry &registry() {
@@ -99,6 +102,9 @@ std::vector<std::string> ir::kernelTargetNames() {
 
 const Target &ir::findTarget(std::string_view name) {
   for (const Target *target : allTargets())
+    if (target->name() == name)
+      return *target;
+  for (const auto &target : registry().narrow)
     if (target->name() == name)
       return *target;
   throw ValueError("unknown target '" + std::string(name) +

@@ -5,7 +5,8 @@
 #include "kybos/Runtime/Cache.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/HostProgram.h"
-#include "kybos/Runtime/Offloader.h"
+#include "kybos/Runtime/Narrowing.h"
+#include "kybos/Runtime/NativeWidths.h"
 
 #include <algorithm>
 
@@ -42,7 +43,7 @@ static Code getCode(const Source &source, const std::string &function,
 }
 
 namespace {
-class JitProvider : public Provider {
+class JitProvider : public detail::NarrowingProvider {
 public:
   explicit JitProvider(std::string target) : target(std::move(target)) {}
 
@@ -56,13 +57,20 @@ public:
         getCode(source, request.kernel.name(), target));
   }
 
+  detail::NarrowCompiler narrowCompiler() const override {
+    return [](const Kernel &kernel, const std::string &narrow) {
+      return getCode(kernel.program().source(), kernel.name(), narrow);
+    };
+  }
+
 private:
   std::string target;
 };
 } // namespace
 
 static std::optional<std::string> findBestTarget(const Queue &queue) {
-  auto best = std::ranges::find_first_of(queue.targets(), compilerTargets());
+  auto best = std::ranges::find_first_of(queue.targets(), compilerTargets(), {},
+                                         detail::fullTargetOf);
   if (best == queue.targets().end())
     return std::nullopt;
   return *best;

@@ -8,6 +8,7 @@ add_library(KybosRuntime SHARED
   System/Files.cpp
   System/Linux.cpp
   System/VendorLibrary.cpp
+  Threads/Alarm.cpp
   Threads/Locks.cpp
   Threads/ThreadPool.cpp
   Contract/Artifact.cpp
@@ -20,6 +21,7 @@ add_library(KybosRuntime SHARED
   Contract/Formatting.cpp
   Contract/HostTargets.cpp
   Contract/MatmulKernels.cpp
+  Contract/NativeWidths.cpp
   Contract/Pattern.cpp
   Contract/ProbeSource.cpp
   Contract/Replicates.cpp
@@ -86,6 +88,7 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuLaunch.cpp
   Drivers/Common/GpuReduction.cpp
   Drivers/Common/TallyWindow.cpp
+  Drivers/Native/Chunks.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
   Drivers/Native/NativeImage.cpp

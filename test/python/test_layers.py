@@ -21,14 +21,14 @@ LAYERS = {
     "Runtime/Contract": """Artifact Backend Cache DeviceAbi Distribution
         DistributionRules Error Feistel Formatting JournalAbi
         HostAbi KernelAbi MatmulKernels Philox Probe Replicates Scalar Selector
-        Sfc64 Signature Source""",
+        NativeWidths Sfc64 Signature Source""",
     "Runtime/Reductions": "ExactSum",
     "Runtime/Generators": "DistributedSampler Generator Permutation",
     "Runtime/Devices": "Device Driver",
     "Runtime/Queues": "Queue Scope",
     "Runtime/Arrays": "Array Loan",
     "Runtime/Collectors": "Bank Tally",
-    "Runtime/Launches": "Engines Kernel Offloader",
+    "Runtime/Launches": "Engines Kernel Narrowing Offloader",
     "Runtime/Products": "Cholesky Matmul",
     "Runtime/Drivers": "Native",
     "Runtime/Random": "Fill Weights",

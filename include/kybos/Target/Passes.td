@@ -24,7 +24,9 @@ def Vectorize : Kybos_LLVMPass<"vectorize"> {
     Option<"hasMaskRegisters", "mask-registers", "bool", "false",
            "Keep masks as bits, not as 32-bit lanes">,
     Option<"multipliesEvenLanes", "even-multiply", "bool", "true",
-           "Shape Philox for a widening multiply of the even lanes, as on x86">];
+           "Shape Philox for a widening multiply of the even lanes, as on x86">,
+    Option<"drawWidth", "draw-width", "unsigned", "1",
+           "If more than the width, Philox blocks to make at a time in a loop">];
 }
 
 def LowerHost : Kybos_LLVMPass<"lower-host"> {

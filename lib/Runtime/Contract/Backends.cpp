@@ -4,6 +4,7 @@
 #include "Threads/Published.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Runtime/Exceptions.h"
+#include "kybos/Runtime/NativeWidths.h"
 
 #include <algorithm>
 
@@ -76,7 +77,7 @@ bool isWord(std::string_view name) {
 } // namespace
 
 bool BackendDescriptor::runs(std::string_view target) const {
-  return std::ranges::count(targets, target) != 0;
+  return std::ranges::count(targets, fullTargetOf(target)) != 0;
 }
 
 std::optional<Backend> detail::findBackend(std::string_view name) {

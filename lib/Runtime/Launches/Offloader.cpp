@@ -10,6 +10,7 @@
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Narrowing.h"
 
 #include <algorithm>
 
@@ -153,8 +154,11 @@ private:
                            : findMisfit(**code, request.kernel.signature(),
                                         request.arguments))
       refuse(concat(provider.name(), " offered"), *misfit);
-    if (keep)
-      return load(**code, {device, {}, targets.front()});
+    if (keep) {
+      ExecutablePointer kept = load(**code, {device, {}, targets.front()});
+      allowNarrowing(*kept, provider);
+      return kept;
+    }
     ExecutablePointer found = findLoaded([&](const LoadedCode &entry) {
       return !entry.offered.owner_before(*code) &&
              !code->owner_before(entry.offered) && entry.address == code->get();

@@ -5,6 +5,7 @@
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/NativeWidths.h"
 
 #include <algorithm>
 
@@ -54,7 +55,7 @@ Queue::Queue(const Device &device, const QueueOptions &options)
     state->threads = options.threads;
   }
   if (!options.target.empty()) {
-    if (std::ranges::count(device.targets(), options.target) == 0)
+    if (std::ranges::count(device.targets(), fullTargetOf(options.target)) == 0)
       throw ValueError(concat(device.filterString(), " does not run target '",
                               options.target, "'; it runs ",
                               join(device.targets())));

@@ -1,7 +1,9 @@
 kybos_add_compiler_part(KybosTargetCPU
   SOURCES
     Accesses.cpp
+    BlockSites.cpp
     CpuTarget.cpp
+    DrawsAhead.cpp
     Group.cpp
     Journals.cpp
     LaneUse.cpp

@@ -1,51 +1,55 @@
 #include "kybos/Target/CPU/CpuTarget.h"
 
+#include "kybos/Runtime/NativeWidths.h"
 #include "kybos/Target/LLVM/CodeGen.h"
 #include "kybos/Target/Passes.h"
 
 using namespace mlir;
 using namespace kybos::ir;
+using kybos::detail::narrowTargetsOf;
+using kybos::detail::widthOf;
 
 namespace {
 
 struct InstructionSet {
   StringLiteral name;
   Machine machine;
-  /// Two registers' worth of items, so that one's latency hides behind the work
-  /// on the other. Four are no faster on x86, and take twice as long to
-  /// compile.
-  unsigned width;
   bool hasMaskRegisters = false;
+
+  std::string targetName() const {
+    return (machine.architecture + "-" + name).str();
+  }
 };
 
 constexpr std::array<InstructionSet, 6> instructionSets{{
-    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, 32, true},
-    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}, 16},
-    {"sse", {"x86_64", "x86-64-v2", ""}, 8},
-    {"scalar", baselineX86, 1},
-    {"neon", baselineArm, 8},
-    {"scalar", baselineArm, 1},
+    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, true},
+    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}},
+    {"sse", {"x86_64", "x86-64-v2", ""}},
+    {"scalar", baselineX86},
+    {"neon", baselineArm},
+    {"scalar", baselineArm},
 }};
 
 class CpuTarget : public Target {
 public:
-  explicit CpuTarget(const InstructionSet &set) : set(set) {}
+  CpuTarget(const InstructionSet &set, std::string name)
+      : set(set), ownName(std::move(name)), width(widthOf(ownName)) {}
 
-  std::string name() const override {
-    return (set.machine.architecture + "-" + set.name).str();
-  }
+  std::string name() const override { return ownName; }
   std::string options() const override {
-    return set.machine.str() + " width " + std::to_string(set.width);
+    return set.machine.str() + " width " + std::to_string(width);
   }
   const Machine *machine() const override { return &set.machine; }
 
   void addPasses(OpPassManager &passes) const override {
-    if (set.width == 1)
+    unsigned fullWidth = widthOf(set.targetName());
+    if (fullWidth == 1)
       passes.addPass(createExpandPrimitives());
     passes.addPass(createVectorize(
-        {.width = set.width,
+        {.width = width,
          .hasMaskRegisters = set.hasMaskRegisters,
-         .multipliesEvenLanes = set.machine.architecture == "x86_64"}));
+         .multipliesEvenLanes = set.machine.architecture == "x86_64",
+         .drawWidth = fullWidth}));
     passes.addPass(createConvertToLLVM());
   }
 
@@ -61,11 +65,19 @@ public:
 
 private:
   const InstructionSet &set;
+  std::string ownName;
+  unsigned width;
 };
 
 } // namespace
 
 void kybos::ir::addCpuTargets(Targets &targets) {
   for (const InstructionSet &set : instructionSets)
-    targets.push_back(std::make_unique<CpuTarget>(set));
+    targets.push_back(std::make_unique<CpuTarget>(set, set.targetName()));
+}
+
+void kybos::ir::addNarrowCpuTargets(Targets &targets) {
+  for (const InstructionSet &set : instructionSets)
+    for (const std::string &name : narrowTargetsOf(set.targetName()))
+      targets.push_back(std::make_unique<CpuTarget>(set, name));
 }

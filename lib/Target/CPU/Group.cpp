@@ -128,32 +128,24 @@ void Group::fail(Expr failing, int64_t site, ArrayRef<Expr> details) const {
     storeTo(value, byteAddress(lanes.builder, frame,
                                offsetof(NativeFrame, failure) + offset));
   };
-  Expr item, lowest;
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  Expr item, lane;
   if (firstItem) {
-    item = *firstItem + lowestSetBit(failing);
-    lowest = failing & -failing;
-    storeTo(loadAlive() & (lowest - 1), alive);
+    lane = lowestSetBit(failing);
+    item = *firstItem + lane;
+    storeTo(loadAlive() & ((failing & -failing) - 1), alive);
   } else {
-    Exprs found = repeatWhile(
-        {failing, end, failing},
-        [](ArrayRef<Expr> state) { return notEqual(state[0], 0); },
-        [&](ArrayRef<Expr> state) -> Exprs {
-          Expr left = state[0],
-               own = loadElements(items, end.type(), lowestSetBit(left));
-          return {left & (left - 1), signedMin(own, state[1]),
-                  select(own < state[1], left & -left, state[2])};
-        });
-    item = found[1];
-    lowest = found[2];
+    Expr own = select(lanes.members(failing), loadItems(), lanes.splat(end));
+    item = {builder,
+            LLVM::vector_reduce_smin::create(builder, end.type(), own.value())};
+    lane = lowestSetBit(lanes.where(equal(own, lanes.splat(item))));
     keepItemsBelow(item);
   }
   report(offsetof(Failure, item), item);
   report(offsetof(Failure, site), failing.like(site));
-  if (!details.empty())
-    lanes.forEach(lowest, details, [&](ArrayRef<Expr> elements) {
-      for (auto [number, detail] : llvm::enumerate(elements))
-        report(offsetof(Failure, details) + number * sizeof(int64_t), detail);
-    });
+  for (auto [number, detail] : llvm::enumerate(details))
+    report(offsetof(Failure, details) + number * sizeof(int64_t),
+           lanes.extract(detail, lane));
 }
 
 void Group::poll() const {

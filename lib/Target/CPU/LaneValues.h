@@ -26,7 +26,7 @@ class LaneValues {
 public:
   LaneValues(const Lanes &lanes, llvm::DenseSet<mlir::Value> varying,
              bool mayFuse)
-      : lanes(lanes), varying(std::move(varying)), mayFuse(mayFuse) {}
+      : mayFuse(mayFuse), lanes(lanes), varying(std::move(varying)) {}
 
   /// Forgets, when it ends, the vectors that were built on demand within it.
   /// Every new region needs one.
@@ -54,6 +54,8 @@ public:
   /// access holds scalar arithmetic alone.
   void lowerPure(mlir::Operation *op);
 
+  const bool mayFuse;
+
 private:
   Exprs build(mlir::Operation *op);
   llvm::SmallVector<Linear, 2> findLinearResults(mlir::Operation *op) const;
@@ -62,7 +64,6 @@ private:
 
   const Lanes &lanes;
   llvm::DenseSet<mlir::Value> varying;
-  bool mayFuse;
   llvm::DenseMap<mlir::Value, Expr> known;
   llvm::DenseMap<mlir::Value, Linear> linear;
   Vectors onDemand;

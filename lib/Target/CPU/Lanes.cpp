@@ -110,6 +110,13 @@ Expr Lanes::members(Expr set) const {
                                   resizeUnsigned(set, width).value())};
 }
 
+Expr Lanes::extract(Expr value, Expr lane) const {
+  if (!value.isVector())
+    return value;
+  storeTo(value, scratch[0]);
+  return loadElements(scratch[0], value.elementType(), lane);
+}
+
 void Lanes::forEach(Expr set, ArrayRef<Expr> values,
                     function_ref<void(ArrayRef<Expr>)> body) const {
   for (auto [value, memory] : llvm::zip_first(values, scratch))

@@ -51,6 +51,9 @@ public:
   /// The reverse: a vector of i1.
   Expr members(Expr set) const;
 
+  /// One lane's element. Leaves a scalar as it is.
+  Expr extract(Expr value, Expr lane) const;
+
   /// Runs `body` on each lane of a set, lowest first, with that lane's element
   /// of up to two values. A loop is far less code than a branch for each lane.
   void forEach(Expr set, llvm::ArrayRef<Expr> values,

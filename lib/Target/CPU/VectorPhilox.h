@@ -25,8 +25,9 @@ public:
   /// Each half is a scalar or a vector. The words are vectors if any is.
   Exprs block(Halves seed, Halves stream, Halves index) const;
 
-private:
   const Lanes &lanes;
+
+private:
   bool multipliesEvenLanes;
 };
 

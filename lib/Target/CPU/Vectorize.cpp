@@ -25,7 +25,11 @@ public:
       : kernel(kernel), builder(builder), constants(constants),
         lanes(builder, options.width),
         group(lanes, frame, options.hasMaskRegisters),
-        philox(lanes, options.multipliesEvenLanes) {}
+        philox(lanes, options.multipliesEvenLanes) {
+    if (options.drawWidth > options.width)
+      widePhilox.emplace(wideLanes.emplace(builder, options.drawWidth),
+                         options.multipliesEvenLanes);
+  }
 
   void build();
 
@@ -38,6 +42,7 @@ private:
             std::move(varying),
             function->hasAttr(fastAttrName)};
   }
+  void planDraws(Vectorizer &body);
   void runRefilled(Vectorizer &inStep, Expr first,
                    OpBuilder::InsertPoint setUp);
 
@@ -47,6 +52,10 @@ private:
   Lanes lanes;
   Group group;
   VectorPhilox philox;
+  std::optional<Lanes> wideLanes;
+  std::optional<VectorPhilox> widePhilox;
+  /// Those whose blocks the lanes may need at different times.
+  SmallVector<BlockFamily, 0> outOfPhase;
 };
 
 struct VectorizePass : kybos::ir::impl::VectorizeBase<VectorizePass> {
@@ -55,6 +64,16 @@ struct VectorizePass : kybos::ir::impl::VectorizeBase<VectorizePass> {
 };
 
 } // namespace
+
+void Entry::planDraws(Vectorizer &body) {
+  for (BlockFamily &family : findBlockFamilies(kernel))
+    if (llvm::any_of(family.sites, [&](BlockSite &site) {
+          return body.values.isVarying(site.block.getBlock());
+        }))
+      body.ahead.add(outOfPhase.emplace_back(family), nullptr);
+    else if (widePhilox)
+      body.ahead.add(family, &*widePhilox);
+}
 
 void Entry::runRefilled(Vectorizer &inStep, Expr first,
                         OpBuilder::InsertPoint setUp) {
@@ -81,6 +100,8 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
         body.accesses.allocate(local);
       else if (!shared.contains(local))
         body.accesses.allocateVariable(local);
+    for (const BlockFamily &family : outOfPhase)
+      body.ahead.add(family.copied(stepped.copies), nullptr);
   }
 
   Expr zero = intConstant(builder, 64, 0);
@@ -95,6 +116,7 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
         select(lanes.members(fresh), step(SteppedKernel::start), current),
         stepped.step, zero);
     body.values.set(function.getArgument(0), items);
+    body.ahead.forget(fresh);
     body.lowerRegion(function.getBody());
     return lanes.where(equal(body.accesses.loadLocal(stepped.step, zero),
                              step(SteppedKernel::done)));
@@ -120,6 +142,7 @@ void Entry::build() {
   for (Type element : {builder.getI32Type(), builder.getI64Type()})
     if (PendingAdds::suits(kernel, element))
       body.accesses.pendingAdds.emplace_back(builder, element);
+  planDraws(body);
   std::optional<LaneUse> use;
   if (!uneven.empty()) {
     body.use = &use.emplace(lanes, kernel);
@@ -128,6 +151,7 @@ void Entry::build() {
 
   Expr left = group.forEachVector([&](Expr first) {
     body.values.setItem(kernel.getArgument(0), first);
+    body.ahead.forget(lanes.all());
     body.lowerRegion(kernel.getBody());
     return use ? use->endVector() : intConstant(builder, 1, 0);
   });
@@ -166,8 +190,11 @@ static LogicalResult checkPortable(func::FuncOp kernel) {
 
 void VectorizePass::runOnOperation() {
   ModuleOp module = getOperation();
-  if (!llvm::isPowerOf2_32(width) || width == 2 ||
-      width > kybos::abi::widestVector) {
+  auto isAllowed = [](unsigned lanes) {
+    return llvm::isPowerOf2_32(lanes) && lanes != 2 &&
+           lanes <= kybos::abi::widestVector;
+  };
+  if (!isAllowed(width) || !isAllowed(drawWidth)) {
     module.emitError("the width must be 1, or a power of two from 4 to ")
         << kybos::abi::widestVector;
     return signalPassFailure();
@@ -185,7 +212,7 @@ void VectorizePass::runOnOperation() {
                              builder.getFunctionType(pointerType(builder), {}));
     builder.setInsertionPointToStart(function.addEntryBlock());
     VectorizeOptions options{fitWidth(kernel, width), hasMaskRegisters,
-                             multipliesEvenLanes};
+                             multipliesEvenLanes, drawWidth};
     Entry(kernel, builder, function.getArgument(0), constants, options).build();
     kernel.erase();
   }

@@ -76,7 +76,8 @@ Exprs Vectorizer::lowerRegion(Region &region) {
   LaneValues::Region scope(values);
   for (Operation &op : region.front().without_terminator()) {
     builder.setLoc(op.getLoc());
-    lowerOp(&op);
+    if (!ahead.lower(&op))
+      lowerOp(&op);
   }
   return llvm::map_to_vector<4>(region.front().getTerminator()->getOperands(),
                                 [&](Value value) { return values.get(value); });

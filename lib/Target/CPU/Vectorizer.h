@@ -4,6 +4,7 @@
 #define KYBOS_LIB_TARGET_CPU_VECTORIZER_H
 
 #include "Accesses.h"
+#include "DrawsAhead.h"
 #include "LaneUse.h"
 #include "SharedDigits.h"
 #include "kybos/Target/LLVM/Memory.h"
@@ -16,14 +17,16 @@ public:
              ConstantPool &constants, llvm::DenseSet<mlir::Value> varying,
              bool mayFuse)
       : values(lanes, std::move(varying), mayFuse),
-        accesses(lanes, values, group), builder(lanes.builder), lanes(lanes),
-        group(group), philox(philox), constants(constants) {}
+        accesses(lanes, values, group), ahead(lanes, values, group, philox),
+        builder(lanes.builder), lanes(lanes), group(group), philox(philox),
+        constants(constants) {}
 
   /// Gives the terminator's operands.
   Exprs lowerRegion(mlir::Region &region);
 
   LaneValues values;
   Accesses accesses;
+  DrawsAhead ahead;
   /// For a body whose lanes hold consecutive items.
   std::optional<SharedDigits> sharedDigits;
   /// For a kernel with uneven loops. In the body that runs first, they count

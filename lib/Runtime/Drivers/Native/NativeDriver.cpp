@@ -3,10 +3,10 @@
 #include "Arrays/ArrayMemory.h"
 #include "Contract/HostTargets.h"
 #include "Devices/DeviceState.h"
+#include "Drivers/Native/NativeExecutable.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/Matmul.h"
-#include "kybos/Runtime/Native.h"
 #include "kybos/System/Linux.h"
 
 #include <algorithm>
@@ -27,11 +27,7 @@ public:
   }
 
   std::shared_ptr<Executable> load(const Code &code) override {
-    return makeNativeExecutable(
-        [image = NativeImage(code)](abi::NativeFrame *frame) {
-          image.entry<abi::NativeEntry>()(frame);
-        },
-        code.sites, code.hasLoops);
+    return loadNativeCode(code);
   }
 
 private:
@@ -66,7 +62,9 @@ std::vector<std::string> chooseTargets() {
 
 /// The ranks that mpirun starts on one machine share it, bound to cores or not.
 unsigned countOwnCores() {
-  unsigned ranks = getCountVariable("MPI_LOCALNRANKS").value_or(1);
+  unsigned ranks =
+      getCountVariable("MPI_LOCALNRANKS")
+          .value_or(getCountVariable("OMPI_COMM_WORLD_LOCAL_SIZE").value_or(1));
   unsigned cores = countUsableCores(0);
   return ranks == 1 ? cores
                     : std::clamp(countUsableCores(1) / ranks, 1U, cores);

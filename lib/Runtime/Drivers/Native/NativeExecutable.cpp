@@ -1,242 +1,158 @@
-// Runs a launch in chunks on several threads.
+// Chooses how wide a launch's code is, and how finely threads share its items.
 
-#include "Arrays/ArrayMemory.h"
-#include "Drivers/Native/ThreadJournals.h"
-#include "Launches/Modes.h"
+#include "Drivers/Native/NativeExecutable.h"
+
+#include "Drivers/Native/Chunks.h"
 #include "Launches/Request.h"
-#include "Threads/Locks.h"
-#include "Threads/ThreadPool.h"
-#include "kybos/Process/FloatModes.h"
+#include "Threads/Published.h"
 #include "kybos/Runtime/Distribution.h"
+#include "kybos/Runtime/Narrowing.h"
 #include "kybos/Runtime/Native.h"
-#include "kybos/Runtime/Offloader.h"
+#include "kybos/Runtime/NativeWidths.h"
 
 #include <algorithm>
-#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
 
 namespace {
 
-using Entry = std::function<void(abi::NativeFrame *)>;
 using Clock = std::chrono::steady_clock;
 
-/// Long enough to hide the cost of claiming a chunk, and short enough that the
-/// threads finish together.
-constexpr std::chrono::microseconds chunkTime(100);
-/// The results of one call in a sum should stay in the first-level cache.
-constexpr int64_t scratchBytes = 16384;
-/// Long rows may leave it, as each column costs something in every piece.
-constexpr int64_t wantedRows = 512;
-constexpr int64_t maxScratchBytes = 65536;
+/// Roughly what it takes to compile narrow code, for each byte of the wide.
+constexpr std::chrono::microseconds priceOfAByte(2);
+/// So many trips of a loop take some milliseconds.
+constexpr int64_t manyTrips = 1 << 16;
 
-/// A call that refills its lanes ends by waiting for its longest items, so it
-/// must be long beside them.
-constexpr std::chrono::milliseconds refilledChunkTime(25);
-constexpr int64_t refilledScratchBytes = 1 << 20;
-
-int64_t wholeVectors(int64_t items) {
-  return std::max<int64_t>(items / abi::widestVector, 1) * abi::widestVector;
+bool isFill(const LaunchRequest &request) {
+  return request.kernel.name().starts_with(FillSignature::kernelPrefix);
 }
 
-/// One launch, as all of its threads share it.
-class Run {
-public:
-  Run(const Entry &entry, const Launch &launch)
-      : entry(entry), launch(launch), control(*launch.control),
-        slots(launch.slots()), end(launch.items.first + launch.items.count),
-        threads(std::min<int64_t>(launch.queue.threads(),
-                                  (launch.items.count - 1) / abi::widestVector +
-                                      1)),
-        next(launch.items.first) {}
+/// What was written to an array cannot be taken back, since other threads and
+/// processes may be writing it too.
+bool canStartAgain(const Launch &launch) {
+  return launch.items.count <= abi::widestVector &&
+         std::ranges::none_of(launch.kernel.signature().parameters,
+                              [](const Parameter &parameter) {
+                                return parameter.isArray && parameter.isWritten;
+                              });
+}
 
-  abi::Failure execute() {
-    runWithHelpers(threads - 1, [this] { participate(); });
-    if (error)
-      std::rethrow_exception(error);
-    return failure;
-  }
+/// Whether an argument could be the number of trips of a long loop.
+bool looksLong(const Launch &launch) {
+  return std::ranges::any_of(launch.arguments, [&](const Argument &argument) {
+    if (const auto *array = std::get_if<Array>(&argument))
+      return array->size() / launch.items.count >= manyTrips;
+    const auto *scalar = std::get_if<Scalar>(&argument);
+    return scalar && !isFloat(scalar->dtype()) &&
+           scalar->dtype() != DType::Bool && scalar->as<double>() >= manyTrips;
+  });
+}
 
-private:
-  /// What one thread passes to the kernel.
-  struct Caller {
-    std::span<const uint64_t> slots;
-    /// A copy, for a thread that has memory of its own in it.
-    std::vector<uint64_t> ownSlots;
-    std::optional<ThreadJournals> journals;
-  };
-
-  void participate() noexcept {
-    DefaultFloatModes modes;
-    try {
-      Caller caller{slots};
-      if (launch.staging || reducesResults(launch.mode))
-        caller.slots = caller.ownSlots = slots;
-      if (launch.staging)
-        caller.journals.emplace(launch, caller.ownSlots);
-      if (reducesResults(launch.mode))
-        reduce(caller);
-      else
-        forEachChunk(
-            [&](int64_t first, int64_t count) { call(caller, first, count); });
-      if (caller.journals)
-        std::move(*caller.journals).deliver();
-    } catch (...) {
-      control.stopAt = 0;
-      std::lock_guard lock(mutexFor(this));
-      if (!error)
-        error = std::current_exception();
-    }
-  }
-
-  /// Chunks are claimed in order, so all items below a failure have an owner.
-  /// An item's cost is unknown: a thread starts small and follows the clock.
-  template <typename Body>
-  void forEachChunk(Body body) {
-    int64_t wanted = abi::widestVector;
-    Clock::time_point started = Clock::now();
-    int64_t first = next;
-    while (first < std::min(end, control.stopAt.load())) {
-      int64_t left = end - first;
-      int64_t share =
-          threads == 1 ? INT64_MAX : left / (refills ? threads : 2 * threads);
-      int64_t count = std::min(left, wholeVectors(std::min(wanted, share)));
-      if (!next.compare_exchange_weak(first, first + count))
-        continue;
-      body(first, count);
-      control.itemsDone += count;
-
-      Clock::time_point now = Clock::now();
-      Clock::duration took = now - started;
-      started = now;
-      if (refills)
-        wanted =
-            std::min(count, INT64_MAX / 256) *
-            std::clamp<int64_t>(
-                4 * refilledChunkTime / (took + Clock::duration(1)), 1, 256) /
-            4;
-      else if (took < chunkTime / 2)
-        wanted =
-            std::min(count, INT64_MAX / 8) * (took < chunkTime / 8 ? 8 : 2);
-      else if (took > chunkTime * 2)
-        wanted = count / (took / chunkTime);
-      first = next;
-    }
-  }
-
-  /// Whether every item has its result.
-  bool call(Caller &caller, int64_t first, int64_t count) {
-    abi::NativeFrame frame{
-        caller.slots.data(), first, count, &control.stopAt, {}};
-    entry(&frame);
-    if (frame.hasRefilled && !refills)
-      refills = true;
-    if (caller.journals)
-      caller.journals->endRange();
-    if (int64_t item = frame.failure.item; item != abi::noFailure) {
-      int64_t stop = control.stopAt;
-      while (item < stop && !control.stopAt.compare_exchange_weak(stop, item))
-        continue;
-      std::lock_guard lock(mutexFor(this));
-      if (item < failure.item)
-        failure = frame.failure;
-    }
-    return control.stopAt >= first + count;
-  }
-
-  /// The kernel stores a piece of its results in scratch, to be added up.
-  void reduce(Caller &caller) {
-    const std::vector<Result> &results = launch.kernel.signature().results;
-    int64_t itemBytes = 0;
-    for (const Result &result : results)
-      itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
-    std::span<uint64_t> resultSlots =
-        std::span(caller.ownSlots).last(2 * results.size());
-    int64_t piece = 0;
-    std::unique_ptr<Memory> scratch;
-    std::vector<const std::byte *> rows;
-    auto makeRoom = [&] {
-      int64_t wanted =
-          wholeVectors((refills ? refilledScratchBytes
-                                : std::clamp(wantedRows * itemBytes,
-                                             scratchBytes, maxScratchBytes)) /
-                       std::max<int64_t>(itemBytes, 1));
-      if (std::exchange(piece, wanted) == wanted)
-        return;
-      scratch = ProcessMemory::allocate(piece * itemBytes, false);
-      rows.clear();
-      std::byte *free = scratch->hostData();
-      for (const Result &result : results) {
-        resultSlots[2 * rows.size()] = reinterpret_cast<uintptr_t>(free);
-        rows.push_back(free);
-        free += piece * result.length.value_or(1) * sizeOf(result.dtype);
-      }
-    };
-    Accumulators own = makeAccumulators(launch);
-
-    auto addPiece = [&](int64_t first, int64_t count) {
-      for (size_t i = 0; i < results.size(); ++i)
-        resultSlots[2 * i + 1] =
-            -static_cast<uint64_t>(first) * results[i].length.value_or(1);
-      if (!call(caller, first, count))
-        return false;
-      for (size_t i = 0; i < results.size(); ++i)
-        own[i]->add(rows[i], first, count);
-      return true;
-    };
-    forEachChunk([&](int64_t first, int64_t count) {
-      makeRoom();
-      while (count > 0 && addPiece(first, std::min(count, piece))) {
-        first += std::min(count, piece);
-        count -= piece;
-      }
-    });
-
-    Accumulators totals = totalsOf(launch);
-    std::lock_guard lock(mutexFor(this));
-    mergeAll(totals, own);
-  }
-
-  const Entry &entry;
-  const Launch &launch;
-  LaunchControl &control;
-  const std::vector<uint64_t> slots;
-  const int64_t end;
-  const int64_t threads;
-  std::atomic<bool> refills = false;
-  alignas(64) std::atomic<int64_t> next;
-  abi::Failure failure;
-  std::exception_ptr error;
-};
-
-class NativeExecutable final : public Executable {
+class NativeExecutable : public NarrowingExecutable {
 public:
   NativeExecutable(Entry entry, std::vector<FailureSite> sites, bool hasLoops)
       : entry(std::move(entry)), sites(std::move(sites)), hasLoops(hasLoops) {}
 
+  explicit NativeExecutable(const Code &code)
+      : entry([image = NativeImage(code)](abi::NativeFrame *frame) {
+          image.entry<abi::NativeEntry>()(frame);
+        }),
+        sites(code.sites), hasLoops(code.hasLoops), width(widthOf(code.target)),
+        price(code.image.size() * priceOfAByte),
+        narrowTargets(narrowTargetsOf(code.target)),
+        narrowCodes(narrowTargets.size()) {}
+
   bool isBrief(const LaunchRequest &request) const override {
     // A fill's loops are short, whatever the arguments.
-    bool isFill =
-        request.kernel.name().starts_with(FillSignature::kernelPrefix);
-    return (isFill || !hasLoops) && request.items.count <= abi::widestVector;
+    return (isFill(request) || !hasLoops) &&
+           request.items.count <= abi::widestVector;
   }
 
   bool collects() const override { return true; }
 
+  void narrowWith(NarrowCompiler given) override { compiler = given; }
+
   void run(const Launch &launch) override {
-    abi::Failure failure = Run(entry, launch).execute();
+    if (!hasLoops || !hasFewItems(launch) || isFill(launch))
+      return report(launch, runInChunks(entry, launch, abi::widestVector));
+    if (rent.load() < price && rentWideCode(launch))
+      return;
+    int64_t share = shareOf(launch);
+    const NativeExecutable *code = this;
+    if (std::optional<size_t> narrow = findNarrow(share))
+      code = narrowCodes[*narrow]
+                 .getOrMake([&] {
+                   return std::make_unique<NativeExecutable>(
+                       compiler.load()(launch.kernel, narrowTargets[*narrow]));
+                 })
+                 ->get();
+    code->report(
+        launch, runInChunks(code->entry, launch, std::min(share, code->width)));
+  }
+
+private:
+  /// The items for each thread.
+  static int64_t shareOf(const Launch &launch) {
+    return (launch.items.count - 1) / launch.queue.threads() + 1;
+  }
+
+  /// The narrowest code that runs so many items at once.
+  std::optional<size_t> findNarrow(int64_t share) const {
+    for (size_t i = 0; compiler && i < narrowTargets.size(); ++i)
+      if (widthOf(narrowTargets[i]) >= share)
+        return i;
+    return std::nullopt;
+  }
+
+  /// Whether the usual way would leave lanes or threads idle.
+  bool hasFewItems(const Launch &launch) const {
+    int64_t share = shareOf(launch);
+    bool canSpread = share < launch.items.count && width < launch.items.count &&
+                     width < abi::widestVector;
+    return share < abi::widestVector &&
+           (canSpread ||
+            (compiler && !narrowTargets.empty() && share <= width / 2));
+  }
+
+  /// Runs few items in the usual way, unless they prove long or look it. Once
+  /// such launches have taken as long as a compilation, none is run so again.
+  bool rentWideCode(const Launch &launch) {
+    Clock::time_point start = Clock::now();
+    std::optional<abi::Failure> failure;
+    if (canStartAgain(launch))
+      failure = runUntil(entry, launch, start + price - rent.load());
+    else if (!looksLong(launch))
+      failure = runInChunks(entry, launch, abi::widestVector);
+    // Of two threads that add at once, one may go uncounted.
+    rent = failure ? rent.load() + (Clock::now() - start) : price;
+    if (failure)
+      report(launch, *failure);
+    return failure || launch.control->stopAt == 0;
+  }
+
+  void report(const Launch &launch, const abi::Failure &failure) const {
     if (failure.item != abi::noFailure)
       raiseFailure(launch, sites, failure);
   }
 
-private:
   Entry entry;
   std::vector<FailureSite> sites;
   bool hasLoops;
+  int64_t width = abi::widestVector;
+
+  Clock::duration price{};
+  std::atomic<Clock::duration> rent{};
+  std::atomic<NarrowCompiler> compiler = nullptr;
+  std::vector<std::string> narrowTargets;
+  std::vector<Published<std::unique_ptr<NativeExecutable>>> narrowCodes;
 };
 
 } // namespace
+
+std::shared_ptr<Executable> detail::loadNativeCode(const Code &code) {
+  return std::make_shared<NativeExecutable>(code);
+}
 
 std::shared_ptr<Executable>
 kybos::makeNativeExecutable(Entry entry, std::vector<FailureSite> sites,
