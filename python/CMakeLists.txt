@@ -21,6 +21,7 @@ nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
   bindings/Loans.cpp
   bindings/Matmul.cpp
   bindings/Module.cpp
+  bindings/Operands.cpp
   bindings/Providers.cpp
   bindings/Samplers.cpp
   bindings/Samples.cpp

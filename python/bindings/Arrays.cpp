@@ -85,7 +85,9 @@ Array asArray(const Any &object, const Hinted<"numpy.typing.DTypeLike"> &dtype,
   Placement on = toPlacement(device);
   if (const auto *given = valueIf<Array>(object); given && !on.queue())
     on = given->device();
-  Array array = toArray(object, dtype);
+  Array array = toKeptArray(object, dtype);
+  if (!on.queue() && !array.isHostOperand())
+    on = array.device();
   return callRuntime([&] {
     Queue queue = on.queueOrCurrent();
     return array.isHostOperand() && queue.device().backend() == Backend::Native
@@ -134,7 +136,8 @@ void bindFactories(nb::module_ &module) {
       R"(`obj` as an array on `device`: by default its own, else the current one.
 
 On a native device it shares the memory of a NumPy, PyTorch or JAX array,
-unless `dtype` calls for a conversion.)");
+and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies if
+`dtype` calls for a conversion, or if the memory is unaligned or byte-swapped.)");
   auto bind = [&](const char *name, auto make, const char *help) {
     module.def(
         name,

@@ -63,7 +63,8 @@ Argument toArgument(nb::handle object, const Parameter &parameter) {
                          : "expected a kb.Bank, got ") +
                     typeName(object));
   if (parameter.isArray)
-    if (std::optional<Array> array = toOperand(object))
+    if (std::optional<Array> array =
+            parameter.isWritten ? toOutput(object) : toOperand(object))
       return std::move(*array);
   if (std::optional<Scalar> scalar = toScalar(object, parameter.dtype))
     return *scalar;

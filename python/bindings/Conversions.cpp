@@ -33,7 +33,17 @@ nb::object decode(std::string_view text) {
       PyUnicode_DecodeUTF8(text.data(), text.size(), "backslashreplace"));
 }
 
+/// A masked number would give whatever lies under its mask.
+static void refuseIfMasked(nb::handle number) {
+  static const nb::handle arrays = import("numpy", "ndarray").release();
+  if (!number.type().is(arrays) && nb::isinstance(number, arrays))
+    import("kybos._operands", "refuse_missing")(number);
+}
+
 static nb::object toIndex(nb::handle object, std::string_view what) {
+  if (PyLong_CheckExact(object.ptr()))
+    return nb::borrow(object);
+  refuseIfMasked(object);
   if (!PyIndex_Check(object.ptr()))
     refuseType(what, "an integer", object);
   return checked(PyNumber_Index(object.ptr()));
@@ -128,7 +138,7 @@ static Scalar fromInteger(nb::handle integer, DType wanted) {
 
 static std::optional<Scalar> fromBuiltIn(nb::handle object, DType wanted) {
   if (PyFloat_Check(object.ptr()))
-    return PyFloat_AS_DOUBLE(object.ptr());
+    return PyFloat_AsDouble(object.ptr());
   if (PyBool_Check(object.ptr()))
     return object.is(Py_True);
   if (PyLong_Check(object.ptr()))
@@ -139,6 +149,7 @@ static std::optional<Scalar> fromBuiltIn(nb::handle object, DType wanted) {
 std::optional<Scalar> toScalar(nb::handle object, DType wanted) {
   if (std::optional<Scalar> scalar = fromBuiltIn(object, wanted))
     return scalar;
+  refuseIfMasked(object);
   detail::DefaultFloatModes modes;
   // NumPy's scalars, and any library's arrays of no axes.
   if (nb::object rank = nb::getattr(object, "ndim", nb::none());

@@ -96,7 +96,7 @@ Shape toSize(std::string_view method, nb::handle size) {
 Array toOut(std::string_view method, nb::handle object, nb::handle size,
             std::optional<DType> dtype) {
   return naming(method, "out", [&] {
-    std::optional<Array> out = toOperand(object);
+    std::optional<Array> out = toOutput(object);
     if (!out)
       refuseType("it", "an array", object);
     if (dtype && *dtype != out->dtype())

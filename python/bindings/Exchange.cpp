@@ -2,9 +2,7 @@
 
 #include "Conversions.h"
 #include "Interpreter.h"
-#include "kybos/Process/FloatModes.h"
-
-#include <nanobind/ndarray.h>
+#include "kybos/System/Linux.h"
 
 #include <array>
 
@@ -18,63 +16,6 @@ constexpr std::array dlpackCodes{
     Code::Bool, Code::Int,   Code::UInt,  Code::Int,   Code::UInt,
     Code::Int,  Code::UInt,  Code::Float, Code::Float, Code::Int,
     Code::UInt, Code::Float, Code::Bfloat};
-
-std::optional<DType> findDType(Code code, size_t bits) {
-  for (size_t i = 0; i < dlpackCodes.size(); ++i)
-    if (dlpackCodes[i] == code && 8 * sizeOf(static_cast<DType>(i)) == bits)
-      return static_cast<DType>(i);
-  return std::nullopt;
-}
-
-/// Reads a format of the `struct` module.
-std::optional<DType> findDType(std::string_view format, size_t size) {
-  if (format.find_first_of("@=<") == 0)
-    format.remove_prefix(1);
-  for (auto [letters, code] : {std::pair{"efd", Code::Float},
-                               {"bhilqn", Code::Int},
-                               {"BHILQN", Code::UInt},
-                               {"?", Code::Bool}})
-    if (format.size() == 1 && format.find_first_of(letters) == 0)
-      return findDType(code, 8 * size);
-  return std::nullopt;
-}
-
-[[noreturn]] void refuseElements(nb::handle object) {
-  refuseDType(
-      nb::str(nb::getattr(object, "dtype", nb::str("for these elements")))
-          .c_str());
-}
-
-std::optional<Array> fromBuffer(nb::handle object,
-                                std::optional<DType> dtype = {}) {
-  if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray")
-    throw TypeError("its mask would be ignored; pass its .filled(...)");
-  nb::object memory = nb::steal(PyMemoryView_FromObject(object.ptr()));
-  if (!memory) {
-    if (!PyErr_ExceptionMatches(PyExc_Exception))
-      throw nb::python_error();
-    PyErr_Clear();
-    // The buffer protocol has no letter for it.
-    if (nb::str(nb::getattr(object, "dtype", nb::none()))
-            .equal(nb::str("bfloat16")))
-      return fromBuffer(object.attr("view")("uint16"), DType::BF16);
-    return std::nullopt;
-  }
-  const Py_buffer &view = *PyMemoryView_GET_BUFFER(memory.ptr());
-  if (!dtype)
-    dtype = findDType(view.format, view.itemsize);
-  if (!dtype || view.suboffsets)
-    refuseElements(object);
-  Shape shape(view.shape, view.shape + view.ndim);
-  Shape strides(view.strides, view.strides + view.ndim);
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] > 1 && strides[axis] % view.itemsize != 0)
-      throw ValueError("its strides are not whole elements; pass a copy");
-    strides[axis] /= view.itemsize;
-  }
-  return Array::wrap(view.buf, std::move(shape), *dtype, std::move(strides),
-                     share(memory), view.readonly);
-}
 
 void checkOnHost(nb::handle object) {
   auto type = toInt64(object.attr("__dlpack_device__")()[0], "a device type");
@@ -95,33 +36,6 @@ nb::object askForCapsule(nb::handle object) {
   return object.attr("__dlpack__")();
 }
 
-Array fromDlpack(nb::handle object) {
-  checkOnHost(object);
-  // PyTorch exports such a view without its sign.
-  if (nb::hasattr(object, "is_neg") && nb::bool_(object.attr("is_neg")()))
-    throw ValueError("the tensor is lazily negated; call resolve_neg() on it");
-  nb::object capsule = askForCapsule(object);
-  nb::ndarray<> writable;
-  nb::ndarray<nb::ro> tensor;
-  if (nb::try_cast(capsule, writable, false))
-    tensor = nb::ndarray<nb::ro>(writable);
-  else if (!nb::try_cast(capsule, tensor, false))
-    throw TypeError(typeName(object) + ".__dlpack__ gave no DLPack tensor");
-
-  std::optional<DType> dtype =
-      findDType(static_cast<Code>(tensor.dtype().code), tensor.dtype().bits);
-  if (!dtype || tensor.dtype().lanes != 1)
-    refuseElements(object);
-  nb::capsule owner(new auto(tensor), [](void *held) noexcept {
-    delete static_cast<decltype(tensor) *>(held);
-  });
-  return Array::wrap(
-      const_cast<void *>(tensor.data()),
-      Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim()), *dtype,
-      Shape(tensor.stride_ptr(), tensor.stride_ptr() + tensor.ndim()),
-      share(owner), !writable.is_valid());
-}
-
 bool isNative(const Array &array) {
   return array.isHostOperand() || array.device().backend() == Backend::Native;
 }
@@ -139,11 +53,28 @@ struct DiscardedFailure {
 };
 thread_local DiscardedFailure discarded;
 
+/// `torch.asarray` takes any buffer for bare bytes, and asks in the same way as
+/// a file or a hash, which must still get them.
+bool isTorchAskingForBytes(int flags) {
+  return (flags & PyBUF_FORMAT) == 0 &&
+         PyDict_GetItemString(PyImport_GetModuleDict(), "torch") &&
+         detail::isCalledFrom("libtorch_python");
+}
+
 int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   view->obj = nullptr;
   discarded = {};
   try {
     const Array &array = *valueIf<Array>(self);
+    if (isTorchAskingForBytes(flags)) {
+      // PyTorch puts an error of its own in place of ours.
+      if (PyErr_WarnEx(PyExc_RuntimeWarning,
+                       "PyTorch would read this kybos.Array as bare bytes; use "
+                       "torch.from_dlpack(x)",
+                       1) == 0)
+        PyErr_SetString(PyExc_BufferError, "use torch.from_dlpack(x)");
+      return -1;
+    }
     if (isNative(array))
       return PyObject_GetBuffer(readIntoNumpy(array).ptr(), view, flags);
     PyErr_SetString(PyExc_BufferError, onlyAsCopy(array).c_str());
@@ -213,32 +144,50 @@ Any exportToDlpack(const Array &self, const Any &stream, const Any &maxVersion,
 
 } // namespace
 
-std::optional<Array> toOperand(nb::handle object) {
-  if (const auto *array = valueIf<Array>(object))
-    return *array;
-  if (PyObject_CheckBuffer(object.ptr()))
-    if (std::optional<Array> array = fromBuffer(object))
-      return array;
-  if (nb::hasattr(object, "__dlpack__"))
-    return fromDlpack(object);
+std::optional<DType> findDType(Code code, size_t bits) {
+  for (size_t i = 0; i < dlpackCodes.size(); ++i)
+    if (dlpackCodes[i] == code && 8 * sizeOf(static_cast<DType>(i)) == bits)
+      return static_cast<DType>(i);
   return std::nullopt;
 }
 
-Array toArray(nb::handle object, nb::handle dtype) {
-  if (!dtype.is_none())
-    toDType(dtype);
-  try {
-    if (std::optional<Array> array = toOperand(object);
-        array && (dtype.is_none() || array->dtype() == toDType(dtype)))
-      return *array;
-  } catch (const TypeError &) {
-    if (dtype.is_none())
-      throw;
-  }
-  detail::DefaultFloatModes modes;
-  nb::object converted = import("numpy", "asarray")(object, dtype);
-  toDType(converted.attr("dtype"));
-  return *toOperand(converted);
+void refuseElements(nb::handle object) {
+  refuseDType(
+      nb::str(nb::getattr(object, "dtype", nb::str("for these elements")))
+          .c_str());
+}
+
+static Sharing fromDlpack(nb::handle object) {
+  checkOnHost(object);
+  // PyTorch exports such a view without its sign.
+  if (nb::hasattr(object, "is_neg") && nb::bool_(object.attr("is_neg")()))
+    throw ValueError("the tensor is lazily negated; call resolve_neg() on it");
+  nb::object capsule = askForCapsule(object);
+  nb::ndarray<> writable;
+  nb::ndarray<nb::ro> tensor;
+  if (nb::try_cast(capsule, writable, false))
+    tensor = nb::ndarray<nb::ro>(writable);
+  else if (!nb::try_cast(capsule, tensor, false))
+    throw TypeError(typeName(object) + ".__dlpack__ gave no DLPack tensor");
+
+  std::optional<DType> dtype =
+      findDType(static_cast<Code>(tensor.dtype().code), tensor.dtype().bits);
+  if (!dtype || tensor.dtype().lanes != 1)
+    refuseElements(object);
+  if (reinterpret_cast<uintptr_t>(tensor.data()) % sizeOf(*dtype) != 0)
+    return {.obstacle = "its elements are not aligned"};
+  nb::capsule owner(new auto(tensor), [](void *held) noexcept {
+    delete static_cast<decltype(tensor) *>(held);
+  });
+  return {Array::wrap(
+      const_cast<void *>(tensor.data()),
+      Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim()), *dtype,
+      Shape(tensor.stride_ptr(), tensor.stride_ptr() + tensor.ndim()),
+      share(owner), !writable.is_valid())};
+}
+
+Sharing fromOtherProtocols(nb::handle object) {
+  return nb::hasattr(object, "__dlpack__") ? fromDlpack(object) : Sharing();
 }
 
 nb::object viewInNumpy(const Array &array) {

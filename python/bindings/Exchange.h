@@ -1,19 +1,19 @@
-// Arrays of other libraries, through the buffer protocol and DLPack.
+// Sharing memory with other libraries: DLPack, and an Array's own buffer.
 
 #ifndef KYBOS_PYTHON_EXCHANGE_H
 #define KYBOS_PYTHON_EXCHANGE_H
 
-#include "Bindings.h"
-#include "kybos/Runtime/Array.h"
+#include "Operands.h"
+
+#include <nanobind/ndarray.h>
 
 namespace kybos::python {
 
-/// An Array as it is, another library's array as a host operand over the same
-/// memory, or nothing for any other object.
-std::optional<Array> toOperand(nb::handle object);
+std::optional<DType> findDType(nb::dlpack::dtype_code code, size_t bits);
+[[noreturn]] void refuseElements(nb::handle object);
 
-/// As `toOperand`, but NumPy converts whatever else it can, and to any dtype.
-Array toArray(nb::handle object, nb::handle dtype = nb::none());
+/// For an object that the buffer protocol cannot read.
+Sharing fromOtherProtocols(nb::handle object);
 
 /// A NumPy array over the same memory, which the host must be able to address.
 /// It waits for nothing.

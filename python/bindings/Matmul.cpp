@@ -12,7 +12,7 @@ namespace kybos::python {
 static Array multiply(const Array &a, const Array &b, bool fast, const Any &out,
                       bool accumulate, const Where &device) {
   MatmulOptions options{.precision = fast ? Precision::Fast : Precision::Exact,
-                        .out = toOperand(out),
+                        .out = toOutput(out),
                         .accumulate = accumulate,
                         .on = toPlacement(device)};
   if (!options.out && !out.is_none())

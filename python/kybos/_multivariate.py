@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from kybos import _native
 from kybos._choice import Size
 from kybos._native import Array, Device, GeneratorBase, Queue
+from kybos._operands import read
 
 
 def _refusal(cause: str) -> ValueError:
@@ -26,7 +27,7 @@ def _cholesky(cov: NDArray[np.float64], tol: float) -> NDArray[np.float64]:
 
 
 def _read(value: ArrayLike, name: str) -> NDArray[np.float64]:
-    array = np.asarray(value)
+    array = read(value)
     if array.dtype.kind not in "fiub":
         raise TypeError(f"multivariate_normal: `{name}` must hold real numbers")
     if not np.isfinite(array).all():
@@ -38,7 +39,7 @@ def choose_dtype(
     method: str, dtype: DTypeLike | None, *parameters: Any
 ) -> np.dtype[Any]:
     if dtype is None:
-        typed = (np.asarray(x).dtype for x in parameters if hasattr(x, "dtype"))
+        typed = (read(x).dtype for x in parameters if hasattr(x, "dtype"))
         dtype = np.float64 if np.dtype(np.float64) in typed else np.float32
     chosen = np.dtype(dtype)
     if chosen not in (np.float32, np.float64):

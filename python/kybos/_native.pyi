@@ -260,7 +260,8 @@ def asarray(
     `obj` as an array on `device`: by default its own, else the current one.
 
     On a native device it shares the memory of a NumPy, PyTorch or JAX array,
-    unless `dtype` calls for a conversion.
+    and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies if
+    `dtype` calls for a conversion, or if the memory is unaligned or byte-swapped.
     """
 
 def empty(

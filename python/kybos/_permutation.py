@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from kybos import _native
 from kybos._native import Array
+from kybos._operands import read, refuse_missing
 
 _CHUNK = 4096
 
@@ -97,6 +98,8 @@ class Permutation:
 
 
 def _is_one(key: Any) -> bool:
+    if isinstance(key, np.ndarray):
+        refuse_missing(key)
     return not isinstance(key, list | range) and getattr(key, "ndim", 0) == 0
 
 
@@ -105,7 +108,7 @@ def _look_up(
     keys: Any,
     out_of_range: type[Exception],
 ) -> Array:
-    given = np.asarray(keys)
+    given = read(keys)
     if given.size and given.dtype.kind not in "iu":
         raise TypeError(f"a Permutation takes integers, not {given.dtype}")
     if given.size and given.dtype.kind == "u" and given.max() >= 2**63:

@@ -19,6 +19,7 @@ from kybos import _choice, _multivariate, _native, _row_kernels
 from kybos._choice import Size
 from kybos._kernel import Kernel
 from kybos._native import Array, Device, GeneratorBase, Queue
+from kybos._operands import read, refuse_missing
 
 _Placement: TypeAlias = Device | Queue | None
 _Shape: TypeAlias = tuple[int, ...]
@@ -43,7 +44,7 @@ class _Fill(enum.IntEnum):
             raise ValueError(f"{self.name}: {complaint}")
 
     def numbers(self, name: str, value: ArrayLike) -> NDArray[Any]:
-        array = np.asarray(value)
+        array = read(value)
         if array.dtype.kind not in "fiu":
             raise TypeError(f"{self.name}: `{name}` must hold real numbers")
         return array
@@ -253,6 +254,7 @@ def permuted(
     generator: GeneratorBase, x: Any, axis: SupportsIndex | None, out: Any
 ) -> Any:
     fill, array = _Fill.permuted, np.asarray(x)
+    refuse_missing(x)
     if out is not None:
         if not isinstance(out, Array | np.ndarray):
             raise TypeError(

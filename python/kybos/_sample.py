@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from kybos import _native
+from kybos._operands import read
 from kybos._samples import forms
 from kybos._samples.histogram import Histogram as Histogram
 from kybos._samples.histogram import find_edges, needs_extremes
@@ -170,14 +171,14 @@ class Sample:
 
     def quantile(self, q: ArrayLike) -> Any:
         """`np.quantile(values, q, axis=0, method="inverted_cdf")`, to the bit."""
-        chances = np.asarray(q, dtype=float)
+        chances = read(q, float)
         with self._watch() as watch:
             values = self._flat.quantiles(watch, chances.ravel().tolist())
         return self._shaped(values, leading=chances.shape)
 
     def tail_mean(self, q: ArrayLike) -> Any:
         """The exact mean of the values at or above `quantile(q)`, rounded once."""
-        chances = np.asarray(q, dtype=float)
+        chances = read(q, float)
         with self._watch() as watch:
             values = self._flat.tail_means(watch, chances.ravel().tolist())
         return self._shaped(values, float, chances.shape)

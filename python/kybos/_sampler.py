@@ -37,6 +37,7 @@ class _FromCore(Generic[_Value]):
         if self._name != "epoch":
             raise AttributeError(f"a sampler's `{self._name}` is set when it is made")
         setattr(sampler._core, self._name, value)
+        sampler.__dict__.pop("_displaced_epoch", None)
 
 
 def _rank_and_size() -> tuple[int, int]:
@@ -70,6 +71,12 @@ class DistributedSampler:
     epoch = _FromCore[int]()
     num_samples = _FromCore[int]()
     total_size = _FromCore[int]()
+
+    # StatefulDataLoader loads its state only when a loop starts, so after `set_epoch`.
+    # If that state had ended its epoch, it drops one pass and starts another.
+    _displaced_epoch: int | None = None
+    """An epoch that was set but not begun when an earlier one was loaded."""
+    _has_resumed = False
 
     def __init__(
         self,
@@ -118,6 +125,10 @@ class DistributedSampler:
                 f"the data set had {self._core.length} samples and now has "
                 f"{self._length()}; make a new sampler"
             )
+        if self._displaced_epoch is not None and self._has_resumed:
+            self.epoch = self._displaced_epoch
+        elif self._displaced_epoch is not None:
+            self._has_resumed = True
         return self._core.start_pass(bool(self.with_epoch))
 
     def __len__(self) -> int:
@@ -139,7 +150,11 @@ class DistributedSampler:
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Sets the epoch, and starts passes at the saved place until one ends."""
+        unbegun = self.epoch if self._core.cursor == (0, 0) else 0
         self._core.set_state(cast(dict[str, Any], state_dict))
+        self.__dict__.pop("_displaced_epoch", None)
+        if unbegun > self.epoch:
+            self._displaced_epoch, self._has_resumed = unbegun, False
 
     def __class_getitem__(cls, item: Any) -> GenericAlias:
         """PyTorch's is generic, so annotations may give this one a type too."""

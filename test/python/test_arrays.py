@@ -79,10 +79,7 @@ def test_a_broadcast_view_is_read_only(wrap):
         (np.ones(2, "f4"), TypeError, "rank 2"),
         (np.ones((2, 2), "f2"), TypeError, "array of f32, got one of f16"),
         (np.ones((2, 2), "c8"), TypeError, "no dtype complex64"),
-        (np.ones((2, 2), ">f4"), TypeError, "no dtype >f4"),
         (OnlyDlpack(np.ones((2, 2), "c8")), TypeError, "no dtype"),
-        (np.ones((2, 2), "f4,u1")["f0"], ValueError, "strides"),
-        (np.ones(17, "u1")[1:].view("f4").reshape(2, 2), ValueError, "aligned"),
         (np.ma.ones((2, 2), "f4"), TypeError, "mask"),
         (1.0, TypeError, "got a scalar"),
     ],
@@ -267,7 +264,7 @@ def test_pytorch(need):
 
     with pytest.raises(BufferError, match=r"(?s)detach.*argument `source`"):
         through_kernel(tensor.clone().requires_grad_())
-    with pytest.raises(TypeError, match="`source` .* no dtype torch.bfloat16"):
+    with pytest.raises(TypeError, match="`source` .* array of f32, got one of bf16"):
         through_kernel(tensor.bfloat16())
     with pytest.raises(ValueError, match="resolve_neg"):
         through_kernel(torch.complex(tensor, tensor).conj().imag)

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <sys/types.h>
+#include <vector>
 
 namespace kybos::detail {
 
@@ -25,6 +26,14 @@ void preferHugePages(void *memory, size_t bytes);
 std::optional<std::string> findLibraryPath(const void *address);
 /// That library's ELF notes. One is the linker's hash of all its contents.
 std::string readBuildNotes(const void *address);
+
+/// Whether one of the few nearest callers is in a library with this in its
+/// path.
+bool isCalledFrom(std::string_view library);
+
+/// The paths of the programs of this process's parent, of its parent and so on,
+/// as far as they can be read.
+std::vector<std::string> listAncestorPrograms();
 
 /// Adds lines to the file in which perf looks up this process's compiled code.
 /// Throws FileError.

@@ -83,6 +83,9 @@ public:
 
   void run(bool endpoint) {
     checkForm(endpoint);
+    if (distribution.isInterval && out.dtype() == DType::F32 &&
+        !parameters.empty())
+      checkEndsStayApart();
     for (size_t i = 0; i < parameters.size(); ++i) {
       DType dtype = convert(i);
       if (dtype == DType::F32)
@@ -260,6 +263,33 @@ private:
           refuseFor(Breach::Gap);
     };
     forEachPair(sumOf<T>(rule.lesser), sumOf<T>(rule.greater), check);
+  }
+
+  /// If they met, every sample would be one number, outside the interval.
+  void checkEndsStayApart() const {
+    auto check = [&](double low, double high, auto place) {
+      auto lowest = static_cast<float>(low);
+      if (low < high && std::isfinite(lowest) &&
+          lowest == static_cast<float>(high))
+        refuse<ValueError>("f32 cannot tell ", nameOf(0), " (", show(low),
+                           ") from ", nameOf(1), " (", show(high), ")", place(),
+                           "; pass `dtype=kb.f64`");
+    };
+    DType lowType = typeOf(parameters[0]), highType = typeOf(parameters[1]);
+    if (lowType == DType::Bool || highType == DType::Bool ||
+        (lowType == DType::F32 && highType == DType::F32))
+      return;
+    const auto *low = std::get_if<Scalar>(&parameters[0]);
+    const auto *high = std::get_if<Scalar>(&parameters[1]);
+    if (low && high)
+      return check(low->as<double>(), high->as<double>(), [] { return ""; });
+    Arguments ends{convertTo<double>(parameters[0]),
+                   convertTo<double>(parameters[1])};
+    Shape shape = broadcastShape(distribution.name, ends);
+    for (Argument &end : ends)
+      if (auto *array = std::get_if<Array>(&end))
+        *array = array->broadcastTo(shape);
+    forEachPair(valuesOf<double>(ends[0]), valuesOf<double>(ends[1]), check);
   }
 
   /// The ends are in order. The upper one wraps if it is just beyond the type.

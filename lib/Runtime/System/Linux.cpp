@@ -3,10 +3,13 @@
 #include "kybos/Runtime/Exceptions.h"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
+#include <filesystem>
 #include <fstream>
 #include <link.h>
 #include <memory>
@@ -56,6 +59,32 @@ std::optional<std::string> detail::findLibraryPath(const void *address) {
   if (!dladdr(address, &place))
     return std::nullopt;
   return place.dli_fname;
+}
+
+bool detail::isCalledFrom(std::string_view library) {
+  std::array<void *, 5> frames{};
+  int count = backtrace(frames.data(), frames.size());
+  return std::ranges::any_of(std::span(frames).first(count), [&](void *frame) {
+    return findLibraryPath(frame).value_or("").find(library) !=
+           std::string::npos;
+  });
+}
+
+std::vector<std::string> detail::listAncestorPrograms() {
+  std::vector<std::string> programs;
+  for (pid_t process = getppid(); process > 0;) {
+    std::string folder = "/proc/" + std::to_string(process);
+    std::error_code isHidden;
+    auto program = std::filesystem::read_symlink(folder + "/exe", isHidden);
+    if (!isHidden)
+      programs.push_back(program);
+    std::ifstream status(folder + "/status");
+    process = 0;
+    for (std::string line; std::getline(status, line);)
+      if (line.starts_with("PPid:"))
+        process = std::stoi(line.substr(line.find(':') + 1));
+  }
+  return programs;
 }
 
 std::string detail::readBuildNotes(const void *address) {

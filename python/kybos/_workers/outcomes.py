@@ -31,6 +31,9 @@ def of_call(call: Callable[[], object]) -> Outcome:
     except BaseException as error:
         import traceback
 
+        # Pickling waits for a launch, and so may be the first to see it fail.
+        if action.startswith("returned") and hasattr(error, "item"):
+            action = "returned the result of a launch that failed"
         if error.__traceback__:
             error.__traceback__ = error.__traceback__.tb_next
         text = "".join(traceback.format_exception(error)).rstrip()
@@ -79,4 +82,12 @@ def _error(rank: int, outcome: Outcome) -> RankError:
 def results(outcomes: Mapping[int, Outcome]) -> list[Any]:
     if error := find_blame(outcomes, is_final=True):
         raise error
-    return [pickle.loads(outcomes[rank].pickled) for rank in range(len(outcomes))]
+    return [_load(rank, outcomes[rank].pickled) for rank in range(len(outcomes))]
+
+
+def _load(rank: int, result: bytes) -> Any:
+    try:
+        return pickle.loads(result)
+    except Exception as error:
+        problem = f"returned a value that cannot be unpickled: {error!r}"
+        raise RankError(f"rank {rank} {problem}", rank) from error

@@ -295,3 +295,37 @@ def test_augmentation_follows_the_epoch_and_not_the_workers(load):
     assert two_epochs(1) == two_epochs(2, persistent_workers=True) == alone
     assert [row[0] for row in first] == list(range(12))
     assert len({row[1] for row in first + second}) == 24
+
+
+@pytest.mark.filterwarnings("ignore:.*set_vital")
+@pytest.mark.parametrize(("length", "batches"), [(20, None), (22, None), (20, 2)])
+def test_a_stateful_loader_resumes_without_repeating(need, length, batches):
+    need("torchdata")
+    from torchdata.stateful_dataloader import StatefulDataLoader
+
+    def make():
+        sampler = Sampler(length, 1, 0)
+        loader = StatefulDataLoader(range(length), 4, sampler=sampler, drop_last=True)
+        return sampler, loader
+
+    sampler, loader = make()
+    first = iter(loader)
+    list(itertools.islice(first, batches))
+    saved = loader.state_dict()
+    epoch = 0 if batches else 1
+    sampler.set_epoch(epoch)
+    expected = [batch.tolist() for batch in (first if batches else loader)]
+
+    sampler, loader = make()
+    loader.load_state_dict(saved)
+    sampler.set_epoch(epoch)
+    assert [batch.tolist() for batch in loader] == expected != []
+
+
+def test_an_earlier_state_still_sets_the_epoch():
+    sampler = Sampler(10, 1, 0)
+    first, state = list(sampler), sampler.state_dict()
+    sampler.set_epoch(5)
+    sampler.load_state_dict(state)
+    sampler.set_epoch(sampler.epoch)
+    assert (list(sampler), list(sampler), sampler.epoch) == ([], first, 0)
