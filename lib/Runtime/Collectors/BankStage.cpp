@@ -11,34 +11,53 @@
 using namespace kybos;
 using namespace kybos::detail;
 
-template <size_t Size>
-static void spread(const uint64_t *words, size_t count, std::byte *first,
-                   size_t stride) {
-  for (size_t i = 0; i < count; ++i)
-    std::memcpy(first + i * stride, &words[i], Size);
-}
+namespace {
 
-/// Where each entry belongs, if they are ordered by item and otherwise as they
-/// are.
-static std::vector<size_t> findPlaces(const std::vector<int64_t> &items) {
-  std::vector<size_t> places(items.size());
-  auto [lowest, highest] = std::ranges::minmax(items);
-  if (highest - lowest > 8 * std::ssize(items)) {
-    std::vector<size_t> order(items.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {},
-                      [&](size_t i) { return std::pair(items[i], i); });
-    for (size_t place = 0; place < order.size(); ++place)
-      places[order[place]] = place;
-    return places;
+/// Says where each entry belongs, if they are ordered by item and otherwise as
+/// they came.
+class Places {
+public:
+  explicit Places(const std::vector<PendingEntries> &blocks, size_t count) {
+    uint64_t highest = 0;
+    for (const PendingEntries &block : blocks)
+      for (uint64_t item : block.items()) {
+        lowest = std::min(lowest, item);
+        highest = std::max(highest, item);
+      }
+    if (highest - lowest > 8 * count) {
+      for (const PendingEntries &block : blocks)
+        std::ranges::copy(block.items(), std::back_inserter(sparse));
+      std::ranges::sort(sparse);
+    }
+    next.resize(sparse.empty() ? highest - lowest + 1 : count);
+    for (const PendingEntries &block : blocks)
+      for (uint64_t item : block.items())
+        ++next[rankOf(item)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
   }
-  std::vector<size_t> next(highest - lowest + 1);
-  for (int64_t item : items)
-    ++next[item - lowest];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
-  for (size_t i = 0; i < items.size(); ++i)
-    places[i] = next[items[i] - lowest]++;
-  return places;
+
+  size_t take(uint64_t item) { return next[rankOf(item)]++; }
+
+private:
+  size_t rankOf(uint64_t item) const {
+    return sparse.empty()
+               ? item - lowest
+               : std::ranges::lower_bound(sparse, item) - sparse.begin();
+  }
+
+  uint64_t lowest = UINT64_MAX;
+  /// The entries' items, if these are too far apart to have a count for each.
+  std::vector<uint64_t> sparse;
+  std::vector<size_t> next;
+};
+
+} // namespace
+
+template <size_t Size>
+static void spread(const uint64_t *words, std::span<const uint64_t> offsets,
+                   std::byte *field) {
+  for (size_t i = 0; i < offsets.size(); ++i)
+    std::memcpy(field + offsets[i], &words[i], Size);
 }
 
 BankStage::BankStage(Bank bank)
@@ -54,8 +73,8 @@ std::unique_ptr<Stage> BankStage::makeEmpty() const {
 /// uses it. Reading a bank copies it, so half is all that can be of use.
 void BankStage::reserve(size_t more) {
   static const uint64_t limit = physicalMemoryBytes() / 2;
-  // Growing and ordering the pending entries take several times their size.
-  size_t passing = 2 * (pending.size() + items.size() * 2 * sizeof(int64_t));
+  // Ordering the pending entries takes their words, and a few more for each.
+  size_t passing = pendingCount * (wordsPerEntry() + 2) * sizeof(uint64_t);
   bytes += more;
   size_t all = *staged += more;
   if (Access::state(bank).bytes + all + passing > limit)
@@ -66,38 +85,46 @@ void BankStage::reserve(size_t more) {
 }
 
 void BankStage::take(Entries entries) {
-  size_t stride = Access::state(bank).entryBytes;
-  reserve(entries.count * stride);
-  size_t offset = pending.size();
-  pending.resize(offset + entries.count * stride);
-  items.insert(items.end(), entries.column(0),
-               entries.column(0) + entries.count);
-  size_t word = 1;
-  for (const Field &field : bank.fields()) {
-    size_t size = sizeOf(field.dtype);
-    auto *copy = size == 8   ? spread<8>
-                 : size == 4 ? spread<4>
-                 : size == 2 ? spread<2>
-                             : spread<1>;
-    copy(entries.column(word++), entries.count, &pending[offset], stride);
-    offset += size;
-  }
+  reserve(entries.count * Access::state(bank).entryBytes);
+  PendingEntries block{entries.count, {}};
+  block.words.reserve(entries.count * wordsPerEntry());
+  for (size_t word = 0; word < wordsPerEntry(); ++word)
+    block.words.insert(block.words.end(), entries.column(word),
+                       entries.column(word) + entries.count);
+  pending.push_back(std::move(block));
+  pendingCount += entries.count;
 }
 
 void BankStage::endRange() {
-  if (items.empty())
+  if (pendingCount == 0)
     return;
-  BankRun run{items.front(), pending};
-  if (!std::ranges::is_sorted(items)) {
-    size_t size = Access::state(bank).entryBytes;
-    std::vector<size_t> places = findPlaces(items);
-    for (size_t i = 0; i < places.size(); ++i)
-      std::memcpy(&run.bytes[places[i] * size], &pending[i * size], size);
+  size_t stride = Access::state(bank).entryBytes;
+  Places places(pending, pendingCount);
+  BankRun run{0, std::vector<std::byte>(pendingCount * stride)};
+  for (PendingEntries &block : pending) {
+    // Each item gives way to the offset of its entry.
+    std::span<uint64_t> offsets(block.words.data(), block.count);
+    for (uint64_t &item : offsets) {
+      run.item = static_cast<int64_t>(item);
+      item = places.take(item) * stride;
+    }
+    std::byte *first = run.bytes.data();
+    const uint64_t *column = block.words.data();
+    for (const Field &field : bank.fields()) {
+      size_t size = sizeOf(field.dtype);
+      auto *copy = size == 8   ? spread<8>
+                   : size == 4 ? spread<4>
+                   : size == 2 ? spread<2>
+                               : spread<1>;
+      column += block.count;
+      copy(column, offsets, first);
+      first += size;
+    }
   }
   // A thread or a device takes its ranges in rising order.
   runs.push_back(std::move(run));
   pending.clear();
-  items.clear();
+  pendingCount = 0;
 }
 
 void BankStage::absorb(Stage &other) {

@@ -33,6 +33,15 @@ struct BankState {
 /// "f64", or "records (x: f64, cell: u32)".
 std::string describe(const std::vector<Field> &fields);
 
+/// What one emptying of a journal gave, in its columns. Blocks that never grow
+/// are not copied again, and are small enough for the allocator to reuse.
+struct PendingEntries {
+  size_t count;
+  std::vector<uint64_t> words;
+
+  std::span<const uint64_t> items() const { return {words.data(), count}; }
+};
+
 class BankStage final : public Stage {
 public:
   explicit BankStage(Bank bank);
@@ -58,9 +67,9 @@ private:
   std::shared_ptr<std::atomic<size_t>> staged;
   /// In the order of their items.
   std::list<BankRun> runs;
-  /// The entries since the last range ended, and the item of each.
-  std::vector<std::byte> pending;
-  std::vector<int64_t> items;
+  /// The entries since the last range ended.
+  std::vector<PendingEntries> pending;
+  size_t pendingCount = 0;
 };
 
 } // namespace kybos::detail
