@@ -26,7 +26,9 @@ def Vectorize : Kybos_LLVMPass<"vectorize"> {
     Option<"multipliesEvenLanes", "even-multiply", "bool", "true",
            "Shape Philox for a widening multiply of the even lanes, as on x86">,
     Option<"drawWidth", "draw-width", "unsigned", "1",
-           "If more than the width, Philox blocks to make at a time in a loop">];
+           "If more than the width, Philox blocks to make at a time in a loop">,
+    Option<"registerBits", "register-bits", "unsigned", "128",
+           "256 or 512 to permute with the instructions of AVX2 or AVX-512">];
 }
 
 def LowerHost : Kybos_LLVMPass<"lower-host"> {

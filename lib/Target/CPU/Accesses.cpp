@@ -1,6 +1,7 @@
 #include "Accesses.h"
 
 #include "../Atomics.h"
+#include "Gathers.h"
 #include "StoredRows.h"
 #include "kybos/Target/LLVM/Memory.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -108,13 +109,13 @@ void Accesses::lower(memref::LoadOp load) {
 
   Value memory = values.get(load.getMemref());
   Type element = load.getType();
-  auto gather = [&]() -> Exprs {
+  auto strided = [&]() -> Exprs {
     LaneValues::Region region(values);
     return {loadElements(memory, element, values.get(index))};
   };
   std::optional<Linear> linear = values.getLinear(index);
   if (!linear || !values.isVarying(index))
-    return values.set(result, gather().front());
+    return values.set(result, gather(load, lanes, values));
   auto consecutive = [&]() -> Exprs {
     Value address = elementAddress(memory, element, linear->base);
     prefetchAfter(lanes, address, element, readAhead);
@@ -122,7 +123,7 @@ void Accesses::lower(memref::LoadOp load) {
   };
   values.set(
       result,
-      branch(likely(hasStride(*linear, 1)), consecutive, gather).front());
+      branch(likely(hasStride(*linear, 1)), consecutive, strided).front());
 }
 
 /// Transposes a few columns at a time onto the stack. One loop over the lanes

@@ -4,6 +4,7 @@ kybos_add_compiler_part(KybosTargetCPU
     BlockSites.cpp
     CpuTarget.cpp
     DrawsAhead.cpp
+    Gathers.cpp
     Group.cpp
     Journals.cpp
     LaneUse.cpp

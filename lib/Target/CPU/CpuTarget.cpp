@@ -14,6 +14,7 @@ namespace {
 struct InstructionSet {
   StringLiteral name;
   Machine machine;
+  unsigned registerBits = 128;
   bool hasMaskRegisters = false;
 
   std::string targetName() const {
@@ -22,8 +23,8 @@ struct InstructionSet {
 };
 
 constexpr std::array<InstructionSet, 6> instructionSets{{
-    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, true},
-    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}},
+    {"avx512", {"x86_64", "x86-64-v4", "+fast-gather"}, 512, true},
+    {"avx2", {"x86_64", "x86-64-v3", "+fast-gather"}, 256},
     {"sse", {"x86_64", "x86-64-v2", ""}},
     {"scalar", baselineX86},
     {"neon", baselineArm},
@@ -49,7 +50,8 @@ public:
         {.width = width,
          .hasMaskRegisters = set.hasMaskRegisters,
          .multipliesEvenLanes = set.machine.architecture == "x86_64",
-         .drawWidth = fullWidth}));
+         .drawWidth = fullWidth,
+         .registerBits = set.registerBits}));
     passes.addPass(createConvertToLLVM());
   }
 

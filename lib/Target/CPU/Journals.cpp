@@ -24,6 +24,28 @@ static Expr closeGaps(ArrayRef<Value> columns, Expr live) {
       })[1];
 }
 
+/// The same in registers, with one instruction of AVX-512 for eight words.
+static Expr storeCompressed(const Lanes &lanes, ArrayRef<Value> columns,
+                            ArrayRef<Expr> words, Expr live) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  unsigned count = std::min(lanes.width, 8U);
+  auto countBelow = [&](unsigned lane) {
+    Expr below = live & llvm::maskTrailingOnes<uint64_t>(lane);
+    return Expr(builder, LLVM::CtPopOp::create(builder, below.value()));
+  };
+  Exprs isLive = split(lanes.members(live), count);
+  for (auto [column, word] : llvm::zip_equal(columns, words))
+    for (auto [number, part] : llvm::enumerate(split(word, count))) {
+      auto compressed = LLVM::CallIntrinsicOp::create(
+          builder, part.type(),
+          builder.getStringAttr("llvm.experimental.vector.compress"),
+          ValueRange{part, isLive[number], part});
+      storeTo({builder, compressed.getResults()},
+              elementAddress(column, live.type(), countBelow(number * count)));
+    }
+  return countBelow(lanes.width);
+}
+
 static void drain(ImplicitLocOpBuilder &builder, Value journal) {
   Value callee =
       loadFrom(builder, pointerType(builder),
@@ -33,7 +55,8 @@ static void drain(ImplicitLocOpBuilder &builder, Value journal) {
   LLVM::CallOp::create(builder, type, ValueRange{callee, journal});
 }
 
-/// Every lane is stored, as the journal has room for a whole vector.
+/// It may store past the live lanes' words, as the journal has room for a whole
+/// vector.
 static void write(const Lanes &lanes, Value journal, Expr capacity,
                   ArrayRef<Expr> words, Expr live) {
   ImplicitLocOpBuilder &builder = lanes.builder;
@@ -43,16 +66,24 @@ static void write(const Lanes &lanes, Value journal, Expr capacity,
   Value column = elementAddress(
       byteAddress(builder, journal, sizeof(abi::Journal)), count.type(), count);
   SmallVector<Value> columns;
+  Exprs vectors;
   for (Expr word : words) {
-    storeTo(lanes.splat(word), column);
+    vectors.push_back(lanes.splat(word));
     columns.push_back(column);
     column = elementAddress(column, count.type(), capacity);
   }
-  count = count + branch(
-                      equal(live, lanes.all()),
-                      [&] { return Exprs{count.like(lanes.width)}; },
-                      [&] { return Exprs{closeGaps(columns, live)}; })
-                      .front();
+  auto storeAll = [&] {
+    for (auto [vector, place] : llvm::zip_equal(vectors, columns))
+      storeTo(vector, place);
+    return Exprs{count.like(lanes.width)};
+  };
+  auto storeLive = [&] {
+    if (lanes.registerBits == 512 && lanes.width > 1)
+      return Exprs{storeCompressed(lanes, columns, vectors, live)};
+    storeAll();
+    return Exprs{closeGaps(columns, live)};
+  };
+  count = count + branch(equal(live, lanes.all()), storeAll, storeLive).front();
   storeTo(resizeUnsigned(count, 32), counter);
   when(unlikely(count + abi::widestVector > capacity),
        [&] { drain(builder, journal); });

@@ -47,6 +47,7 @@ public:
 
   void set(mlir::Value value, Expr lowered) { known[value] = lowered; }
   void set(mlir::ValueRange values, llvm::ArrayRef<Expr> lowered);
+  void setLinear(mlir::Value value, Linear form) { linear[value] = form; }
   void setItem(mlir::Value item, Expr first);
 
   /// Lowers an op that works lane by lane and has no effect. A linear result is

@@ -31,6 +31,38 @@ Expr interleave(ArrayRef<Expr> vectors) {
                  [&](unsigned i) { return i / 2 + i % 2 * half; });
 }
 
+static unsigned lengthOf(Expr vector) {
+  return cast<VectorType>(vector.type()).getNumElements();
+}
+
+Exprs split(Expr vector, unsigned count) {
+  Exprs parts;
+  for (unsigned first = 0; first < lengthOf(vector); first += count)
+    parts.push_back(
+        shuffle(vector, vector, count, [&](unsigned i) { return first + i; }));
+  return parts;
+}
+
+Expr concatenate(ArrayRef<Expr> vectors) {
+  if (vectors.size() == 1)
+    return vectors.front();
+  Expr front = concatenate(vectors.take_front(vectors.size() / 2));
+  return shuffle(front, concatenate(vectors.drop_front(vectors.size() / 2)),
+                 2 * lengthOf(front), [](unsigned i) { return i; });
+}
+
+Expr broadcast(Expr scalar, unsigned count) {
+  ImplicitLocOpBuilder &builder = scalar.builder();
+  auto type = VectorType::get({count}, scalar.type());
+  if (Attribute constant; matchPattern(scalar.value(), m_Constant(&constant)))
+    return {builder, arith::ConstantOp::create(
+                         builder, SplatElementsAttr::get(type, constant))};
+  Value empty = LLVM::PoisonOp::create(builder, type);
+  Expr first(builder, LLVM::InsertElementOp::create(
+                          builder, empty, scalar, intConstant(builder, 32, 0)));
+  return shuffle(first, first, count, [](unsigned) { return 0U; });
+}
+
 Expr reinterpret(Expr vector, unsigned elementWidth) {
   ImplicitLocOpBuilder &builder = vector.builder();
   int64_t bits =
@@ -60,8 +92,10 @@ Expr freeze(Expr value) {
           LLVM::FreezeOp::create(value.builder(), value.value())};
 }
 
-Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width)
-    : builder(builder), width(width), entry(builder.getInsertionBlock()) {
+Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width,
+             unsigned registerBits)
+    : builder(builder), width(width), registerBits(registerBits),
+      entry(builder.getInsertionBlock()) {
   for (Value &memory : scratch)
     memory = allocateOnStack(builder, builder.getI64Type(), width);
 }
@@ -73,16 +107,7 @@ Value Lanes::allocate(Type element, int64_t count) const {
 }
 
 Expr Lanes::splat(Expr value) const {
-  if (value.isVector())
-    return value;
-  VectorType type = vectorOf(value.type());
-  if (Attribute constant; matchPattern(value.value(), m_Constant(&constant)))
-    return {builder, arith::ConstantOp::create(
-                         builder, SplatElementsAttr::get(type, constant))};
-  Value empty = LLVM::PoisonOp::create(builder, type);
-  Expr first(builder, LLVM::InsertElementOp::create(
-                          builder, empty, value, intConstant(builder, 32, 0)));
-  return shuffle(first, first, width, [](unsigned) { return 0U; });
+  return value.isVector() ? value : broadcast(value, width);
 }
 
 Expr Lanes::numbers() const {

@@ -14,6 +14,13 @@ Expr shuffle(Expr first, Expr second, unsigned count,
 /// The first element of each vector, then the second of each, and so on.
 Expr interleave(llvm::ArrayRef<Expr> vectors);
 
+/// A vector as shorter ones of `count` elements, and back. The number of them
+/// is a power of two.
+Exprs split(Expr vector, unsigned count);
+Expr concatenate(llvm::ArrayRef<Expr> vectors);
+
+Expr broadcast(Expr scalar, unsigned count);
+
 /// The same bits as a vector of integers of another width.
 Expr reinterpret(Expr vector, unsigned elementWidth);
 
@@ -31,7 +38,8 @@ Expr freeze(Expr value);
 class Lanes {
 public:
   /// The builder must be in the function's entry block.
-  Lanes(mlir::ImplicitLocOpBuilder &builder, unsigned width);
+  Lanes(mlir::ImplicitLocOpBuilder &builder, unsigned width,
+        unsigned registerBits);
 
   mlir::VectorType vectorOf(mlir::Type element) const {
     return mlir::VectorType::get({width}, element);
@@ -65,6 +73,8 @@ public:
 
   mlir::ImplicitLocOpBuilder &builder;
   const unsigned width;
+  /// 512 with AVX-512 and 256 with AVX2, whose permutations may then be used.
+  const unsigned registerBits;
 
 private:
   mlir::Block *entry;

@@ -23,12 +23,13 @@ public:
   Entry(func::FuncOp kernel, ImplicitLocOpBuilder &builder, Value frame,
         ConstantPool &constants, const VectorizeOptions &options)
       : kernel(kernel), builder(builder), constants(constants),
-        lanes(builder, options.width),
+        lanes(builder, options.width, options.registerBits),
         group(lanes, frame, options.hasMaskRegisters),
         philox(lanes, options.multipliesEvenLanes) {
     if (options.drawWidth > options.width)
-      widePhilox.emplace(wideLanes.emplace(builder, options.drawWidth),
-                         options.multipliesEvenLanes);
+      widePhilox.emplace(
+          wideLanes.emplace(builder, options.drawWidth, options.registerBits),
+          options.multipliesEvenLanes);
   }
 
   void build();
@@ -212,7 +213,7 @@ void VectorizePass::runOnOperation() {
                              builder.getFunctionType(pointerType(builder), {}));
     builder.setInsertionPointToStart(function.addEntryBlock());
     VectorizeOptions options{fitWidth(kernel, width), hasMaskRegisters,
-                             multipliesEvenLanes, drawWidth};
+                             multipliesEvenLanes, drawWidth, registerBits};
     Entry(kernel, builder, function.getArgument(0), constants, options).build();
     kernel.erase();
   }

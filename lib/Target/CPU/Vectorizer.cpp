@@ -1,5 +1,6 @@
 #include "Vectorizer.h"
 
+#include "Gathers.h"
 #include "Journals.h"
 #include "kybos/Target/FailureSites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -104,6 +105,7 @@ void Vectorizer::lowerOp(Operation *op) {
         values.set(lookup.getResult(),
                    constants.read(lookup, values.get(lookup.getIndex())));
       })
+      .Case([&](PositionOp at) { lowerPosition(at, lanes, values, group); })
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, StoreRunOp>(
           [&](auto access) { accesses.lower(access); })
       .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
