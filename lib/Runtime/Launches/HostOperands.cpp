@@ -8,6 +8,14 @@
 using namespace kybos;
 using namespace kybos::detail;
 
+/// With one element on each axis along which it repeats itself.
+static Array withoutRepeats(Array array) {
+  for (size_t axis = 0; axis < array.rank(); ++axis)
+    if (array.strides()[axis] == 0 && array.shape()[axis] > 1)
+      array = array.slice(axis, 0, 1);
+  return array;
+}
+
 HostOperands::HostOperands(LaunchRequest &request) {
   if (request.queue.device().backend() == Backend::Native)
     return;
@@ -18,7 +26,7 @@ HostOperands::HostOperands(LaunchRequest &request) {
       auto [offset, length] = byteRangeOf(*array);
       uintptr_t begin = array->memory().handle() + offset;
       operands.push_back({i, signature.parameters[i].isWritten, begin,
-                          begin + length, *array});
+                          begin + length, withoutRepeats(*array)});
     }
 
   std::ranges::sort(operands, {}, &Operand::begin);
@@ -30,8 +38,12 @@ HostOperands::HostOperands(LaunchRequest &request) {
     place({first, last}, end, request.queue);
     first = last;
   }
-  for (const Operand &operand : operands)
-    request.arguments[operand.position] = *operand.onDevice;
+  for (const Operand &operand : operands) {
+    auto &array = std::get<Array>(request.arguments[operand.position]);
+    array = array.shape() == operand.onHost.shape()
+                ? *operand.onDevice
+                : operand.onDevice->broadcastTo(array.shape());
+  }
 }
 
 void HostOperands::place(std::span<Operand> overlapping, uintptr_t end,

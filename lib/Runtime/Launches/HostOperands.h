@@ -13,6 +13,7 @@ public:
   /// Those that may see each other's writes share memory there too.
   explicit HostOperands(LaunchRequest &request);
 
+  bool isEmpty() const { return operands.empty(); }
   void copyToDevice() const;
   void copyBack() const;
 
@@ -23,6 +24,7 @@ private:
     /// The addresses that it spans on the host.
     uintptr_t begin;
     uintptr_t end;
+    /// A broadcast view travels, and is stored, without its repeats.
     Array onHost;
     std::optional<Array> onDevice;
   };
