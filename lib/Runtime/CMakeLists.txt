@@ -87,6 +87,8 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuJournals.cpp
   Drivers/Common/GpuLaunch.cpp
   Drivers/Common/GpuReduction.cpp
+  Drivers/Common/GpuStream.cpp
+  Drivers/Common/StagedStream.cpp
   Drivers/Common/TallyWindow.cpp
   Drivers/Native/Chunks.cpp
   Drivers/Native/NativeDriver.cpp

@@ -1,7 +1,7 @@
 #include "kybos/Runtime/Kernel.h"
 
 #include "Arrays/Buffer.h"
-#include "Launches/HostOperands.h"
+#include "Launches/LaunchWork.h"
 #include "Launches/Modes.h"
 #include "Launches/ProgramSiblings.h"
 #include "Launches/Request.h"
@@ -89,18 +89,8 @@ public:
 
     Queue queue = launch.queue;
     launch.control = &task->control;
-    task->work = [launch = std::move(launch), staged = std::move(staged),
-                  executable = std::move(executable)](LaunchControl &) {
-      if (launch.items.count == 0)
-        return;
-      if (launch.staging)
-        launch.staging->begin(launch.items);
-      staged.copyToDevice();
-      executable->run(launch);
-      staged.copyBack();
-      if (launch.staging)
-        launch.staging->finish();
-    };
+    task->work =
+        LaunchWork{std::move(launch), std::move(staged), std::move(executable)};
     Start start = waits           ? Start::WhenAwaited
                   : task->isBrief ? Start::AtOnce
                                   : Start::InBackground;

@@ -213,6 +213,7 @@ void cancelOwnWorkUpTo(const Task &last) {
   for (const TaskPointer &task : last.lane->tasks) {
     if (task->serial > last.serial)
       break;
+    task->isInterrupted |= task->submitter == thisSubmitter;
     if (task->submitter != thisSubmitter || task->cancellation)
       continue;
     requestStop(*task);
@@ -232,6 +233,7 @@ void callPoll(Lock &lock, Task &task, const Poll &poll) {
     lock.lock();
     cancelOwnWorkUpTo(task);
     requestStop(task);
+    task.isInterrupted = true;
     // Running work may be using the caller's memory. Waiting work never will.
     if (task.stage != Task::Waiting)
       complete(lock, task, nullptr);
@@ -298,6 +300,20 @@ void recordUse(const TaskPointer &task, const Use &use) {
   use.hazards->writer = task;
   if (use.kind == Use::Replace)
     use.hazards->producer = task;
+}
+
+const Task *findRunning(const LaunchControl &control) {
+  for (const Task *task : runningTasks.get())
+    if (&task->control == &control)
+      return task;
+  return nullptr;
+}
+
+bool waitsOnlyForItsLane(const Task &task) {
+  return std::ranges::all_of(task.dependencies, [&](const Dependency &earlier) {
+    return earlier.task->isDone() ? !earlier.task->fault
+                                  : earlier.task->lane == task.lane;
+  });
 }
 
 } // namespace
@@ -376,6 +392,27 @@ void detail::cancelEverything(std::chrono::seconds patience) {
     requestStop(*task);
   taskDone.get().wait_for(lock, patience,
                           [] { return runningTasks.get().empty(); });
+}
+
+bool detail::isInterrupted(const LaunchControl &control) {
+  Lock lock(schedulerMutex());
+  const Task *task = findRunning(control);
+  return isEverythingCancelled || (task && task->isInterrupted);
+}
+
+TaskList detail::readyTasksFrom(const LaunchControl &control, size_t most) {
+  Lock lock(schedulerMutex());
+  TaskList ready;
+  const Task *running = findRunning(control);
+  if (!running)
+    return ready;
+  for (const TaskPointer &task : running->lane->tasks) {
+    if (ready.size() == most || !task->work || task->cancellation ||
+        !waitsOnlyForItsLane(*task))
+      break;
+    ready.push_back(task);
+  }
+  return ready;
 }
 
 void detail::setInsideWork(bool isInside) { isInsideWork = isInside; }

@@ -64,6 +64,8 @@ struct Task {
   uint64_t submitter = 0;
   std::atomic<Stage> stage{Waiting};
   bool hasSleeper = false;
+  /// It was cancelled by an interrupted wait, whose thread wants to get away.
+  bool isInterrupted = false;
   std::shared_ptr<Fault> cancellation;
   std::shared_ptr<Fault> fault;
   std::chrono::steady_clock::time_point finishTime;
@@ -111,6 +113,14 @@ void awaitAll(TaskList &tasks, bool raise);
 void cancel(Task &task);
 /// Cancels all tasks, later ones too, and waits for those that are running.
 void cancelEverything(std::chrono::seconds patience);
+
+/// These two are for running work, which `control` names.
+///
+/// Whether an interrupted thread, or the process's exit, has cancelled it.
+bool isInterrupted(const LaunchControl &control);
+/// Its task and those that are next in its lane, as far as nothing else holds
+/// them up. Their work stays as it is until the running work returns.
+TaskList readyTasksFrom(const LaunchControl &control, size_t most);
 
 /// Work that holds a lane must not wait, since it might wait for itself.
 void setInsideWork(bool isInside);

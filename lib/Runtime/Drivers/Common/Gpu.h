@@ -10,6 +10,8 @@
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Runtime/Driver.h"
 
+#include <chrono>
+
 namespace kybos::detail {
 
 /// No stream is using a buffer, an entry or a module when it is destroyed.
@@ -50,10 +52,20 @@ public:
   virtual void copy(GpuBuffer &to, size_t toOffset, GpuBuffer &from,
                     size_t fromOffset, size_t bytes) = 0;
   /// `arguments` is valid only in the call. `workItems` is from 1 to
-  /// abi::maxDispatchItems, and has not been rounded up.
+  /// abi::maxDispatchItems, and has not been rounded up. If it throws
+  /// OutOfMemoryError it has queued nothing, and the stream can go on.
   virtual void dispatch(GpuEntry &entry, std::span<const uint64_t> arguments,
                         int64_t workItems) = 0;
   virtual void finish() = 0;
+
+  /// Set while the commands might never end. Each wait for the device must then
+  /// call it every `watchPeriod`, and let what it throws pass.
+  std::function<void()> watch;
+  static constexpr std::chrono::milliseconds watchPeriod{50};
+
+protected:
+  /// Such a wait, for an API that cannot sleep with a time limit.
+  void pollUntil(const std::function<bool()> &isDone) const;
 };
 
 /// An open device.
@@ -65,6 +77,9 @@ public:
                                           Precision precision) = 0;
   virtual std::unique_ptr<GpuStream> makeStream() = 0;
   virtual NativeHandles nativeHandles() = 0;
+  /// For memory that other libraries share: orders all later commands after
+  /// the work that is now on the API's default stream.
+  virtual void followDefaultStream() {}
 };
 
 /// What a device that runs SPIR-V lacks. Each is the name of the feature, as
@@ -106,6 +121,8 @@ struct GpuDescription {
   std::string_view maxAllocationName;
   std::optional<MissingSpirvFeatures> spirv;
   DriverQuirks quirks;
+  /// The most that the arguments of an entry may take.
+  uint64_t maxArgumentBytes = UINT64_MAX;
 };
 
 /// The driver must outlive its memory and its executables.

@@ -46,6 +46,15 @@ void GpuExecutable::refuseMissingFeatures(const Signature &signature) const {
                              *limit));
 }
 
+void GpuExecutable::refuseTooManyArguments(const Signature &signature) const {
+  size_t bytes = abi::memoryArguments(signature).size() * sizeof(uint64_t);
+  if (uint64_t limit = device.description().maxArgumentBytes; bytes > limit)
+    throw DeviceError(concat(
+        "the arguments of kernel `", signature.name, "` take ", bytes,
+        " bytes, but the limit on ", device.title(), " is ", limit,
+        "\neach number takes 8 bytes, so pass many of them in one array"));
+}
+
 void GpuExecutable::loadModule(Precision precision) {
   if (device.description().spirv)
     if (std::vector<uint32_t> words = abi::spirvTables(code); !words.empty()) {
@@ -63,6 +72,7 @@ GpuEntry &GpuExecutable::entry(const Signature &signature,
   if (auto found = loaded->entries.find(name); found != loaded->entries.end())
     return *found->second;
   refuseMissingFeatures(signature);
+  refuseTooManyArguments(signature);
   std::unique_ptr<GpuEntry> made = device.trimmingIfNeeded([&] {
     if (!loaded->module)
       loadModule(signature.precision);

@@ -34,6 +34,7 @@ private:
   };
 
   void refuseMissingFeatures(const Signature &signature) const;
+  void refuseTooManyArguments(const Signature &signature) const;
   void loadModule(Precision precision);
   GpuEntry &entry(const Signature &signature, std::string_view name);
   GpuEntries entriesFor(const LaunchRequest &request);

@@ -2,6 +2,7 @@
 
 #include "Drivers/Vulkan/VulkanContext.h"
 #include "Drivers/Vulkan/VulkanQuirks.h"
+#include "Drivers/Vulkan/VulkanStream.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
 
@@ -161,6 +162,7 @@ GpuDescription describe(FoundDevice device) {
                        device.hasInt16 ? "" : "shaderInt16",
                        device.hasStorage16 ? "" : "storageBuffer16BitAccess"};
   description.quirks = device.quirks;
+  description.maxArgumentBytes = maxArgumentBytes;
   return description;
 }
 

@@ -1,29 +1,26 @@
 #include "Drivers/Vulkan/VulkanStream.h"
 
+#include "Drivers/Common/StagedStream.h"
 #include "Drivers/Vulkan/VulkanBuffer.h"
 #include "Drivers/Vulkan/VulkanPipeline.h"
-#include "Support/Text.h"
-#include "kybos/Runtime/Error.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace kybos::detail::vulkan {
 namespace {
 
-constexpr size_t stagingBytes = 4 << 20;
-/// The most that vkCmdUpdateBuffer takes.
-constexpr size_t spilledBytes = 65536;
+constexpr VkPipelineStageFlags workStages =
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
 
 VkBuffer bufferOf(GpuBuffer &buffer) {
   return static_cast<Buffer &>(buffer).get();
 }
 
-class Stream final : public GpuStream {
+/// Commands that go to the queue together.
+class Submission {
 public:
-  explicit Stream(Context &context)
+  explicit Submission(Context &context)
       : context(context), api(context.api),
-        staging(context, stagingBytes, Location::Host),
-        spilled(context, spilledBytes, Location::Device),
         fence(context.create(
             "vkCreateFence", api.vkCreateFence, api.vkDestroyFence,
             VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO})),
@@ -43,101 +40,9 @@ public:
         "vkAllocateCommandBuffers");
   }
 
-  ~Stream() override {
+  ~Submission() {
     if (isInFlight)
-      awaitFence();
-  }
-
-  void zero(GpuBuffer &buffer, size_t bytes) override {
-    api.vkCmdFillBuffer(next(), bufferOf(buffer), 0, bytes, 0);
-  }
-
-  void write(GpuBuffer &buffer, size_t offset,
-             std::span<const std::byte> bytes) override {
-    for (size_t done = 0; done < bytes.size();) {
-      auto [place, count] = stage(bytes.size() - done);
-      std::memcpy(staging.mapped() + place, &bytes[done], count);
-      copy(buffer, offset + done, staging, place, count);
-      done += count;
-    }
-  }
-
-  void read(GpuBuffer &buffer, size_t offset,
-            std::span<std::byte> bytes) override {
-    for (size_t done = 0; done < bytes.size();) {
-      auto [place, count] = stage(bytes.size() - done);
-      copy(staging, place, buffer, offset + done, count);
-      reads.emplace_back(place, bytes.subspan(done, count));
-      done += count;
-    }
-  }
-
-  void copy(GpuBuffer &to, size_t toOffset, GpuBuffer &from, size_t fromOffset,
-            size_t bytes) override {
-    VkBufferCopy region{fromOffset, toOffset, bytes};
-    api.vkCmdCopyBuffer(next(), bufferOf(from), bufferOf(to), 1, &region);
-  }
-
-  void dispatch(GpuEntry &entry, std::span<const uint64_t> arguments,
-                int64_t workItems) override {
-    abi::PushConstants constants;
-    size_t pushed = std::min(arguments.size(), constants.firstArguments.size());
-    std::ranges::copy(arguments.first(pushed),
-                      constants.firstArguments.begin());
-    if (auto rest = arguments.subspan(pushed); !rest.empty()) {
-      if (rest.size_bytes() > spilledBytes)
-        throw DeviceError(concat("a kernel's arguments take ",
-                                 arguments.size_bytes(),
-                                 " bytes, but the limit on Vulkan is ",
-                                 spilledBytes + pushed * sizeof(uint64_t)));
-      api.vkCmdUpdateBuffer(next(), spilled.get(), 0, rest.size_bytes(),
-                            rest.data());
-      constants.rest = spilled.handle();
-    }
-    api.vkCmdBindPipeline(next(), VK_PIPELINE_BIND_POINT_COMPUTE,
-                          static_cast<Pipeline &>(entry).handle.get());
-    api.vkCmdPushConstants(commands, context.layout(),
-                           VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),
-                           &constants);
-    api.vkCmdDispatch(commands, (workItems - 1) / abi::workgroupSize + 1, 1, 1);
-  }
-
-  void finish() override {
-    if (!isRecording)
-      return;
-    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-    isRecording = false;
-    context.check(api.vkEndCommandBuffer(commands), "vkEndCommandBuffer");
-    context.submit(commands, fence.get());
-    isInFlight = true;
-    context.check(awaitFence(), "vkWaitForFences");
-    isInFlight = false;
-
-    for (auto [place, bytes] : reads)
-      std::memcpy(bytes.data(), staging.mapped() + place, bytes.size());
-    reads.clear();
-    staged = 0;
-    VkFence handle = fence.get();
-    context.check(api.vkResetFences(context.device(), 1, &handle),
-                  "vkResetFences");
-    context.check(api.vkResetCommandPool(context.device(), pool.get(), 0),
-                  "vkResetCommandPool");
-  }
-
-private:
-  /// Vulkan promises that this returns even if the device is lost.
-  VkResult awaitFence() {
-    VkFence handle = fence.get();
-    return api.vkWaitForFences(context.device(), 1, &handle, true, UINT64_MAX);
-  }
-
-  /// The place and size of some staging memory, at most `wanted` bytes.
-  std::pair<size_t, size_t> stage(size_t wanted) {
-    if (staged == stagingBytes)
-      finish();
-    size_t count = std::min(wanted, stagingBytes - staged);
-    staged += count;
-    return {staged - count, count};
+      awaitFence(forEver);
   }
 
   /// Orders a command after all before it on the queue, from any stream.
@@ -154,6 +59,44 @@ private:
     return commands;
   }
 
+  void start() {
+    if (!isRecording)
+      return;
+    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    isRecording = false;
+    context.check(api.vkEndCommandBuffer(commands), "vkEndCommandBuffer");
+    context.submit(commands, fence.get());
+    isInFlight = true;
+  }
+
+  void await(const std::function<void()> &watch) {
+    if (!isInFlight)
+      return;
+    VkResult result = VK_SUCCESS;
+    while ((result = awaitFence(watch ? GpuStream::watchPeriod : forEver)) ==
+           VK_TIMEOUT)
+      if (watch)
+        watch();
+    context.check(result, "vkWaitForFences");
+    isInFlight = false;
+    VkFence handle = fence.get();
+    context.check(api.vkResetFences(context.device(), 1, &handle),
+                  "vkResetFences");
+    context.check(api.vkResetCommandPool(context.device(), pool.get(), 0),
+                  "vkResetCommandPool");
+  }
+
+private:
+  using Patience = std::chrono::duration<uint64_t, std::nano>;
+  static constexpr Patience forEver = Patience::max();
+
+  /// Vulkan promises that this returns even if the device is lost.
+  VkResult awaitFence(Patience patience) {
+    VkFence handle = fence.get();
+    return api.vkWaitForFences(context.device(), 1, &handle, true,
+                               patience.count());
+  }
+
   void barrier(VkPipelineStageFlags stages, VkAccessFlags access) {
     VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                             .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -162,22 +105,75 @@ private:
                              nullptr, 0, nullptr);
   }
 
-  static constexpr VkPipelineStageFlags workStages =
-      VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-
   Context &context;
   const Api &api;
-  Buffer staging;
-  /// The arguments that do not fit in the push constants.
-  Buffer spilled;
   Owned<VkFence> fence;
   Owned<VkCommandPool> pool;
   VkCommandBuffer commands = VK_NULL_HANDLE;
   bool isRecording = false;
   bool isInFlight = false;
-  size_t staged = 0;
-  /// Places in the staging memory, and where their bytes go.
-  std::vector<std::pair<size_t, std::span<std::byte>>> reads;
+};
+
+class Stream final : public StagedStream {
+public:
+  explicit Stream(Context &context)
+      : context(context), api(context.api),
+        staged(context, 2 * halfBytes, Location::Host),
+        spilled(context, spilledBytes, Location::Device),
+        submissions{Submission(context), Submission(context)} {}
+
+  void zero(GpuBuffer &buffer, size_t bytes) override {
+    api.vkCmdFillBuffer(next(), bufferOf(buffer), 0, bytes, 0);
+  }
+
+  void copy(GpuBuffer &to, size_t toOffset, GpuBuffer &from, size_t fromOffset,
+            size_t bytes) override {
+    VkBufferCopy region{fromOffset, toOffset, bytes};
+    api.vkCmdCopyBuffer(next(), bufferOf(from), bufferOf(to), 1, &region);
+  }
+
+  void dispatch(GpuEntry &entry, std::span<const uint64_t> arguments,
+                int64_t workItems) override {
+    abi::PushConstants constants;
+    size_t pushed = std::min(arguments.size(), constants.firstArguments.size());
+    std::ranges::copy(arguments.first(pushed),
+                      constants.firstArguments.begin());
+    if (auto rest = arguments.subspan(pushed); !rest.empty()) {
+      api.vkCmdUpdateBuffer(next(), spilled.get(), 0, rest.size_bytes(),
+                            rest.data());
+      constants.rest = spilled.handle();
+    }
+    VkCommandBuffer commands = next();
+    api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                          static_cast<Pipeline &>(entry).handle.get());
+    api.vkCmdPushConstants(commands, context.layout(),
+                           VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),
+                           &constants);
+    api.vkCmdDispatch(commands, (workItems - 1) / abi::workgroupSize + 1, 1, 1);
+  }
+
+private:
+  std::byte *staging() override { return staged.mapped(); }
+  void upload(GpuBuffer &to, size_t offset, size_t place,
+              size_t bytes) override {
+    copy(to, offset, staged, place, bytes);
+  }
+  void download(size_t place, GpuBuffer &from, size_t offset,
+                size_t bytes) override {
+    copy(staged, place, from, offset, bytes);
+  }
+  void start() override { submissions[currentHalf()].start(); }
+  void await(unsigned half) override { submissions[half].await(watch); }
+
+  VkCommandBuffer next() { return submissions[currentHalf()].next(); }
+
+  Context &context;
+  const Api &api;
+  Buffer staged;
+  /// The arguments that do not fit in the push constants.
+  Buffer spilled;
+  /// Last, so that they wait for the device before the buffers go.
+  std::array<Submission, 2> submissions;
 };
 
 } // namespace

@@ -7,6 +7,11 @@
 
 namespace kybos::detail::vulkan {
 
+/// The most that vkCmdUpdateBuffer takes.
+inline constexpr size_t spilledBytes = 65536;
+inline constexpr size_t maxArgumentBytes =
+    sizeof(abi::PushConstants::firstArguments) + spilledBytes;
+
 std::unique_ptr<GpuStream> makeStream(Context &context);
 
 } // namespace kybos::detail::vulkan
