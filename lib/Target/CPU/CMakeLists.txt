@@ -13,6 +13,7 @@ kybos_add_compiler_part(KybosTargetCPU
     PendingAdds.cpp
     SharedDigits.cpp
     Steps.cpp
+    StoredColumns.cpp
     StoredRows.cpp
     Uniformity.cpp
     VectorDivision.cpp

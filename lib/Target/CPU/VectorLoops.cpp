@@ -67,11 +67,16 @@ Exprs Vectorizer::lowerTrip(scf::WhileOp loop, ArrayRef<Expr> carried) {
 
 void Vectorizer::lowerWhile(scf::WhileOp loop) {
   std::optional<Expr> outer = group.mask;
+  bool hasTiles = columns && !loop->getParentOfType<scf::WhileOp>();
+  if (hasTiles)
+    columns->enter(loop);
   Exprs last = repeatInPhases(
       builder, startLoop(loop),
       [&](ArrayRef<Expr> carried) { return lowerTest(loop, carried); },
       [&](ArrayRef<Expr> carried) { return lowerTrip(loop, carried); });
   group.mask = outer;
+  if (hasTiles)
+    columns->leave();
   ValueRange results = loop.getResults();
   values.set(results,
              unpack(results, ArrayRef(last).take_back(results.size())));

@@ -144,6 +144,8 @@ void Entry::build() {
     if (PendingAdds::suits(kernel, element))
       body.accesses.pendingAdds.emplace_back(builder, element);
   planDraws(body);
+  if (lanes.width > 1)
+    body.columns.emplace(lanes, body.values, group);
   std::optional<LaneUse> use;
   if (!uneven.empty()) {
     body.use = &use.emplace(lanes, kernel);

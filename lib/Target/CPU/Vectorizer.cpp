@@ -107,12 +107,21 @@ void Vectorizer::lowerOp(Operation *op) {
       })
       .Case([&](PositionOp at) { lowerPosition(at, lanes, values, group); })
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp, StoreRunOp>(
-          [&](auto access) { accesses.lower(access); })
+          [&](auto access) {
+            lowerAccess(op, [&] { accesses.lower(access); });
+          })
       .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
         lowerJournalOp(entry, lanes, values, group.liveLanes());
       })
       .Case([](memref::AllocaOp) {})
       .Default([&](Operation *) { values.lowerPure(op); });
+}
+
+void Vectorizer::lowerAccess(Operation *op, function_ref<void()> plainly) {
+  if (columns)
+    columns->lower(op, plainly);
+  else
+    plainly();
 }
 
 void Vectorizer::lowerPhilox(PhiloxOp op) {

@@ -7,6 +7,7 @@
 #include "DrawsAhead.h"
 #include "LaneUse.h"
 #include "SharedDigits.h"
+#include "StoredColumns.h"
 #include "kybos/Target/LLVM/Memory.h"
 
 namespace kybos::ir {
@@ -29,6 +30,7 @@ public:
   DrawsAhead ahead;
   /// For a body whose lanes hold consecutive items.
   std::optional<SharedDigits> sharedDigits;
+  std::optional<StoredColumns> columns;
   /// For a kernel with uneven loops. In the body that runs first, they count
   /// their idle lanes, and in the stepped one they can be paused.
   const LaneUse *use = nullptr;
@@ -37,6 +39,7 @@ public:
 
 private:
   void lowerOp(mlir::Operation *op);
+  void lowerAccess(mlir::Operation *op, llvm::function_ref<void()> plainly);
   void lowerPhilox(PhiloxOp op);
   void lowerSharedDigit(SharedDigitOp op);
   void lowerCheck(CheckOp check);

@@ -1,6 +1,7 @@
 #include "Drivers/Native/Chunks.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Drivers/Native/ChunkSizes.h"
 #include "Drivers/Native/ThreadJournals.h"
 #include "Launches/Modes.h"
 #include "Threads/Alarm.h"
@@ -18,23 +19,13 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Long enough to hide the cost of claiming a chunk, and short enough that the
-/// threads finish together.
-constexpr std::chrono::microseconds chunkTime(100);
 /// The results of one call in a sum should stay in the first-level cache.
 constexpr int64_t scratchBytes = 16384;
 /// Long rows may leave it, as each column costs something in every piece.
 constexpr int64_t wantedRows = 512;
 constexpr int64_t maxScratchBytes = 65536;
-
-/// A call that refills its lanes ends by waiting for its longest items, so it
-/// must be long beside them.
-constexpr std::chrono::milliseconds refilledChunkTime(25);
+/// A call that refills its lanes must have many items.
 constexpr int64_t refilledScratchBytes = 1 << 20;
-
-int64_t wholeGrains(int64_t items, int64_t grain) {
-  return std::max<int64_t>(items / grain, 1) * grain;
-}
 
 /// Leaves a call's results and journals undelivered.
 struct OutOfTime {};
@@ -93,37 +84,17 @@ private:
   }
 
   /// Chunks are claimed in order, so all items below a failure have an owner.
-  /// An item's cost is unknown: a thread starts small and follows the clock.
   template <typename Body>
   void forEachChunk(Body body) {
-    int64_t wanted = grain;
-    Clock::time_point started = Clock::now();
+    ChunkSizes sizes(grain, threads);
     int64_t first = next;
     while (first < std::min(end, control.stopAt.load())) {
-      int64_t left = end - first;
-      int64_t share =
-          threads == 1 ? INT64_MAX : left / (refills ? threads : 2 * threads);
-      int64_t count =
-          std::min(left, wholeGrains(std::min(wanted, share), grain));
+      int64_t count = sizes.choose(end - first, refills);
       if (!next.compare_exchange_weak(first, first + count))
         continue;
       body(first, count);
       control.itemsDone += count;
-
-      Clock::time_point now = Clock::now();
-      Clock::duration took = now - started;
-      started = now;
-      if (refills)
-        wanted =
-            std::min(count, INT64_MAX / 256) *
-            std::clamp<int64_t>(
-                4 * refilledChunkTime / (took + Clock::duration(1)), 1, 256) /
-            4;
-      else if (took < chunkTime / 2)
-        wanted =
-            std::min(count, INT64_MAX / 8) * (took < chunkTime / 8 ? 8 : 2);
-      else if (took > chunkTime * 2)
-        wanted = count / (took / chunkTime);
+      sizes.learn(count, refills);
       first = next;
     }
   }
