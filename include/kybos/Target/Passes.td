@@ -31,6 +31,20 @@ def Vectorize : Kybos_LLVMPass<"vectorize"> {
            "256 or 512 to permute with the instructions of AVX2 or AVX-512">];
 }
 
+def SplitFunctions : Kybos_LLVMPass<"split-functions"> {
+  let summary = "Cut the body of a huge loop into functions of bounded size";
+  let description = [{
+    LLVM's time grows with the square of a function's size. So the code of a
+    vectorised loop that is past the limit moves, in order, into small functions,
+    and only its control flow stays. Values pass between them through one block
+    of stack memory. A loop within the limit is never cut.
+  }];
+  let options = [
+    Option<"limit", "limit", "int64_t", "6000",
+           "The most ops in a loop that is left whole. Those of long straight "
+           "code count for more">];
+}
+
 def LowerHost : Kybos_LLVMPass<"lower-host"> {
   let summary = "Turn the host ops of @main into calls of the runtime";
   let description = [{

@@ -52,6 +52,7 @@ public:
          .multipliesEvenLanes = set.machine.architecture == "x86_64",
          .drawWidth = fullWidth,
          .registerBits = set.registerBits}));
+    passes.addPass(createSplitFunctions());
     passes.addPass(createConvertToLLVM());
   }
 

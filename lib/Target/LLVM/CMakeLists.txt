@@ -1,6 +1,6 @@
 kybos_add_compiler_part(KybosTargetLLVM
   SOURCES BackEnd.cpp CodeGen.cpp ConvertToLLVM.cpp Export.cpp LinkImage.cpp
-          Memory.cpp
+          Memory.cpp SharedFrame.cpp SplitFunctions.cpp
   LIBRARIES
     LLVMAArch64CodeGen
     LLVMJITLink

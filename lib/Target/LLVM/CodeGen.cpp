@@ -15,24 +15,27 @@ std::string Machine::str() const {
   return (architecture + " " + cpu + " " + features).str();
 }
 
-static void prepareEntry(llvm::Module &module) {
-  llvm::Function &entry = *llvm::find_if(
-      module, [](llvm::Function &function) { return !function.empty(); });
-  entry.setName(entryName);
-  entry.setDSOLocal(true);
-  entry.setDoesNotThrow();
-  // A debugger may stop at any instruction.
-  entry.setUWTableKind(llvm::UWTableKind::Async);
-  // An image can import no memset, and a large frame must not skip a guard
-  // page.
-  entry.addFnAttr("no-builtins");
-  entry.addFnAttr("probe-stack", "inline-asm");
-  entry.addFnAttr("tune-cpu", "generic");
+static void prepareFunctions(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (function.empty())
+      continue;
+    if (!function.hasLocalLinkage())
+      function.setName(entryName);
+    function.setDSOLocal(true);
+    function.setDoesNotThrow();
+    // A debugger may stop at any instruction.
+    function.setUWTableKind(llvm::UWTableKind::Async);
+    // An image can import no memset, and a large frame must not skip a guard
+    // page.
+    function.addFnAttr("no-builtins");
+    function.addFnAttr("probe-stack", "inline-asm");
+    function.addFnAttr("tune-cpu", "generic");
+  }
 }
 
 static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &backEnd,
                            Code &code, Listing *listing) {
-  prepareEntry(module);
+  prepareFunctions(module);
   if (llvm::Error error = runPasses(module, backEnd, tidyingPasses))
     return error;
   if (listing) {

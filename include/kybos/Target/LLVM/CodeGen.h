@@ -30,8 +30,8 @@ inline constexpr const char *tidyingPasses =
     "function(lower-expect,sroa,early-cse<memssa>,simplifycfg,sccp,"
     "loop-mssa(licm<allowspeculation>),early-cse,bdce,adce,simplifycfg)";
 
-/// Compiles and links a module's one function. A listing gets the stages "llvm"
-/// and "asm".
+/// Compiles and links a module, whose one public function is the entry. A
+/// listing gets the stages "llvm" and "asm".
 llvm::LogicalResult emitNativeImage(mlir::ModuleOp module,
                                     const Machine &machine, Code &code,
                                     Listing *listing);
