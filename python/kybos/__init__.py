@@ -1,10 +1,8 @@
 """Kernels that draw random numbers, with the same bits on every device."""
 
-import importlib
 from typing import TYPE_CHECKING
 
-from kybos import _array_methods, _fork, _native  # noqa: F401
-from kybos._bank import Bank
+from kybos import _array_methods, _late, _native  # noqa: F401
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -32,20 +30,7 @@ from kybos._native import (
     set_global_queue,
     zeros,
 )
-from kybos._offloaders import Decline, Launch, LaunchRequest, Provider, Rewriter
-from kybos._permutation import Permutation
 from kybos._rng import Rng
-from kybos._sample import Histogram, Sample
-from kybos._sampler import DistributedSampler
-from kybos._scopes import (
-    Hook,
-    device_context,
-    get_current_backend,
-    get_current_device_type,
-    is_in_device_context,
-)
-from kybos._sobol import Sobol
-from kybos._tally import Tally
 from kybos._types import (
     CompileError,
     Index,
@@ -66,14 +51,28 @@ from kybos._types import (
     u32,
     u64,
 )
-from kybos._vectorize import Vectorized, vectorize
-from kybos._workers import CollectiveError, RankError, World, spawn, world
 
 if TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bf16
 
     from kybos import special
+    from kybos._bank import Bank
     from kybos._bit_generator import BitGenerator
+    from kybos._offloaders import Decline, Launch, LaunchRequest, Provider, Rewriter
+    from kybos._permutation import Permutation
+    from kybos._sample import Histogram, Sample
+    from kybos._sampler import DistributedSampler
+    from kybos._scopes import (
+        Hook,
+        device_context,
+        get_current_backend,
+        get_current_device_type,
+        is_in_device_context,
+    )
+    from kybos._sobol import Sobol
+    from kybos._tally import Tally
+    from kybos._vectorize import Vectorized, vectorize
+    from kybos._workers import CollectiveError, RankError, World, spawn, world
 
     # mypy reads both branches and keeps the first, while pyright skips the first.
     if False:
@@ -83,25 +82,42 @@ if TYPE_CHECKING:
 else:
     from kybos._native import Array
 
-    # Each of these takes about as long to import as all the rest.
-    _LATE = {
-        "BitGenerator": ("kybos._bit_generator", "BitGenerator"),
-        "bf16": ("ml_dtypes", "bfloat16"),
-        "special": ("kybos.special", None),
-    }
-
-    def __getattr__(name: str) -> object:
-        if name not in _LATE:
-            raise AttributeError(f"module 'kybos' has no attribute {name!r}")
-        path, attribute = _LATE[name]
-        with _fork.delay:
-            module = importlib.import_module(path)
-        return getattr(module, attribute) if attribute else module
+    # Only kernels and generators load with the package. The names of every other
+    # module are listed here, and above for type checkers.
+    __getattr__, __dir__ = _late.load_on_demand(
+        globals(),
+        {
+            "_bank": ["Bank"],
+            "_bit_generator": ["BitGenerator"],
+            "_offloaders": [
+                "Decline",
+                "Launch",
+                "LaunchRequest",
+                "Provider",
+                "Rewriter",
+            ],
+            "_permutation": ["Permutation"],
+            "_sample": ["Histogram", "Sample"],
+            "_sampler": ["DistributedSampler"],
+            "_scopes": [
+                "Hook",
+                "device_context",
+                "get_current_backend",
+                "get_current_device_type",
+                "is_in_device_context",
+            ],
+            "_sobol": ["Sobol"],
+            "_tally": ["Tally"],
+            "_vectorize": ["Vectorized", "vectorize"],
+            "_workers": ["CollectiveError", "RankError", "World", "spawn", "world"],
+        },
+        others={"bf16": ("ml_dtypes", "bfloat16"), "special": ("kybos.special", None)},
+    )
 
 
 __version__: str = _native.version()
 
-nested_context_factories: list[Hook] = []
+nested_context_factories: "list[Hook]" = []
 """The user's hooks. Entering a scope enters each `factory(queue)`, in order."""
 
 __all__ = [
@@ -180,7 +196,4 @@ __all__ = [
     "zeros",
 ]
 
-# Pickles and tracebacks then name classes as users do, wherever they move.
-for _public in map(globals().get, __all__):
-    if isinstance(_public, type) and _public.__module__.startswith("kybos."):
-        _public.__module__ = __name__
+_late.adopt(map(globals().get, __all__))

@@ -1,8 +1,8 @@
 """The errors that Python has no counterpart for, and what only it can add."""
 
-import inspect
 import linecache
-import traceback
+
+from kybos._stack import frames
 
 
 class DeviceError(RuntimeError):
@@ -44,8 +44,8 @@ def launch_failure(
 
 def call_site() -> str:
     """Where the user's code called Kybos."""
-    for frame, line in traceback.walk_stack(inspect.currentframe()):
+    for frame in frames():
         if frame.f_globals.get("__name__", "").partition(".")[0] != "kybos":
-            place = f"{frame.f_code.co_filename}:{line}"
+            place = f"{frame.f_code.co_filename}:{frame.f_lineno}"
             return place.encode(errors="backslashreplace").decode()
     return ""

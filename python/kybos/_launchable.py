@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
-from kybos import _fork, _native, _offloaders
+import kybos
+from kybos import _fork, _native, _plugins
 from kybos._native import CompiledKernel, Device, Queue
 from kybos._types import PrecisionWarning
 
@@ -71,7 +72,7 @@ class Launchable(_native.Launcher):
         return self._adopt(translation, translation.signature)
 
     def _translated(self, **options: Any) -> Translation | ShapesNeeded:
-        _offloaders.installed()
+        _plugins.installed()
         with _fork.delay:
             translation: Translation | ShapesNeeded = (
                 _native.call_in_default_float_modes(lambda: self._translate(**options))
@@ -99,7 +100,7 @@ class Launchable(_native.Launcher):
             signature,
             translation.returns_tuple,
         )
-        _offloaders.kernels[compiled.program_id] = self
+        _plugins.kernels[compiled.program_id] = self
         self._results = Results.of(translation)
         self._compiled, self._is_stale = compiled, translation.is_stale
         return compiled
@@ -121,10 +122,7 @@ class Launchable(_native.Launcher):
         **kwargs: Any,
     ) -> Sample:
         """A `Sample`: the array that `map` would give, without storing it."""
-        with _fork.delay:
-            from kybos._sample import Sample
-
-        return Sample(
+        return kybos.Sample(
             self,
             items,
             args,

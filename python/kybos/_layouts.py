@@ -10,7 +10,6 @@ from __future__ import annotations
 import contextlib
 import inspect
 import sys
-import traceback
 from collections.abc import Iterator
 from types import GenericAlias
 from typing import Any, get_args, get_origin
@@ -19,6 +18,7 @@ import numpy as np
 
 from kybos._annotations import Scope, meaning_of
 from kybos._records import field_names, is_record
+from kybos._stack import frames
 from kybos._types import ArrayAnnotation, Index
 
 MAX_DEPTH = 16
@@ -42,7 +42,7 @@ def _names_round(kind: type) -> dict[str, Any]:
     names = getattr(sys.modules.get(kind.__module__), "__dict__", {})
     if names.get(kind.__name__) is kind:
         return dict(names)
-    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+    for frame in frames():
         is_home = frame.f_globals.get("__name__") == kind.__module__
         if is_home and frame.f_locals.get(kind.__name__) is kind:
             return frame.f_globals | dict(frame.f_locals)

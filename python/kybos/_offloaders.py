@@ -8,10 +8,7 @@ import contextlib
 import contextvars
 import dataclasses
 import functools
-import os
-import threading
 import warnings
-import weakref
 from collections.abc import Callable, Collection, Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
@@ -19,19 +16,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kybos import _fork, _native
+from kybos import _plugins
 from kybos._enums import Backend
 from kybos._native import Queue, RewrittenKernel
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
-
-    from kybos._launchable import Launchable
-
-ENTRY_POINT_GROUP = "kybos.offloaders"
-
-kernels: weakref.WeakValueDictionary[int, Launchable] = weakref.WeakValueDictionary()
-"""By the id of their program."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -162,7 +152,7 @@ def _offer_of(provider: Provider, request: LaunchRequest) -> Offer:
 
 def ask(provider: Provider, program: int, name: str, *facts: Any) -> Any:
     """Gives the runtime a function, code or, as a string, the reason to decline."""
-    function = getattr(kernels.get(program), "_offered", None)
+    function = getattr(_plugins.kernels.get(program), "_offered", None)
     offer = _offer_of(provider, LaunchRequest(name, function, *facts))
     if isinstance(offer, Decline):
         return str(offer.reason)
@@ -196,7 +186,7 @@ def run_chunk(
     ]
 
 
-class _Installed(Provider):
+class Installed(Provider):
     """An entry point: a hook of every scope, and a provider outside them too."""
 
     # The provider that it stands for decides.
@@ -230,7 +220,7 @@ class _Installed(Provider):
         queue = request.queue
         if [queue] in self._scopes.get():
             return Decline("it has been asked for the scope")
-        with _lock:
+        with _plugins.lock:
             if queue not in self._outside_scopes:
                 self._outside_scopes[queue] = None
                 exits = contextlib.ExitStack()
@@ -260,33 +250,3 @@ class _Installed(Provider):
                     stacklevel=1,
                 )
             return None
-
-
-_installed: tuple[_Installed, ...] | None = None
-_lock = threading.RLock()
-
-
-def _replace_lock() -> None:
-    global _lock
-    _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_replace_lock)
-
-
-def installed() -> tuple[_Installed, ...]:
-    """Finds the entry points at the first call, which attaches them."""
-    global _installed
-    if _installed is not None:
-        return _installed
-    with _fork.delay:
-        from importlib.metadata import entry_points
-
-    with _lock:
-        if _installed is None:
-            points = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name)
-            found = tuple(map(_Installed, points))
-            for offloader in found:
-                _native.add_standing_provider(offloader.name, offloader)
-            _installed = found
-    return _installed

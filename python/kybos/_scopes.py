@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Any, TypeAlias, TypeVar, cast
 
 import kybos
-from kybos import _native, _offloaders
+from kybos import _native, _plugins
 from kybos._enums import Backend, DeviceType
 from kybos._native import Device, Queue
 
@@ -37,7 +37,7 @@ class device_context:
         self._device = device
 
     def __enter__(self) -> Queue:
-        hooks = (*_offloaders.installed(), *kybos.nested_context_factories)
+        hooks = (*_plugins.installed(), *kybos.nested_context_factories)
         queue = _native.enter_scope(self, self._device, hooks)
         return self._device if isinstance(self._device, Queue) else queue
 
