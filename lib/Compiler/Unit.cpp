@@ -7,6 +7,7 @@
 #include "Targets.h"
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Target/FailureSites.h"
+#include "kybos/Transforms/Abandoning.h"
 #include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"
 #include "mlir/AsmParser/AsmParser.h"
@@ -148,6 +149,7 @@ LogicalResult Unit::prepare() {
   if (failed(checkSource(*module)))
     return failure();
   PassManager passes(&context);
+  stopWhenAbandoned(passes);
   addPreparePasses(passes);
   return passes.run(*module);
 }
@@ -190,6 +192,7 @@ OwningOpRef<ModuleOp> Unit::lower(StringRef function, const Target &target,
   OwningOpRef<ModuleOp> copy = extractPart(module->lookupSymbol(function));
   auto run = [&](const char *stage, function_ref<void(OpPassManager &)> add) {
     PassManager passes(&context);
+    stopWhenAbandoned(passes);
     add(passes);
     require(passes.run(*copy), function, target);
     if (listing)

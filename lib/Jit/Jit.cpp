@@ -5,6 +5,7 @@
 #include "kybos/Runtime/Cache.h"
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/HostProgram.h"
+#include "kybos/Runtime/Interruptible.h"
 #include "kybos/Runtime/Narrowing.h"
 #include "kybos/Runtime/NativeWidths.h"
 
@@ -16,10 +17,10 @@ static std::atomic<uint64_t> compilations;
 static std::atomic<uint64_t> cacheHits;
 
 /// `function` is empty for the signatures. The source's name is in the key
-/// because failure sites hold it.
+/// because failure sites hold it. `compile` may outlive the call.
 static Artifact loadOrCompile(const Source &source, std::string_view function,
                               std::string_view target,
-                              const std::function<Artifact()> &compile) {
+                              std::function<Artifact()> compile) {
   CacheEntry entry({targetFingerprint(target), function, source.name,
                     source.engine ? toString(*source.engine) : "",
                     source.text});
@@ -27,7 +28,7 @@ static Artifact loadOrCompile(const Source &source, std::string_view function,
     ++cacheHits;
     return *artifact;
   }
-  Artifact artifact = compile();
+  Artifact artifact = detail::computeInterruptibly(std::move(compile));
   ++compilations;
   entry.store(artifact);
   return artifact;
@@ -35,10 +36,12 @@ static Artifact loadOrCompile(const Source &source, std::string_view function,
 
 static Code getCode(const Source &source, const std::string &function,
                     std::string_view target) {
-  Artifact artifact = loadOrCompile(source, "@" + function, target, [&] {
+  auto compile = [source, function, target = std::string(target)] {
     Code code = compileFunction(source, function, target);
     return Artifact{{{code.signature.value_or(Signature{function}), {code}}}};
-  });
+  };
+  Artifact artifact =
+      loadOrCompile(source, "@" + function, target, std::move(compile));
   return artifact.kernels.at(0).codes.at(0);
 }
 
@@ -94,8 +97,8 @@ Offer detail::compileRewritten(std::string text, const std::string &kernel,
 Program parseProgram(std::string text, std::string name) {
   detail::installJit(attachJit);
   Source source{std::move(name), std::move(text)};
-  Artifact artifact =
-      loadOrCompile(source, "", hostTarget(), [&] { return describe(source); });
+  Artifact artifact = loadOrCompile(source, "", hostTarget(),
+                                    [source] { return describe(source); });
   if (artifact.main)
     artifact.main->codes = {
         getCode(source, artifact.main->signature.name, hostTarget())};

@@ -2,6 +2,7 @@
 
 #include "Builtins.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/SmallFills.h"
 
 namespace kybos {
 
@@ -28,15 +29,27 @@ Event fill(Generator &generator, std::string_view distribution,
 Array sample(Generator &generator, std::string_view distribution,
              Arguments parameters, Shape shape, DType dtype,
              const FillOptions &options) {
-  Array out =
-      Array::empty(std::move(shape), dtype, findQueue(parameters, options.on));
+  Queue queue = findQueue(parameters, options.on);
+  FillPrograms programs = compileFill;
+  if (std::optional<Array> small =
+          detail::trySample(generator,
+                            {getDistribution(distribution), parameters, dtype,
+                             options.endpoint, &programs},
+                            shape, queue))
+    return *small;
+  Array out = Array::empty(std::move(shape), dtype, queue);
   fill(generator, distribution, std::move(parameters), out, options);
   return out;
 }
 
 Scalar sampleOne(Generator &generator, std::string_view distribution,
                  Arguments parameters, DType dtype, bool endpoint) {
-  return sampleOne(compileFill, generator, distribution, std::move(parameters),
+  FillPrograms programs = compileFill;
+  if (std::optional<Scalar> one = detail::trySampleOne(
+          generator, {getDistribution(distribution), parameters, dtype,
+                      endpoint, &programs}))
+    return *one;
+  return sampleOne(programs, generator, distribution, std::move(parameters),
                    dtype, endpoint);
 }
 

@@ -44,6 +44,7 @@ add_library(KybosRuntime SHARED
   Devices/Device.cpp
   Devices/Registry.cpp
   Devices/VendorGuard.cpp
+  Queues/Interruptible.cpp
   Queues/Queue.cpp
   Queues/Scheduler.cpp
   Queues/Scope.cpp
@@ -105,8 +106,11 @@ add_library(KybosRuntime SHARED
   Drivers/Vulkan/VulkanDriver.cpp
   Drivers/Vulkan/VulkanPipeline.cpp
   Drivers/Vulkan/VulkanStream.cpp
+  Random/DirectFill.cpp
   Random/Fill.cpp
+  Random/FillCall.cpp
   Random/FillParameters.cpp
+  Random/SmallFills.cpp
   Random/Weights.cpp
   Ranks/Across.cpp
   Ranks/Collectives.cpp

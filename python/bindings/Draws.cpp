@@ -5,6 +5,7 @@
 #include "Generators.h"
 #include "Interpreter.h"
 #include "kybos/Jit/Random.h"
+#include "kybos/Runtime/SmallFills.h"
 
 namespace kybos::python {
 namespace {
@@ -33,6 +34,25 @@ bool isPlainSequence(nb::handle object) {
          PyRange_Check(object.ptr());
 }
 
+/// The types that are numbers of NumPy's, as `kb.f64` is, in the order of
+/// DType.
+const auto &scalarTypes() {
+  static std::array<nb::handle, static_cast<size_t>(DType::F64) + 1> types;
+  for (size_t i = 0; !types.back(); ++i)
+    types[i] =
+        nb::object(toNumpy(static_cast<DType>(i)).attr("type")).release();
+  return types;
+}
+
+/// Quicker than asking NumPy, where it gives anything.
+std::optional<DType> findScalarType(nb::handle type) {
+  const auto &types = scalarTypes();
+  for (size_t i = types.size(); i-- > 0;)
+    if (types[i].is(type))
+      return static_cast<DType>(i);
+  return std::nullopt;
+}
+
 /// A call's parameters, and the float type that the typed ones ask for.
 class Parameters {
 public:
@@ -40,6 +60,7 @@ public:
     if (objects.size() > distribution.parameters.size())
       throw TypeError(std::string(distribution.name) + ": too many parameters");
     bool takesIntegers = distribution.kind == SampleKind::Word;
+    values.reserve(objects.size());
     for (size_t i = 0; i < objects.size(); ++i) {
       const DistributionParameter &declared = distribution.parameters[i];
       DType wanted =
@@ -51,15 +72,24 @@ public:
   }
 
   Arguments values;
-  DType floatType = DType::F32;
+  std::optional<DType> floatType;
   bool hasArrays = false;
 
 private:
+  void noteType(DType dtype, const DistributionParameter &declared) {
+    if (isFloat(dtype) && !declared.dtype && floatType != DType::F64)
+      floatType = dtype;
+  }
+
   Argument read(nb::handle object, DType wanted,
                 const DistributionParameter &declared) {
     // NumPy's f64 is a subclass of float.
     if (PyFloat_CheckExact(object.ptr()) || PyLong_Check(object.ptr()))
       return *toScalar(object, wanted);
+    if (findScalarType(object.type()) == DType::F64) {
+      noteType(DType::F64, declared);
+      return *toScalar(object, wanted);
+    }
     if (!nb::hasattr(object, "dtype") && !nb::hasattr(object, "__len__")) {
       if (std::optional<Scalar> number = toScalar(object, wanted))
         return *number;
@@ -68,9 +98,8 @@ private:
     if (PyUnicode_Check(object.ptr()) || PyBytes_Check(object.ptr()))
       refuseType("it", "a number or an array", object);
     Array array = toArray(object);
-    if (array.dtype() == DType::F64 && !declared.dtype &&
-        !isPlainSequence(object))
-      floatType = DType::F64;
+    if (!isPlainSequence(object))
+      noteType(array.dtype(), declared);
     if (array.rank() == 0)
       return callRuntime([&] { return array.get({}); });
     hasArrays = true;
@@ -117,15 +146,16 @@ Placement placementFor(const Array &out, const Placement &on) {
   return isElsewhere ? Placement() : on;
 }
 
-Any draw(Generator generator, std::string_view name,
+/// A small draw keeps the GIL, which would take longer to release.
+Any draw(Generator &generator, std::string_view name,
          const Hinted<"tuple[typing.Any, ...]"> &objects, const Any &size,
          const Any &dtypeLike, const Any &outLike, const Where &device,
-         bool endpoint) {
+         bool endpoint, const Any &defaultFloat) {
   const Distribution &distribution = getDistribution(name);
   Parameters parameters(distribution, nb::tuple(objects));
   Arguments &values = parameters.values;
-  std::optional<DType> asked;
-  if (!dtypeLike.is_none())
+  std::optional<DType> asked = findScalarType(dtypeLike);
+  if (!asked && !dtypeLike.is_none())
     asked = naming(name, "dtype", [&] { return toDType(dtypeLike); });
 
   if (!outLike.is_none()) {
@@ -135,14 +165,23 @@ Any draw(Generator generator, std::string_view name,
         [&] { fill(generator, name, std::move(values), out, options); });
     return outLike;
   }
-  DType dtype = asked.value_or(defaultType(distribution, parameters.floatType));
-  if (size.is_none() && !parameters.hasArrays)
+  DType dtype = asked.value_or(defaultType(
+      distribution, parameters.floatType.value_or(
+                        findScalarType(defaultFloat).value_or(DType::F32))));
+  detail::SmallFill small{distribution, values, dtype, endpoint};
+  if (size.is_none() && !parameters.hasArrays) {
+    if (std::optional<Scalar> one = detail::trySampleOne(generator, small))
+      return toNumber(*one);
     return toNumber(callRuntime([&] {
       return sampleOne(generator, name, std::move(values), dtype, endpoint);
     }));
+  }
   Shape shape =
       size.is_none() ? broadcastShape(name, values) : toSize(name, size);
   FillOptions options{toPlacement(device), endpoint};
+  if (TaskScopes scopes;
+      auto filled = detail::trySample(generator, small, shape, options.on))
+    return nb::cast(std::move(*filled));
   return nb::cast(callRuntime([&] {
     return sample(generator, name, std::move(values), shape, dtype, options);
   }));
@@ -238,7 +277,8 @@ void bindPermutation(nb::module_ &module) {
 void bindDraws(nb::module_ &module) {
   module.def("draw", draw, "generator"_a, "distribution"_a, "parameters"_a,
              "size"_a.none(), "dtype"_a.none(), "out"_a.none(),
-             "device"_a = nb::none(), "endpoint"_a = false);
+             "device"_a = nb::none(), "endpoint"_a = false,
+             "default_float"_a = nb::none());
   module.def(
       "reserve_positions",
       [](Generator generator, uint64_t count) {

@@ -6,6 +6,7 @@
 #include "Estimates.h"
 #include "Interpreter.h"
 #include "kybos/Jit/Jit.h"
+#include "kybos/Runtime/Interruptible.h"
 #include "kybos/Runtime/Offloader.h"
 #include "kybos/Runtime/World.h"
 
@@ -187,6 +188,20 @@ void compile(CompiledKernel *self, const std::string &text,
   new (self) CompiledKernel(std::move(compiled));
 }
 
+bool holdSameObjects(const nb::tuple &lists, const nb::tuple &contents) {
+  for (size_t i = 0; i < lists.size(); ++i) {
+    auto list = nb::cast<nb::list>(lists[i]);
+    auto before = nb::cast<nb::tuple>(contents[i]);
+    if (list.size() != before.size())
+      return false;
+    auto element = before.begin();
+    for (nb::handle now : list)
+      if (!now.is(*element++))
+        return false;
+  }
+  return true;
+}
+
 void bindLauncher(nb::module_ &module) {
   nb::class_<Launcher> launcher(module, "Launcher");
   launcher.def(nb::init<>());
@@ -243,12 +258,20 @@ void bindKernels(nb::module_ &module) {
           "stages",
           [](const CompiledKernel &self, const std::string &target) {
             return callRuntime([&] {
-              return listStages(self.kernel.program().source(),
-                                self.kernel.name(), target);
+              return detail::computeInterruptibly(
+                  [kernel = self.kernel, target] {
+                    return listStages(kernel.program().source(), kernel.name(),
+                                      target);
+                  });
             });
           },
           "target"_a);
   bindLauncher(module);
+  module.def(
+      "hold_same_objects", holdSameObjects,
+      nb::sig("def hold_same_objects(lists: tuple[list[typing.Any], ...], "
+              "contents: tuple[tuple[typing.Any, ...], ...], /) -> bool"),
+      "Whether each list has the very objects that its tuple has.");
   module.def("compiler_targets", compilerTargets);
   module.def(
       "jit_statistics", []()->Hinted<"dict[str, int]"> {

@@ -44,6 +44,7 @@ def check_choice(method: str, name: str, given: Any, known: tuple[str, ...]) -> 
 
 class Generator(_native.GeneratorBase):
     _placement: Device | Queue | None
+    _default_float: type
     _float_type: Callable[..., type | None]
     """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
 

@@ -54,9 +54,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out)
-        return _native.draw(self, "uniform", (), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "uniform",
+            (),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def uniform(
         self,
@@ -84,8 +92,6 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, low, high)
         is_standard = (
             type(low) in _UNTYPED
             and low == 0.0
@@ -94,7 +100,15 @@ class Generator(_array_draws.Generator):
         )
         parameters = () if is_standard else (low, high)
         return _native.draw(
-            self, "uniform", parameters, size, dtype, out, self._placement
+            self,
+            "uniform",
+            parameters,
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def standard_normal(
@@ -111,9 +125,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out)
-        return _native.draw(self, "normal", (), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "normal",
+            (),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def normal(
         self,
@@ -138,8 +160,6 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, loc, scale)
         is_standard = (
             type(loc) in _UNTYPED
             and loc == 0.0
@@ -148,7 +168,15 @@ class Generator(_array_draws.Generator):
         )
         parameters = () if is_standard else (loc, scale)
         return _native.draw(
-            self, "normal", parameters, size, dtype, out, self._placement
+            self,
+            "normal",
+            parameters,
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def standard_exponential(
@@ -173,9 +201,17 @@ class Generator(_array_draws.Generator):
         _array_draws.check_choice(
             "standard_exponential", "method", method, ("zig", "inv")
         )
-        if dtype is None:
-            dtype = self._float_type(out)
-        return _native.draw(self, "exponential", (), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "exponential",
+            (),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def exponential(
         self,
@@ -198,12 +234,18 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, scale)
         is_standard = type(scale) in _UNTYPED and scale == 1.0
         parameters = () if is_standard else (scale,)
         return _native.draw(
-            self, "exponential", parameters, size, dtype, out, self._placement
+            self,
+            "exponential",
+            parameters,
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def integers(
@@ -294,10 +336,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, shape)
         return _native.draw(
-            self, "gamma", (shape, 1.0), size, dtype, out, self._placement
+            self,
+            "gamma",
+            (shape, 1.0),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def gamma(
@@ -326,10 +374,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, shape, scale)
         return _native.draw(
-            self, "gamma", (shape, scale), size, dtype, out, self._placement
+            self,
+            "gamma",
+            (shape, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def beta(
@@ -359,9 +413,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, a, b)
-        return _native.draw(self, "beta", (a, b), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "beta",
+            (a, b),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def poisson(
         self,
@@ -437,10 +499,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, mean, sigma)
         return _native.draw(
-            self, "lognormal", (mean, sigma), size, dtype, out, self._placement
+            self,
+            "lognormal",
+            (mean, sigma),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def gumbel(
@@ -466,10 +534,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, loc, scale)
         return _native.draw(
-            self, "gumbel", (loc, scale), size, dtype, out, self._placement
+            self,
+            "gumbel",
+            (loc, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def laplace(
@@ -495,10 +569,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, loc, scale)
         return _native.draw(
-            self, "laplace", (loc, scale), size, dtype, out, self._placement
+            self,
+            "laplace",
+            (loc, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def logistic(
@@ -524,10 +604,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, loc, scale)
         return _native.draw(
-            self, "logistic", (loc, scale), size, dtype, out, self._placement
+            self,
+            "logistic",
+            (loc, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def pareto(
@@ -553,9 +639,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, a)
-        return _native.draw(self, "pareto", (a,), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "pareto",
+            (a,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def power(
         self,
@@ -578,9 +672,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, a)
-        return _native.draw(self, "power", (a,), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "power",
+            (a,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def rayleigh(
         self,
@@ -603,10 +705,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, scale)
         return _native.draw(
-            self, "rayleigh", (scale,), size, dtype, out, self._placement
+            self,
+            "rayleigh",
+            (scale,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def weibull(
@@ -630,9 +738,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, a)
-        return _native.draw(self, "weibull", (a,), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "weibull",
+            (a,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def triangular(
         self,
@@ -662,10 +778,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, left, mode, right)
         return _native.draw(
-            self, "triangular", (left, mode, right), size, dtype, out, self._placement
+            self,
+            "triangular",
+            (left, mode, right),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def standard_cauchy(
@@ -682,10 +804,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out)
         return _native.draw(
-            self, "standard_cauchy", (), size, dtype, out, self._placement
+            self,
+            "standard_cauchy",
+            (),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def standard_t(
@@ -709,10 +837,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, df)
         return _native.draw(
-            self, "standard_t", (df,), size, dtype, out, self._placement
+            self,
+            "standard_t",
+            (df,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def vonmises(
@@ -738,10 +872,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, mu, kappa)
         return _native.draw(
-            self, "vonmises", (mu, kappa), size, dtype, out, self._placement
+            self,
+            "vonmises",
+            (mu, kappa),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def wald(
@@ -769,10 +909,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, mean, scale)
         return _native.draw(
-            self, "wald", (mean, scale), size, dtype, out, self._placement
+            self,
+            "wald",
+            (mean, scale),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def loggamma(
@@ -798,10 +944,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, shape)
         return _native.draw(
-            self, "loggamma", (shape,), size, dtype, out, self._placement
+            self,
+            "loggamma",
+            (shape,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def chisquare(
@@ -825,9 +977,17 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, df)
-        return _native.draw(self, "chisquare", (df,), size, dtype, out, self._placement)
+        return _native.draw(
+            self,
+            "chisquare",
+            (df,),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
+        )
 
     def noncentral_chisquare(
         self,
@@ -854,10 +1014,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, df, nonc)
         return _native.draw(
-            self, "noncentral_chisquare", (df, nonc), size, dtype, out, self._placement
+            self,
+            "noncentral_chisquare",
+            (df, nonc),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def f(
@@ -885,10 +1051,16 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, dfnum, dfden)
         return _native.draw(
-            self, "f", (dfnum, dfden), size, dtype, out, self._placement
+            self,
+            "f",
+            (dfnum, dfden),
+            size,
+            dtype,
+            out,
+            self._placement,
+            False,
+            self._default_float,
         )
 
     def noncentral_f(
@@ -918,8 +1090,6 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, dfnum, dfden, nonc)
         return _native.draw(
             self,
             "noncentral_f",
@@ -928,6 +1098,8 @@ class Generator(_array_draws.Generator):
             dtype,
             out,
             self._placement,
+            False,
+            self._default_float,
         )
 
     def geometric(
@@ -1097,8 +1269,6 @@ class Generator(_array_draws.Generator):
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
         """
-        if dtype is None:
-            dtype = self._float_type(out, low, high, loc, scale)
         return _native.draw(
             self,
             "truncated_normal",
@@ -1107,6 +1277,8 @@ class Generator(_array_draws.Generator):
             dtype,
             out,
             self._placement,
+            False,
+            self._default_float,
         )
 
 

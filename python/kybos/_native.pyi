@@ -386,6 +386,7 @@ def draw(
     out: Any | None,
     device: str | Device | Queue | None = None,
     endpoint: bool = False,
+    default_float: Any | None = None,
 ) -> Any: ...
 def reserve_positions(generator: GeneratorBase, count: int) -> GeneratorState: ...
 def choose_indices(
@@ -770,6 +771,11 @@ class Launcher:
         """
         Queues a kernel that writes arrays, tallies or banks, and returns nothing.
         """
+
+def hold_same_objects(
+    lists: tuple[list[Any], ...], contents: tuple[tuple[Any, ...], ...], /
+) -> bool:
+    """Whether each list has the very objects that its tuple has."""
 
 def compiler_targets() -> list[str]: ...
 def jit_statistics() -> dict[str, int]: ...

@@ -183,18 +183,17 @@ def _generator_method(name: str, entry: Distribution) -> str:
     }
     options |= _describe_choices(entry)
     operands = _tuple([*names, *(one.default for one in entry.fixed)])
-    lines, endpoint = [], ""
+    lines, more = [], ""
     if entry.is_range:
         lines.append(RANGE.format(low=names[0], high=names[1]))
-        endpoint = ", bool(endpoint)"
+        more = ", bool(endpoint)"
     if entry.algorithms:
         lines.append(
             f'_array_draws.check_choice("{name}", "method", method, {entry.algorithms})'
         )
     options["out"] = "An array to fill, which then gives the shape and the type."
     if entry.kind == "Float":
-        given = ", ".join(["out", *names])
-        lines.append(f"if dtype is None:\n    dtype = self._float_type({given})")
+        more = ", False, self._default_float"
     if entry.has_standard_form and names:
         tests = (
             f"type({one.name}) in _UNTYPED and {one.name} == {one.default}"
@@ -205,7 +204,7 @@ def _generator_method(name: str, entry: Distribution) -> str:
         operands = "parameters"
     lines.append(
         f'return _native.draw(self, "{entry.name}", {operands}, '
-        f"size, dtype, out, self._placement{endpoint})"
+        f"size, dtype, out, self._placement{more})"
     )
     rest = _options(name, entry, "dtype: DTypeLike | None = None")
     declared = [*_declarations(entry, "ArrayLike"), *rest, "out: Any = None"]

@@ -10,6 +10,7 @@
 #include "Queues/ScopeStack.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Interruptible.h"
 #include "kybos/Runtime/Narrowing.h"
 
 #include <algorithm>
@@ -24,6 +25,7 @@ struct Offloaders {
     std::string name;
     ProviderFactory factory;
     bool isOutermost;
+    bool isOwn = false;
   };
   /// In the order in which they are asked.
   std::vector<Entry> entries;
@@ -120,6 +122,13 @@ public:
                              join(reasons, "\n  ")));
   }
 
+  ExecutablePointer findKept() const {
+    return findLoaded([&](const LoadedCode &entry) {
+      return entry.bestTarget == targets.front() &&
+             std::ranges::count(targets, entry.target) != 0;
+    });
+  }
+
 private:
   ExecutablePointer ask(Provider &provider, bool keep) {
     Offer offer = provider.offer(request);
@@ -167,10 +176,7 @@ private:
   }
 
   ExecutablePointer findOwnCode() {
-    if (ExecutablePointer found = findLoaded([&](const LoadedCode &entry) {
-          return entry.bestTarget == targets.front() &&
-                 std::ranges::count(targets, entry.target) != 0;
-        }))
+    if (ExecutablePointer found = findKept())
       return found;
     const std::vector<Code> &codes = request.kernel.program()
                                          .artifact()
@@ -212,7 +218,12 @@ private:
   ExecutablePointer load(const Code &code, LoadedCode entry) {
     requireProbed(request, code.target, attachTo(request.queue)->outermost());
     entry.target = code.target;
-    entry.executable = device.driver().load(code);
+    // A GPU's driver compiles the code once more.
+    entry.executable = device.backend() == Backend::Native
+                           ? device.driver().load(code)
+                           : computeInterruptibly([device = device, code] {
+                               return device.driver().load(code);
+                             });
     if (!entry.executable->collects() && collects(request.kernel.signature()))
       throw NoCodeError(concat("kernel `", request.kernel.name(),
                                "` has a tally or a bank, or prints, which the "
@@ -240,12 +251,33 @@ ExecutablePointer detail::findExecutable(const LaunchRequest &request) {
   return Search(request).run();
 }
 
-void kybos::addStandingOffloader(std::string name, ProviderFactory factory) {
-  Offloaders::Entry added{std::move(name), std::move(factory), false};
+ExecutablePointer detail::findLastingExecutable(const LaunchRequest &request) {
+  Search search(request);
+  ExecutablePointer found = search.run();
+  return found == search.findKept() ? found : nullptr;
+}
+
+static void addStanding(const Offloaders::Entry &added) {
   offloaders->update([&](Offloaders &registry) {
     registry.remove(added.name);
     registry.entries.insert(registry.entries.begin(), added);
   });
+}
+
+void kybos::addStandingOffloader(std::string name, ProviderFactory factory) {
+  addStanding({std::move(name), std::move(factory), false});
+}
+
+void detail::addOwnOffloader(std::string name, ProviderFactory factory) {
+  addStanding({std::move(name), std::move(factory), false, /*isOwn=*/true});
+}
+
+bool detail::hasOthersOffloaders() {
+  auto registry = offloaders->get();
+  return registry &&
+         std::ranges::any_of(registry->entries, [](const auto &entry) {
+           return !entry.isOutermost && !entry.isOwn;
+         });
 }
 
 void kybos::setOutermostOffloader(std::string name, ProviderFactory factory) {

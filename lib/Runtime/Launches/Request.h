@@ -36,6 +36,15 @@ LaunchRequest makeRequest(const Kernel &kernel, LaunchMode mode, Items items,
 /// Asks the providers. Throws NoCodeError.
 std::shared_ptr<Executable> findExecutable(const LaunchRequest &request);
 
+/// The same, but null unless it is the kernel's own, which every later launch
+/// gets too if no other provider steps in.
+std::shared_ptr<Executable> findLastingExecutable(const LaunchRequest &request);
+
+/// As `addStandingOffloader`, for one of Kybos's own, which takes no fill.
+void addOwnOffloader(std::string name, ProviderFactory factory);
+/// Whether there is any other standing offloader.
+bool hasOthersOffloaders();
+
 /// The state that a launch draws from. A generator advances by 1.
 GeneratorState takeState(const LaunchOptions &options);
 

@@ -1,6 +1,7 @@
 // The offloader that gives the kernels of fast f32 convolutions to Arm Compute
 // Library. What it declines runs as the kernel's own code.
 
+#include "Launches/Request.h"
 #include "Products/Convolution.h"
 #include "Products/Sharing.h"
 #include "kybos/Runtime/Matmul.h"
@@ -164,7 +165,7 @@ public:
 
 [[gnu::constructor]] void addConvolutionOffloader() {
   if (computeLibraryVersion())
-    addStandingOffloader(ConvolutionProvider::label, [](const Queue &) {
+    addOwnOffloader(ConvolutionProvider::label, [](const Queue &) {
       return std::make_shared<ConvolutionProvider>();
     });
 }

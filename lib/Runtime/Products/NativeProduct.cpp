@@ -2,6 +2,7 @@
 // Threads split the result and never an element's terms, so their number
 // changes no bit.
 
+#include "Launches/Request.h"
 #include "Products/Sharing.h"
 #include "Products/TiledProduct.h"
 #include "kybos/Runtime/MatmulKernels.h"
@@ -168,7 +169,7 @@ public:
 
 /// The first standing offloader, so every other one is asked before it.
 [[gnu::constructor]] void addProductOffloader() {
-  addStandingOffloader(ProductProvider::label, [](const Queue &) {
+  addOwnOffloader(ProductProvider::label, [](const Queue &) {
     return std::make_shared<ProductProvider>();
   });
 }

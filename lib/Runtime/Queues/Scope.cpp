@@ -215,6 +215,13 @@ void kybos::setGlobalQueue(const Placement &on) {
 
 const ScopeNode *detail::innermostScopeNode() { return currentStack().get(); }
 
+std::optional<Queue> detail::peekCurrentQueue() {
+  if (currentStack())
+    return thisStack->activation->queue;
+  auto global = globalQueue->get();
+  return global ? std::optional(*global) : std::nullopt;
+}
+
 Queue detail::preferredQueue(const Device &device) {
   // The global queue is not made here: its device may not even exist.
   if (currentStack() && thisStack->activation->queue.device() == device)

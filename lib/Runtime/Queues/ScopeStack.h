@@ -30,6 +30,9 @@ struct ScopeNode {
 /// Null outside any scope.
 const ScopeNode *innermostScopeNode();
 
+/// The current queue, unless that would first have to open a device.
+std::optional<Queue> peekCurrentQueue();
+
 /// The current queue if it is on `device`, else the device's default one.
 Queue preferredQueue(const Device &device);
 

@@ -1,11 +1,14 @@
 #include "kybos/Target/LLVM/BackEnd.h"
 
+#include "kybos/Process/Abandoned.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm-c/Target.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <mutex>
@@ -13,6 +16,27 @@
 using namespace mlir;
 
 namespace kybos::ir {
+
+namespace {
+/// LLVM's passes cannot be stopped, but they can be left with nothing to do.
+struct SkipIfAbandoned : llvm::FunctionPass {
+  SkipIfAbandoned() : FunctionPass(id) {}
+
+  bool runOnFunction(llvm::Function &done) override {
+    llvm::Function *next =
+        done.getParent()->getFunctionList().getNextNode(done);
+    if (!next || next->empty() || !kybos::detail::isAbandoned())
+      return false;
+    next->dropAllReferences();
+    llvm::LLVMContext &context = next->getContext();
+    new llvm::UnreachableInst(context,
+                              llvm::BasicBlock::Create(context, "", next));
+    return false;
+  }
+
+  static inline char id = 0;
+};
+} // namespace
 
 static void initializeBackEnds() {
   static std::once_flag once;
@@ -51,13 +75,13 @@ LogicalResult withBackEnd(
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> translated =
       translateModuleToLLVMIR(module, context);
-  if (!translated)
+  if (!translated || kybos::detail::isAbandoned())
     return failure();
   translated->setTargetTriple(parsed);
   translated->setDataLayout(machine->createDataLayout());
   if (llvm::Error error = compile(*translated, *machine))
     return emitError(module.getLoc(), llvm::toString(std::move(error)));
-  return success();
+  return failure(kybos::detail::isAbandoned());
 }
 
 llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine &machine,
@@ -76,6 +100,7 @@ std::string generate(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
   machine.addPassesToEmitFile(passes, stream, nullptr, type);
+  passes.add(new SkipIfAbandoned);
   passes.run(module);
   return std::string(bytes);
 }

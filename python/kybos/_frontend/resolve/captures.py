@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import marshal
-import operator
 import struct
 import types
 from collections.abc import Callable, Hashable, Iterator
@@ -12,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kybos import _native
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library.operators import literal
 from kybos._frontend.limits import MAX_ELEMENTS
@@ -20,6 +19,8 @@ from kybos._frontend.types import type_of_dtype
 from kybos._frontend.values import Record, Static, Value
 
 MISSING = object()
+_MAX_COMPARED_PARTS = 16
+"""A larger value that is replaced by an equal one is watched in its new form."""
 
 
 def _is_sequence(value: Any) -> bool:
@@ -70,18 +71,6 @@ def _fingerprint(value: Any) -> Any:
     return id(value)
 
 
-def _watch_in_place(value: Any, kinds: set[type]) -> Callable[[], bool] | None:
-    """Says whether the lists and arrays in a value are unchanged, if it has any."""
-    if not any(issubclass(kind, list | np.ndarray) for kind in kinds):
-        return None
-    # `==` would take 1 for 1.0, and a loop in Python would cost more than a launch.
-    # Version 2 is the last whose bytes do not depend on reference counts.
-    is_plain = kinds <= {list, tuple, bool, int, float}
-    digest = (lambda x: marshal.dumps(x, 2)) if is_plain else _fingerprint
-    before = digest(value)
-    return lambda: bool(digest(value) == before)
-
-
 def _read_cell(cell: Any) -> Any:
     try:
         return cell.cell_contents
@@ -105,15 +94,32 @@ class _Read:
             raise
         except Exception as error:
             raise Refusal(f"reading this raised {error!r}") from None
-        # Holding the parts keeps the ids in the fingerprint from being reused.
-        self._parts = list(_parts(self.value))
-        self.is_unchanged = _watch_in_place(self.value, set(map(type, self._parts)))
         self._fingerprint = _fingerprint(self.value)
+        self._hold(self.value)
+
+    def _hold(self, value: Any) -> None:
+        # Holding the parts keeps the ids in the fingerprint from being reused.
+        parts = list(_parts(value))
+        lists = [x for x in parts if isinstance(x, list) and _is_sequence(x)]
+        arrays = [x for x in parts if isinstance(x, np.ndarray)]
+        contents = tuple(map(tuple, lists)), list(map(_fingerprint, arrays))
+        self._held = value, parts, tuple(lists), arrays, *contents
+        self.is_mutable = bool(lists or arrays)
 
     def has_changed(self) -> bool:
-        if (now := self.read()) is not self.value:
-            return bool(_fingerprint(now) != self._fingerprint)
-        return self.is_unchanged is not None and not self.is_unchanged()
+        value, parts, lists, arrays, elements, fingerprints = self._held
+        # `==` would take 1 for 1.0, and a loop in Python costs more than a launch.
+        if (
+            (now := self.read()) is value
+            and _native.hold_same_objects(lists, elements)
+            and list(map(_fingerprint, arrays)) == fingerprints
+        ):
+            return False
+        if _fingerprint(now) != self._fingerprint:
+            return True
+        if self.is_mutable or len(parts) > _MAX_COMPARED_PARTS:
+            self._hold(now)
+        return False
 
 
 class Captures:
@@ -161,16 +167,16 @@ class Captures:
 
     def staleness_check(self) -> Callable[[], bool]:
         """For each launch to call, once all has been read."""
-        reads = list(self._reads.values())
-        pairs = [(x.read, x.value) for x in reads]
-        in_place = [x.is_unchanged for x in reads if x.is_unchanged]
+        reads = self._reads.values()
+        fixed = [(x.read, x.value, x) for x in reads if not x.is_mutable]
+        mutable = [x for x in reads if x.is_mutable]
 
         def is_stale() -> bool:
             try:
-                for read, value in pairs:
-                    if read() is not value:
-                        return any(x.has_changed() for x in reads)
-                return not all(map(operator.call, in_place)) if in_place else False
+                for read, value, whole in fixed:
+                    if read() is not value and whole.has_changed():
+                        return True
+                return any(map(_Read.has_changed, mutable)) if mutable else False
             except Exception:
                 # Translating again reports it, with its place.
                 return True
