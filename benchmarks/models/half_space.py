@@ -5,8 +5,8 @@ from typing import Any
 
 import drjit as dr
 import numpy as np
+from contest import Model, drjit_exponential, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Bool, Float64, UInt32
-from model import Model, drjit_exponential, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -48,7 +48,7 @@ def by_numba(rng: Any) -> Any:
     return bins.sum() / PHOTONS
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, bins = drjit_streams(PHOTONS), dr.zeros(UInt32, BINS)
     depth, cosine, lives = Float64(0), Float64(1), Bool(True)

@@ -7,8 +7,8 @@ from typing import Any
 import drjit as dr
 import numpy as np
 import randompack
+from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Float64, UInt32
-from model import Model, drjit_mean, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -67,7 +67,7 @@ def by_randompack() -> float:
     return total / PATHS
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, x, variance, t = drjit_streams(PATHS), Float64(0), Float64(LEVEL), UInt32(0)
     while t < STEPS:

@@ -6,8 +6,8 @@ from typing import Any
 
 import drjit as dr
 import numpy as np
+from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Float64, UInt32
-from model import Model, drjit_mean, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -41,7 +41,7 @@ def by_numba(rng: Any, surface: Any) -> float:
     return total / PATHS
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, surface = drjit_streams(PATHS), Float64(SURFACE.ravel())
     x, t = Float64(0), UInt32(0)

@@ -7,9 +7,9 @@ from typing import Any
 import drjit as dr
 import layered_tissue as tissue
 import numpy as np
+from contest import Model, drjit_exponential, drjit_mean, drjit_streams, jit, symbolic
 from drjit.llvm import Array3f64, Bool, Float64, Int32, UInt32
 from layered_tissue import CELL, INDEX, RINGS, SLICES, SPECULAR
-from model import Model, drjit_exponential, drjit_mean, drjit_streams, jit
 
 import kybos as kb
 
@@ -101,7 +101,7 @@ def drjit_scattered(rng: Any, u: Any, g: Any) -> Any:
     return dr.select(abs(u.z) > 0.99999, Array3f64(a, b, 0), turned) + cosine * u
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, fluence = drjit_streams(PHOTONS), dr.zeros(Float64, RINGS * SLICES)
     columns = [Float64(column.copy()) for column in TABLE.T]

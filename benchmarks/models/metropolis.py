@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import drjit as dr
+from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Float64, UInt32
-from model import Model, drjit_mean, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -37,7 +37,7 @@ def by_numba(rng: Any, chains: int) -> float:
     return squares / STEPS
 
 
-@dr.syntax
+@symbolic
 def by_drjit(chains: int) -> float:
     rng, x, squares, step = drjit_streams(chains), Float64(0), Float64(0), UInt32(0)
     while step < STEPS // chains:

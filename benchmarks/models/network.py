@@ -7,8 +7,8 @@ from typing import Any
 
 import drjit as dr
 import numpy as np
+from contest import Model, drjit_exponential, drjit_mean, drjit_streams, jit, symbolic
 from drjit.llvm import Bool, Float64, Int32, UInt32
-from model import Model, drjit_exponential, drjit_mean, drjit_streams, jit
 from reaction_network import CASES, DURATION, parse, simulate
 
 import kybos as kb
@@ -64,7 +64,7 @@ def drjit_edges(counts: Any, rates: Any, consumed: Any) -> list[Any]:
     return edges[1:]
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rates = [dr.opaque(Float64, x) for x in NETWORK.rates.tolist()]
     consumed = [[dr.opaque(Int32, x) for x in row] for row in NETWORK.consumed.tolist()]

@@ -7,8 +7,8 @@ from typing import Any
 
 import drjit as dr
 import numpy as np
+from contest import Model, drjit_streams, jit, kernel
 from drjit.llvm import Float64
-from model import Model, drjit_streams, jit, kernel
 
 import kybos as kb
 

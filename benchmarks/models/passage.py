@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import drjit as dr
+from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Float64
-from model import Model, drjit_mean, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -33,7 +32,7 @@ def by_numba(rng: Any) -> float:
     return total / WALKS
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, x, steps = drjit_streams(WALKS), Float64(0), Float64(0)
     while (x < LEVEL) & (steps < LONGEST):

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 
 import numpy as np
-from model import Model
+from contest import Model
 from timing import Call, cpu_seconds
 
 import kybos as kb

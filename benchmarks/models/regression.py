@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from model import Model, jit, kernel
+from contest import Model, jit, kernel
 
 import kybos as kb
 

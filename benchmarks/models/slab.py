@@ -6,6 +6,7 @@ from typing import Any
 
 import drjit as dr
 import numpy as np
+from contest import Model, drjit_exponential, drjit_streams, jit, symbolic
 from critical_slab import (
     BINS,
     CAPTURE,
@@ -17,7 +18,6 @@ from critical_slab import (
     history,
 )
 from drjit.llvm import Bool, Float64, UInt32
-from model import Model, drjit_exponential, drjit_streams, jit
 
 import kybos as kb
 
@@ -74,7 +74,7 @@ def by_numba(rng: Any) -> float:
     return multiplication(first, lambda x: numba_generation(rng, x, collisions))
 
 
-@dr.syntax
+@symbolic
 def drjit_generation(rng: Any, source: Any, collisions: Any) -> Any:
     """A site is only a position here, and its neutron draws its own direction."""
     size = dr.opaque(UInt32, len(source))

@@ -6,8 +6,8 @@ from typing import Any
 import drjit as dr
 import numpy as np
 import randompack
+from contest import Model, drjit_streams, jit, kernel, symbolic
 from drjit.llvm import Float64, UInt32
-from model import Model, drjit_streams, jit, kernel
 
 import kybos as kb
 
@@ -55,7 +55,7 @@ def by_randompack() -> float:
     return variance_a_step(PATHS)
 
 
-@dr.syntax
+@symbolic
 def by_drjit() -> float:
     rng, paths = drjit_streams(WALKS), dr.empty(Float64, WALKS * STEPS)
     row, x, t = dr.arange(UInt32, WALKS) * STEPS, Float64(0), UInt32(0)

@@ -120,20 +120,14 @@ def by_warp(dtype: Any) -> Call:
     return run
 
 
-def by_drjit(dtype: Any) -> Call:
-    real = dr.llvm.Float32 if dtype == np.float32 else dr.llvm.Float64
-
-    @dr.syntax
-    def payoffs() -> Any:
-        rng, step = dr.llvm.PCG32(PATHS), dr.llvm.UInt32(0)
-        price, total = real(SPOT), real(0)
-        while step < STEPS:
-            price *= dr.exp(DRIFT + SHOCK * rng.next_float_normal(real))
-            total += price
-            step += 1
-        return dr.maximum((total + 0.5 * (SPOT - price)) / STEPS - STRIKE, 0).numpy()
-
-    return lambda: payoffs()
+def by_drjit(real: Any) -> Any:
+    rng, step = dr.llvm.PCG32(PATHS), dr.llvm.UInt32(0)
+    price, total = real(SPOT), real(0)
+    while step < STEPS:
+        price *= dr.exp(DRIFT + SHOCK * rng.next_float_normal(real))
+        total += price
+        step += 1
+    return dr.maximum((total + 0.5 * (SPOT - price)) / STEPS - STRIKE, 0).numpy()
 
 
 def python_peers(dtype: Any) -> Calls:
@@ -145,7 +139,14 @@ def python_peers(dtype: Any) -> Calls:
         "JAX, rbg": by_jax(PATHS, dtype, "rbg"),
         **by_torch(dtype),
         "Warp": by_warp(dtype),
-        "Dr.Jit": by_drjit(dtype),
+    }
+
+
+def vectorised_peers(dtype: Any) -> Calls:
+    """Those that also make their draws in vectors."""
+    real = dr.llvm.Float32 if dtype == np.float32 else dr.llvm.Float64
+    return {
+        "Dr.Jit": functools.partial(dr.syntax(by_drjit), real),
         "NumPy, randompack": by_numpy(dtype, randompack.Rng("x256++simd").normal),
     }
 
@@ -173,3 +174,5 @@ def rows() -> Iterator[Row]:
         yield from race(np.float32, mkl, philox=1, sfc64=1)
     with jax.enable_x64():
         yield from race(np.float64, python_peers(np.float64), philox=2, sfc64=4)
+    for dtype in np.float32, np.float64:
+        yield from race(dtype, vectorised_peers(dtype), sfc64=1.2)

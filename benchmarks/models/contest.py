@@ -13,7 +13,9 @@ from timing import Calls
 import kybos as kb
 
 kernel = kb.kernel(default_float=kb.f64)
-jit = numba.njit(fastmath=True, error_model="numpy")
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+jit: Decorator = numba.njit(fastmath=True, error_model="numpy")
+symbolic: Decorator = dr.syntax
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Model:
 
 
 def drjit_streams(items: int) -> PCG32:
-    return PCG32(items, 1)
+    return PCG32(items)
 
 
 def drjit_exponential(rng: PCG32) -> Any:
