@@ -14,6 +14,8 @@ from kybos._kernel import Kernel, kernel
 from kybos._rng import Rng
 from kybos._types import Index, func
 
+_LOCAL_ROW = 128
+
 
 @func
 def _row_for(rows: Any, sample: int) -> Any:
@@ -86,7 +88,16 @@ def categorical(real: Any) -> Kernel:
     def categorical(
         i: Index, rng: Rng, first: int, logits: kb.Array[real, 2], out: kb.Array[int]
     ) -> None:
-        out[i - first] = multivariate_choices.draw_category(rng, logits[i - first])
+        length = logits.shape[1]
+        if length > _LOCAL_ROW:
+            out[i - first] = multivariate_choices.draw_category(rng, logits[i - first])
+            return
+        # Each logit is then gathered once, and not three times.
+        row = np.empty(_LOCAL_ROW, real)[:length]
+        ends = np.empty(_LOCAL_ROW, np.int64)[:length]
+        row[:] = logits[i - first]
+        multivariate_choices.count_logit_tickets(row, ends)
+        out[i - first] = multivariate_choices.draw_holder(rng, ends)
 
     return categorical
 

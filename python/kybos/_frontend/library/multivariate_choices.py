@@ -46,28 +46,28 @@ def _largest_logit(logits: Any) -> Any:
 
 
 @func
-def _logit_tickets(logits: Any, j: int, top: Any) -> int:
-    return int(math.exp(logits[j] - top) * (_TICKETS // len(logits)))
+def _logit_tickets(below_top: Any, most: int) -> int:
+    return int(math.exp(below_top) * most)
 
 
 @func
 def count_logit_tickets(logits: Any, ends: Any) -> None:
-    top, total = _largest_logit(logits), 0
+    top, total, most = _largest_logit(logits), 0, _TICKETS // len(logits)
     for j in range(len(logits)):
-        total += _logit_tickets(logits, j, top)
+        total += _logit_tickets(logits[j] - top, most)
         ends[j] = total
 
 
 @func
 def draw_category(rng: Any, logits: Any) -> int:
     """What `draw_holder` would give, with no array of tickets."""
-    top, total = _largest_logit(logits), 0
+    top, total, most = _largest_logit(logits), 0, _TICKETS // len(logits)
     for j in range(len(logits)):
-        total += _logit_tickets(logits, j, top)
+        total += _logit_tickets(logits[j] - top, most)
     ticket, holder = rng.integers(total), -1
     while ticket >= 0:
         holder += 1
-        ticket -= _logit_tickets(logits, holder, top)
+        ticket -= _logit_tickets(logits[holder] - top, most)
     return holder
 
 
