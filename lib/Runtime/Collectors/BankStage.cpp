@@ -51,6 +51,37 @@ private:
   std::vector<size_t> next;
 };
 
+/// Blocks that a thread has finished with. The allocator would give them back
+/// to the system after each launch, and faulting them in again takes longer
+/// than a simple kernel does to fill them.
+class SpareBlocks {
+public:
+  std::vector<uint64_t> take() {
+    if (blocks.empty())
+      return {};
+    std::vector<uint64_t> block = std::move(blocks.back());
+    blocks.pop_back();
+    words -= block.capacity();
+    block.clear();
+    return block;
+  }
+
+  void offer(std::vector<uint64_t> block) {
+    size_t more = block.capacity();
+    if (words + more > maxWords)
+      return;
+    blocks.push_back(std::move(block));
+    words += more;
+  }
+
+private:
+  static constexpr size_t maxWords = size_t{1} << 19;
+  std::vector<std::vector<uint64_t>> blocks;
+  size_t words = 0;
+};
+
+thread_local SpareBlocks spareBlocks;
+
 } // namespace
 
 template <size_t Size>
@@ -86,7 +117,7 @@ void BankStage::reserve(size_t more) {
 
 void BankStage::take(Entries entries) {
   reserve(entries.count * Access::state(bank).entryBytes);
-  PendingEntries block{entries.count, {}};
+  PendingEntries block{entries.count, spareBlocks.take()};
   block.words.reserve(entries.count * wordsPerEntry());
   for (size_t word = 0; word < wordsPerEntry(); ++word)
     block.words.insert(block.words.end(), entries.column(word),
@@ -120,6 +151,7 @@ void BankStage::endRange() {
       copy(column, offsets, first);
       first += size;
     }
+    spareBlocks.offer(std::move(block.words));
   }
   // A thread or a device takes its ranges in rising order.
   runs.push_back(std::move(run));

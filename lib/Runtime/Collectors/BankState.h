@@ -33,8 +33,8 @@ struct BankState {
 /// "f64", or "records (x: f64, cell: u32)".
 std::string describe(const std::vector<Field> &fields);
 
-/// What one emptying of a journal gave, in its columns. Blocks that never grow
-/// are not copied again, and are small enough for the allocator to reuse.
+/// What one emptying of a journal gave, in its columns. A block never grows,
+/// so it is not copied again.
 struct PendingEntries {
   size_t count;
   std::vector<uint64_t> words;
