@@ -15,7 +15,14 @@ Expr sampleUniform(const SampleInputs &inputs) {
   if (inputs.parameters.empty())
     return fraction;
   Expr low = flush(inputs.parameters[0]), high = flush(inputs.parameters[1]);
-  Expr sample = flush(low + flush(flush(high - low) * fraction));
+  Expr span = high - low;
+  // Far from the subnormals, every step gives a normal number or +0 unflushed.
+  double least = math::Format(low).pick(0x1p-60, 0x1p-900);
+  Expr mayUnderflow =
+      ~(span >= least) | ((low < least) & (low > -least) & notEqual(low, 0));
+  Expr sample = math::either(
+      mayUnderflow, [&] { return flush(low + flush(flush(span) * fraction)); },
+      [&] { return low + span * fraction; });
   // Rounding gives each bound half a step's weight; `low` takes both halves.
   return select(sample < high, sample, low);
 }
