@@ -1,6 +1,6 @@
 kybos_add_compiler_part(KybosPipelines
-  SOURCES Compiler.cpp Pipelines.cpp Registration.cpp Signatures.cpp Targets.cpp
-          Unit.cpp Version.cpp
+  SOURCES Compiler.cpp Gradients.cpp Pipelines.cpp Registration.cpp Signatures.cpp
+          Targets.cpp Unit.cpp Version.cpp
   LIBRARIES MLIRParser)
 set_source_files_properties(Plugin.cpp Version.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

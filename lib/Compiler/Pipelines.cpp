@@ -1,6 +1,7 @@
 #include "Pipelines.h"
 
 #include "Targets.h"
+#include "kybos/Gradients/Passes.h"
 #include "kybos/Import/Passes.h"
 #include "kybos/Transforms/Canonicalizer.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -23,6 +24,7 @@ void registerDialects(DialectRegistry &registry) {
 void addPreparePasses(OpPassManager &passes) {
   passes.addPass(createUnpin());
   addImportPasses(passes);
+  passes.addPass(createDifferentiate());
   passes.addPass(createCheckSupport());
   passes.addPass(createOutlineFills());
   passes.addPass(createOutlineMatmuls());

@@ -5,6 +5,7 @@
 
 #include "Pipelines.h"
 #include "Targets.h"
+#include "kybos/Gradients/Passes.h"
 #include "kybos/Import/Passes.h"
 #include "kybos/Target/Device/Passes.h"
 #include "kybos/Target/NVVM/Passes.h"
@@ -43,6 +44,7 @@ void kybos::ir::registerPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerImportPasses();
+    registerGradientPasses();
     registerPortablePasses();
     registerTargetPasses();
     registerNvvmPasses();

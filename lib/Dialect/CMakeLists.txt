@@ -11,5 +11,5 @@ kybos_tablegen(Dialect/Interfaces.td Dialect/Interfaces.cpp.inc -gen-op-interfac
 
 kybos_add_compiler_part(KybosDialect
   SOURCES Dialect.cpp Distribution.cpp Format.cpp HostOps.cpp KernelOps.cpp LoweredOps.cpp
-          CollectorOps.cpp
+          CollectorOps.cpp GradientOps.cpp
   LIBRARIES MLIRArithDialect MLIRFunctionInterfaces MLIRIR)

@@ -93,12 +93,13 @@ LogicalResult PrintOp::verify() {
   return success();
 }
 
-/// Gives null for a flattened kernel, whose signature is gone.
+/// Gives null for a flattened kernel, whose signature is gone, and for a
+/// gradient, whose launches are checked once it has become a kernel.
 static FailureOr<KernelOp> verifyArguments(LaunchOpInterface launch,
                                            SymbolTableCollection &symbols) {
   FlatSymbolRefAttr name = launch.getKernelAttr();
   Operation *symbol = symbols.lookupNearestSymbolFrom(launch, name);
-  if (symbol && symbol->hasAttr(entryAttrName))
+  if (symbol && (symbol->hasAttr(entryAttrName) || isa<GradientOp>(symbol)))
     return KernelOp();
   auto kernel = dyn_cast_or_null<KernelOp>(symbol);
   if (!kernel)

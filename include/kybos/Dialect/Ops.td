@@ -1,4 +1,5 @@
 include "kybos/Dialect/CollectorOps.td"
+include "kybos/Dialect/GradientOps.td"
 include "kybos/Dialect/HostOps.td"
 include "kybos/Dialect/KernelOps.td"
 include "kybos/Dialect/LoweredOps.td"

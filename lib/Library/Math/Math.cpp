@@ -26,6 +26,9 @@ static Expr withLogarithm(llvm::ArrayRef<Expr> operands) {
   return Function(operands[0], math::log);
 }
 
+/// Of the ops that mean something only to derivatives.
+static Expr identity(Expr x) { return x; }
+
 static MathFunction findSpecialFunction(llvm::StringRef name) {
   return llvm::StringSwitch<MathFunction>(name)
       .Case("ndtr", unary<math::ndtr>)
@@ -56,6 +59,8 @@ MathFunction findMathFunction(llvm::StringRef opName) {
   if (opName.consume_front("kybos.special."))
     return findSpecialFunction(opName);
   return llvm::StringSwitch<MathFunction>(opName)
+      .Case("kybos.stop_gradient", unary<identity>)
+      .Case("kybos.scored", unary<identity>)
       .Case("math.absf", unary<math::abs>)
       .Case("math.isnan", unary<math::isNan>)
       .Case("math.isinf", unary<math::isInf>)
