@@ -25,6 +25,7 @@ kybos_add_compiler_part(KybosTransforms
     PromoteLocals.cpp
     Unpin.cpp
     Refusals.cpp
+    Squeezes.cpp
     WidenIndex.cpp
   LIBRARIES
     MLIRFuncDialect MLIRMemRefDialect MLIRParser MLIRPass

@@ -1,3 +1,4 @@
+#include "Squeezes.h"
 #include "kybos/Library/Math.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
@@ -23,6 +24,7 @@ struct ExpandMathPass : kybos::ir::impl::ExpandMathBase<ExpandMathPass> {
   void runOnOperation() override {
     if (failed(unpin(getOperation())))
       return signalPassFailure();
+    squeezeExponentials(getOperation());
     getOperation().walk([&](Operation *op) {
       StringRef name = op->getName().getStringRef();
       MathFunction function = findMathFunction(name);

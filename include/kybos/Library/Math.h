@@ -18,6 +18,14 @@ MathFunction findMathFunction(llvm::StringRef opName);
 /// `math.cos`, for f32.
 MathFunction findHardwareFunction(llvm::StringRef opName);
 
+/// Unless in doubt, `value` compares with `z` as `x` does with the library's
+/// `exp(z)`.
+struct RoughLogarithm {
+  Expr value;
+  Expr isInDoubt;
+};
+RoughLogarithm roughLogarithmBeside(Expr x, Expr z);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_LIBRARY_MATH_H
