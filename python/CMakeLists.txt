@@ -1,11 +1,13 @@
 # The extension module. With it, build/python is a package that can be imported.
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
+  ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(KybosPython NB_SUPPRESS_WARNINGS
+# The stable ABI applies to a wheel for Python 3.12 or later.
+nanobind_add_module(KybosPython STABLE_ABI NB_SUPPRESS_WARNINGS
   bindings/Arrays.cpp
   bindings/Call.cpp
   bindings/Collectors.cpp

@@ -32,10 +32,19 @@ int releaseOrphans(void * = nullptr) {
   return 0;
 }
 
+bool holdsGil() {
+#ifdef Py_LIMITED_API
+  // From 3.12 on, a thread has a current state only while it holds the GIL.
+  return PyThreadState_GetDict() != nullptr;
+#else
+  return PyGILState_Check();
+#endif
+}
+
 void release(PyObject *object) {
   if (isExiting)
     return;
-  if (PyGILState_Check()) {
+  if (holdsGil()) {
     Py_DECREF(object);
     return;
   }

@@ -21,14 +21,14 @@ Reference share(nb::handle object);
 /// be raised more than once, and dropped as a Reference can.
 class PythonException : public std::exception {
 public:
-  explicit PythonException(nb::handle exception) : held(share(exception)) {}
+  explicit PythonException(nb::handle exception)
+      : held(share(exception)), name(nb::inst_name(exception).c_str()) {}
   nb::handle value() const { return held.get(); }
-  const char *what() const noexcept override {
-    return Py_TYPE(&*held)->tp_name;
-  }
+  const char *what() const noexcept override { return name.c_str(); }
 
 private:
   Reference held;
+  std::string name;
 };
 
 /// The exception that Python sees for `error`.

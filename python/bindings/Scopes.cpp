@@ -16,16 +16,16 @@ struct Frame {
   nb::object outer;
 };
 
-PyObject *frameVariable = nullptr;
+/// The variable's methods, since the stable ABI has no functions for it.
+nb::handle getVariable;
+nb::handle setVariable;
 /// The stack that this thread last took from a frame. It is not taken again, so
 /// that scopes which C++ has entered since then stay.
 constinit thread_local const void *adopted = nullptr;
 constinit thread_local unsigned liveTaskScopes = 0;
 
 nb::object currentFrame() {
-  PyObject *frame = nullptr;
-  PyContextVar_Get(frameVariable, Py_None, &frame);
-  return checked(frame);
+  return checked(PyObject_CallNoArgs(getVariable.ptr()));
 }
 
 const ScopeStack &stackOf(nb::handle frame) {
@@ -35,7 +35,7 @@ const ScopeStack &stackOf(nb::handle frame) {
 
 /// For a stack that the runtime has just changed in step.
 void setFrame(nb::handle frame) {
-  checked(PyContextVar_Set(frameVariable, frame.ptr()));
+  setVariable(frame);
   adopted = stackOf(frame).get();
 }
 
@@ -152,8 +152,10 @@ TaskScopes::TaskScopes() {
 TaskScopes::~TaskScopes() { --liveTaskScopes; }
 
 void bindScopes(nb::module_ &module) {
-  frameVariable =
-      checked(PyContextVar_New("kybos.scopes", nullptr)).release().ptr();
+  nb::object variable = import("contextvars", "ContextVar")(
+      "kybos.scopes", "default"_a = nb::none());
+  getVariable = nb::getattr(variable, "get").release();
+  setVariable = nb::getattr(variable, "set").release();
   nb::class_<Frame> frame(module, "_Frame");
   setScopeRefresher(refreshForOtherExtensions);
 
