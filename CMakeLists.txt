@@ -7,6 +7,7 @@ option(KYBOS_BUILD_TESTS "Build the tests and the benchmarks" OFF)
 option(KYBOS_CPU_USE_ACL "Use Arm Compute Library for fast f32 products and convolutions" OFF)
 option(KYBOS_LINK_FUZZERS "Link the fuzz targets with libFuzzer (needs Clang)" OFF)
 option(KYBOS_WERROR "Treat warnings as errors" OFF)
+set(KYBOS_OLD_SYSTEM "" CACHE PATH "Link against the older glibc in this conda prefix")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
@@ -19,6 +20,9 @@ endif()
 # First, since its message lists all that a build needs.
 if(KYBOS_BUILD_COMPILER)
   include(KybosMLIR)
+endif()
+if(KYBOS_OLD_SYSTEM)
+  include(KybosPortable)
 endif()
 
 add_subdirectory(lib/Runtime)

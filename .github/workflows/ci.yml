@@ -18,7 +18,7 @@ jobs:
     steps:
       # Without git, the checkout is no repository, and lint finds no files.
       - run: |
-          apt-get update -qq && apt-get install -y -qq ca-certificates git
+          apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates git
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       - uses: actions/cache@v4
@@ -26,4 +26,7 @@ jobs:
           path: /ccache
           key: ccache-${{ github.sha }}
           restore-keys: ccache-
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
