@@ -5,8 +5,8 @@ if(NOT MLIR_FOUND OR NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
     "The Kybos compiler needs LLVM and MLIR 22. On Debian, install "
     "libmlir-22-dev, mlir-22-tools, llvm-22-dev, libzstd-dev, zlib1g-dev, "
-    "libvulkan-dev, opencl-c-headers, spirv-headers and spirv-tools; elsewhere, "
-    "install their equivalents and set MLIR_DIR. "
+    "libvulkan-dev, libze-dev, opencl-c-headers, spirv-headers and spirv-tools; "
+    "elsewhere, install their equivalents and set MLIR_DIR. "
     "-DKYBOS_BUILD_COMPILER=OFF builds the runtime alone.")
 endif()
 

@@ -3,7 +3,7 @@
 
 # Mesa has lavapipe, a Vulkan device that runs on the CPU.
 device_packages=(
-  binutils libvulkan1 mesa-vulkan-drivers ocl-icd-libopencl1
+  binutils libvulkan1 libze1 mesa-vulkan-drivers ocl-icd-libopencl1
   vulkan-validationlayers
 )
 

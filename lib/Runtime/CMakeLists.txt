@@ -91,6 +91,9 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuStream.cpp
   Drivers/Common/StagedStream.cpp
   Drivers/Common/TallyWindow.cpp
+  Drivers/LevelZero/LevelZeroApi.cpp
+  Drivers/LevelZero/LevelZeroContext.cpp
+  Drivers/LevelZero/LevelZeroDriver.cpp
   Drivers/Native/Chunks.cpp
   Drivers/Native/NativeDriver.cpp
   Drivers/Native/NativeExecutable.cpp
@@ -145,7 +148,9 @@ kybos_embed_mlir(KybosRuntime Contract/Probe.mlir)
 # Only the headers: the vendors' libraries are opened at run time.
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-target_include_directories(KybosRuntime SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR})
+find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h REQUIRED)
+target_include_directories(KybosRuntime SYSTEM PRIVATE
+  ${VULKAN_INCLUDE_DIR} ${OPENCL_INCLUDE_DIR} ${LEVEL_ZERO_INCLUDE_DIR})
 target_link_libraries(KybosRuntime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(KybosRuntime PRIVATE -fno-semantic-interposition)
 # Calls between its own files need no table either; a small launch makes dozens.

@@ -13,8 +13,7 @@ using namespace kybos::detail;
 namespace {
 
 /// These match nothing, unless a backend of that name has been registered.
-constexpr std::array<std::string_view, 3> reservedBackends{"hip", "level_zero",
-                                                           "level0"};
+constexpr std::array<std::string_view, 2> reservedBackends{"hip", "level0"};
 
 std::string normalize(std::string_view text) {
   std::string result;

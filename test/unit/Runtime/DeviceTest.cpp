@@ -53,6 +53,8 @@ void registerTwoCardsSeenTwice() {
   registerDriver(Backend::OpenCL, [] {
     return Discovery{{}, {{Backend::OpenCL, "", "no library was found"}}};
   });
+  registerDriver(*Selector("level_zero").fixedBackend(),
+                 [] { return Discovery(); });
 }
 
 std::vector<std::string> names(const Selector &selector) {
@@ -110,7 +112,8 @@ TEST(Backend, OneFromOutsideTakesItsPlaceAmongTheOthers) {
     Array counts = Array::from<int64_t>({1, 2}, "last_1");
     increment().launch(2, {counts});
     EXPECT_THAT(counts.toVector<int64_t>(), ElementsAre(2, 3));
-    EXPECT_ERROR(Selector::parse("hop"), ValueError, "cuda, hip, last_1;");
+    EXPECT_ERROR(Selector::parse("hop"), ValueError,
+                 "level_zero, hip, last_1;");
   });
 }
 
@@ -129,15 +132,15 @@ TEST(Backend, IsOpenedOnlyForItsTypesAndSaysWhatItCannotUse) {
 
 TEST(Backend, ABadRegistrationChangesNothing) {
   inFreshProcess({}, [] {
-    EXPECT_ERROR(registerDriver(Backend{4}, findCard), ValueError,
-                 "there is no backend number 4; `registerBackend` adds one");
+    EXPECT_ERROR(registerDriver(Backend{5}, findCard), ValueError,
+                 "there is no backend number 5; `registerBackend` adds one");
     for (const char *name : {"", "7up", "Mine", "a:b", "a,b", "cpu", "cuda"})
       EXPECT_ERROR(registerBackend({name, {DeviceType::Gpu}}, findCard),
                    ValueError, "cannot register the backend");
     EXPECT_ERROR(registerBackend({"mine"}, findCard), ValueError, "no type");
     EXPECT_ERROR(registerBackend({"mine", {DeviceType::Gpu}}, nullptr),
                  ValueError, "discovers");
-    EXPECT_EQ(backends().size(), 4U);
+    EXPECT_EQ(backends().size(), 5U);
     EXPECT_THAT(names("native"), ElementsAre("native:cpu:0"));
   });
 }
