@@ -11,5 +11,7 @@ add_executable(kybos
   kybos/Compile.cpp
   kybos/Devices.cpp
   kybos/Run.cpp
+  kybos/Speed.cpp
   kybos/kybos.cpp)
+kybos_embed_mlir(kybos kybos/Speed.mlir)
 target_link_libraries(kybos PRIVATE KybosConformance KybosJit)

@@ -39,6 +39,13 @@ std::string suiteSource() {
   return source;
 }
 
+std::vector<std::string> checkNames() {
+  std::vector<std::string> names;
+  for (const Check &check : allChecks())
+    names.push_back(check.name);
+  return names;
+}
+
 static Checks selectChecks(const std::vector<std::string> &prefixes) {
   Checks checks = allChecks();
   for (const std::string &prefix : prefixes)

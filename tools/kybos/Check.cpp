@@ -1,4 +1,5 @@
 #include "CommandLine.h"
+#include "Speed.h"
 #include "kybos/Conformance/Suite.h"
 #include "kybos/Jit/Jit.h"
 
@@ -12,6 +13,11 @@ static void checkDevices(const CommandLine &line) {
     std::cout << conformance::suiteSource();
     return;
   }
+  if (line.has("--list")) {
+    for (const std::string &name : conformance::checkNames())
+      std::cout << name << "\n";
+    return;
+  }
   Selector selector = line.selector().value_or(Selector());
   // It throws the causes if nothing matches.
   Device best(selector);
@@ -19,19 +25,27 @@ static void checkDevices(const CommandLine &line) {
   auto parse = [](const std::string &source) {
     return parseProgram(source, "<conformance>");
   };
-  if (!conformance::runSuite({parse, devices(selector), line.positionals},
-                             std::cout))
+  bool conforms = conformance::runSuite(
+      {parse, devices(selector), line.positionals}, std::cout);
+  if (line.has("--speed"))
+    printSpeeds(devices(selector), std::cout);
+  if (!conforms)
     throw Error("a device does not conform; please report the table");
 }
 
 Command tool::checkCommand() {
   return {"check",
-          "[--device S] [NAME...]",
+          "[--device S] [--speed] [NAME...]",
           "Check that this machine's devices give the promised bits.",
           "  --device S      check only the devices that match the selector\n"
           "  NAME...         run only the checks whose names start so\n"
+          "  --speed         then time fills, paths, a tally and a launch\n"
+          "  --list          print the checks' names, and run nothing\n"
           "  --print-source  print the suite's MLIR, to compile for\n"
           "                  kybos-conformance, and run nothing\n",
-          {{"--device", Takes::One}, {"--print-source", Takes::Nothing}},
+          {{"--device", Takes::One},
+           {"--speed", Takes::Nothing},
+           {"--list", Takes::Nothing},
+           {"--print-source", Takes::Nothing}},
           checkDevices};
 }

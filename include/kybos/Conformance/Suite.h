@@ -12,6 +12,8 @@ namespace kybos::conformance {
 /// The MLIR of all the suite's kernels, to be compiled ahead of time.
 std::string suiteSource();
 
+std::vector<std::string> checkNames();
+
 struct SuiteOptions {
   /// Gives a program that holds at least the kernels of a part of that source.
   std::function<Program(const std::string &source)> programFor;
