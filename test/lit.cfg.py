@@ -43,7 +43,8 @@ with open("/proc/cpuinfo") as processors:
     if "avx2" in processors.read().split():
         config.available_features.add("avx2")
 toolkit = os.path.join(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
-if ptxas := shutil.which("ptxas") or shutil.which("ptxas", path=toolkit):
+installed = os.path.join(build, "test/ptxas/nvidia/cu13/bin")
+if ptxas := shutil.which("ptxas", path=f"{os.environ['PATH']}:{toolkit}:{installed}"):
     config.available_features.add("ptxas")
     config.substitutions.append(("%ptxas", ptxas))
 # `REQUIRES: vulkan` holds where that backend must have a device.

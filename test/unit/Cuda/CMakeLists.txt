@@ -2,6 +2,10 @@
 set(toolkit HINTS ENV CUDA_HOME /usr/local/cuda)
 find_path(CUDA_INCLUDE_DIR cuda.h ${toolkit} PATH_SUFFIXES include)
 find_program(CUDA_PTXAS ptxas ${toolkit} PATH_SUFFIXES bin)
+if(NOT CUDA_PTXAS)
+  # Where `./dev test` installs it.
+  set(CUDA_PTXAS ${PROJECT_BINARY_DIR}/test/ptxas/nvidia/cu13/bin/ptxas)
+endif()
 find_file(CUDA_STUB stubs/libcuda.so ${toolkit} PATH_SUFFIXES lib lib64)
 
 # The stand-in for libcuda.so.1. KYBOS_CUDA_LIBRARY selects it.
