@@ -1,4 +1,4 @@
-// The calls that beside_curand.py times. Each returns once the device is done,
+// The calls that race.py times. Each returns once the device is done,
 // with 0 on success.
 
 #include "curand_reference.cu"
@@ -9,6 +9,14 @@
 #include <string_view>
 
 using Count = unsigned long long;
+
+constexpr int block = 256;
+static unsigned blocksFor(Count count) { return (count + block - 1) / block; }
+
+static int finish() {
+  cudaError_t status = cudaGetLastError();
+  return status ? status : cudaDeviceSynchronize();
+}
 
 static curandGenerator_t generatorOf(curandRngType_t kind) {
   static std::map<curandRngType_t, curandGenerator_t> generators;
@@ -44,9 +52,28 @@ extern "C" int run_fill(bool isPhilox, const char *name, void *out, Count count)
 
 extern "C" int run_asian(float spot, float strike, float drift, float shock,
                          int steps, float *out, Count count) {
-  constexpr int block = 256;
-  asian<<<(count + block - 1) / block, block>>>(1, count, spot, strike, drift,
-                                                shock, steps, out);
-  cudaError_t status = cudaGetLastError();
-  return status ? status : cudaDeviceSynchronize();
+  asian<<<blocksFor(count), block>>>(1, count, spot, strike, drift, shock, steps,
+                                     out);
+  return finish();
+}
+
+static __global__ void tally(const int *where, const float *weights, Count count,
+                             float *bins) {
+  Count i = blockIdx.x * Count{block} + threadIdx.x;
+  if (i < count)
+    atomicAdd(&bins[where[i]], weights[i]);
+}
+
+extern "C" int run_tally(const int *where, const float *weights, Count count,
+                         float *bins, Count size) {
+  cudaMemsetAsync(bins, 0, size * sizeof(float));
+  tally<<<blocksFor(count), block>>>(where, weights, count, bins);
+  return finish();
+}
+
+static __global__ void setToOne(float *out) { out[threadIdx.x] = 1; }
+
+extern "C" int run_set(float *out, Count count) {
+  setToOne<<<1, count>>>(out);
+  return finish();
 }

@@ -1,0 +1,1 @@
+"""The script of `./dev gpu-kit`. It needs only the standard library."""
