@@ -93,6 +93,15 @@ TEST_F(LevelZero, LendsItsMemoryInOrder) {
   });
 }
 
+// A kernel with a loop might never end, so its wait is polled.
+TEST_F(LevelZero, WaitsForALongKernel) {
+  withFault("", [] {
+    Arguments steps{int32_t{1} << 18};
+    EXPECT_EQ(kernel("spin").map(64, steps)[0].toVector<int32_t>(),
+              kernel("spin").map(64, steps, {.on = "native"})[0].toVector<int32_t>());
+  });
+}
+
 TEST_F(LevelZero, SaysWhyThereIsNoDevice) {
   withFault("no-gpu", [] {
     EXPECT_ERROR(Device("level_zero").name(), DeviceError, "found no driver");

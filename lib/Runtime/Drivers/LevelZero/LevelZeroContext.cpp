@@ -166,7 +166,16 @@ public:
     KYBOS_ZE_CALL(api, zeCommandListClose, list);
     KYBOS_ZE_CALL(api, zeCommandQueueExecuteCommandLists, queue.get(), 1, &list,
                   nullptr);
-    KYBOS_ZE_CALL(api, zeCommandQueueSynchronize, queue.get(), UINT64_MAX);
+    ze_result_t result = ZE_RESULT_NOT_READY;
+    auto isDoneWithin = [&](uint64_t nanoseconds) {
+      result = api.zeCommandQueueSynchronize(queue.get(), nanoseconds);
+      return result != ZE_RESULT_NOT_READY;
+    };
+    if (watch)
+      pollUntil([&] { return isDoneWithin(0); });
+    else
+      isDoneWithin(UINT64_MAX);
+    check(result, "zeCommandQueueSynchronize");
     KYBOS_ZE_CALL(api, zeCommandListReset, list);
   }
 
@@ -175,9 +184,9 @@ private:
   template <typename Function, typename... Arguments>
   void append(std::string_view call, Function function,
               Arguments... arguments) {
-    check(function(commands.get(), arguments..., nullptr, 0, nullptr), call);
     KYBOS_ZE_CALL(api, zeCommandListAppendBarrier, commands.get(), nullptr, 0,
                   nullptr);
+    check(function(commands.get(), arguments..., nullptr, 0, nullptr), call);
   }
 
   void appendCopy(void *to, const void *from, size_t bytes) {

@@ -91,6 +91,7 @@ static GpuDescription describe(const Api &api, ze_driver_handle_t driver,
       device.workgroupSize);
   description.maxAllocation = facts.maxMemAllocSize;
   description.maxAllocationName = "maxMemAllocSize";
+  description.maxArgumentBytes = code.maxArgumentsSize;
   description.spirv = {.f64 = hasF64 ? "" : "ZE_DEVICE_MODULE_FLAG_FP64"};
   return description;
 }
