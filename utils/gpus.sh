@@ -34,7 +34,7 @@ pack_gpu_kit() {
   mkdir -p "$kit"/{lib,wheels}
   git ls-files --cached --others --exclude-standard -- LICENSE pyproject.toml \
     'examples/*.py' benchmarks/{option.py,timing.py,cuda} \
-    test/python/{conftest.py,cuda,differential,model} | xargs cp --parents -t "$kit"
+    test/python/{conftest.py,differential,model,on_cuda} | xargs cp --parents -t "$kit"
   mkdir "$kit/gpu_kit"
   cp utils/gpu_kit/*.{py,json} "$kit/gpu_kit"
   cp utils/gpu_kit/run "$kit"

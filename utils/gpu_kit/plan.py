@@ -75,7 +75,7 @@ class Plan:
         flags = ["--quiet", "--tb=short", "-p", "no:cacheprovider"]
         return [
             Step("Sharing memory", path.stem, [*command, *flags, path], 90, True)
-            for path in sorted(KIT.glob("test/python/cuda/test_*.py"))
+            for path in sorted(KIT.glob("test/python/on_cuda/test_*.py"))
         ]
 
     def programs(self) -> list[Step]:
