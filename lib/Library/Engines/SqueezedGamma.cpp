@@ -3,6 +3,7 @@
 // docs/sfc64.md gives it operation by operation.
 
 #include "../Samplers/Sampling.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Library/Sfc64.h"
 
 using namespace mlir;
@@ -90,7 +91,7 @@ Expr sfc::squeezedGamma(Expr normal, Expr testWord, Expr boostWord,
   Method method(select(shape < 1, shape + 1, shape));
   Expr first = method.stepOf(normal), uniform = standardUniform(testWord);
   Expr variate = method.variateOf(
-      math::unlessRare(first, method.isInDoubt(first, uniform), [&] {
+      unlessUnlucky(first, method.isInDoubt(first, uniform), [&] {
         return settle(method, first, uniform, substream());
       }));
   // The factor u^(1 / shape) may underflow where the sample does not.

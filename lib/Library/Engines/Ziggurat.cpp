@@ -3,6 +3,7 @@
 // common path. docs/sfc64.md gives it operation by operation.
 
 #include "../Math/Functions.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Library/Sfc64.h"
 
 #include <bit>
@@ -111,7 +112,7 @@ Expr settle(const Layers &layers, Expr word, const Point &first,
 Expr sfc::zigguratNormal(Expr word, function_ref<StreamExpr()> substream) {
   const Layers layers;
   Point point(layers, word);
-  Expr magnitude = math::unlessRare(point.x, point.isInDoubt, [&] {
+  Expr magnitude = unlessUnlucky(point.x, point.isInDoubt, [&] {
     return settle(layers, word, point, substream());
   });
   return math::flipSign(magnitude, (word << 52) & math::Format(word).signBit);

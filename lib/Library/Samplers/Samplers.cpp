@@ -1,6 +1,7 @@
 // The samplers that take one variate, and the choice among them all.
 
 #include "Sampling.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Runtime/Philox.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -105,7 +106,7 @@ Expr sampleBernoulli(const SampleInputs &inputs) {
     return lead > 0;
   };
   // A `p` of few digits, such as a quarter, has no ties to look for.
-  return math::unlessRare(inputs.variate < first.value,
+  return unlessUnlucky(inputs.variate < first.value,
                           equal(inputs.variate, first.value) & (first.rest > 0),
                           breakTie);
 }

@@ -11,6 +11,7 @@ kybos_add_compiler_part(KybosTargetCPU
     LaneValues.cpp
     Lanes.cpp
     PendingAdds.cpp
+    RareLanes.cpp
     SharedDigits.cpp
     Steps.cpp
     StoredColumns.cpp

@@ -138,6 +138,8 @@ Expr Lanes::members(Expr set) const {
 Expr Lanes::extract(Expr value, Expr lane) const {
   if (!value.isVector())
     return value;
+  if (value.width() == 1)
+    return notEqual((where(value) >> lane) & 1, 0);
   storeTo(value, scratch[0]);
   return loadElements(scratch[0], value.elementType(), lane);
 }

@@ -199,8 +199,13 @@ void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
     };
     if (costOf(*side.region) <= maxUnguardedCost)
       return body();
-    return branch(notEqual(lanes.where(Group::isSet(side.mask)), 0), body,
-                  [&] { return Exprs(earlier); });
+    Expr isTaken = notEqual(lanes.where(Group::isSet(side.mask)), 0);
+    auto skip = [&] { return Exprs(earlier); };
+    if (!blends || !runsLaneByLane(*side.region))
+      return branch(isTaken, body, skip);
+    group.mask = side.mask;
+    return branch(
+        unlikely(isTaken), [&] { return lowerLaneByLane(*side.region, earlier); }, skip);
   };
   Exprs packed = run(second, run(first, zeros(results), false), true);
   group.mask = outer;

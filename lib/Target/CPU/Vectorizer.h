@@ -48,6 +48,11 @@ private:
   void lowerWhile(mlir::scf::WhileOp loop);
   void lowerPausable(mlir::scf::WhileOp loop);
 
+  static bool runsLaneByLane(mlir::Region &side);
+  /// Gives the side's results in its live lanes, and `others` in the rest.
+  Exprs lowerLaneByLane(mlir::Region &side, llvm::ArrayRef<Expr> others);
+  Exprs copyScalars(mlir::Block &block, mlir::IRMapping &scalars);
+
   Exprs startLoop(mlir::scf::WhileOp loop);
   std::pair<Expr, Exprs> lowerTest(mlir::scf::WhileOp loop,
                                    llvm::ArrayRef<Expr> carried);
