@@ -36,14 +36,17 @@ add_test(NAME lit
   COMMAND ${Python3_EXECUTABLE} -c "import lit.main; lit.main.main()"
           ${CMAKE_CURRENT_SOURCE_DIR} --succinct --verbose --no-progress-bar --show-unsupported
           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_BINARY_DIR} -Dpython=${Python3_EXECUTABLE})
+# These runners use every processor themselves.
+set_tests_properties(lit PROPERTIES RUN_SERIAL ON)
 
 if(KYBOS_BUILD_PYTHON)
   add_library(KybosTestExtension MODULE python/Extension.cpp)
   target_link_libraries(KybosTestExtension PRIVATE KybosRuntime)
   add_test(NAME pytest
-    COMMAND ${Python3_EXECUTABLE} -m pytest --quiet
+    COMMAND ${Python3_EXECUTABLE} -m pytest --quiet --numprocesses=logical --dist=loadfile
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(pytest PROPERTIES
+    RUN_SERIAL ON
     TIMEOUT 3600
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()

@@ -66,7 +66,7 @@ launch_sanitized() {
 test_sanitized() (
   build_sanitized "$1"
   set_sanitizer_options "$1"
-  ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error
+  ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error -j "$(nproc)"
   launch_sanitized "$1"
 )
 

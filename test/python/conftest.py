@@ -1,5 +1,6 @@
 """What all of the Python tests share."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -30,7 +31,10 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def cache_of_its_own(tmp_path_factory):
-    os.environ["KYBOS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    # The processes of a parallel run share one, so that each kernel is compiled once.
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["KYBOS_CACHE_DIR"] = str(shared / "cache")
 
 
 @pytest.fixture(autouse=True)
@@ -48,11 +52,11 @@ def extension():
 
 @pytest.fixture
 def need():
-    """Imports a library of requirements-full.txt, which only --full insists on."""
+    """Imports a library of requirements-full.txt, which CI and --full insist on."""
 
     def need(name):
-        if IS_FULL:
-            return __import__(name)
+        if os.environ.get("KYBOS_TEST_FRAMEWORKS") == "1":
+            return importlib.import_module(name)
         return pytest.importorskip(name, reason=f"./dev test --full installs {name}")
 
     return need
