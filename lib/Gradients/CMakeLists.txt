@@ -8,6 +8,14 @@ kybos_add_compiler_part(KybosGradients
     Flow.cpp
     Forward.cpp
     Reverse.cpp
+    Reverse/Budget.cpp
+    Reverse/Checkpoints.cpp
+    Reverse/CountedLoop.cpp
+    Reverse/Destinations.cpp
+    Reverse/Shelves.cpp
+    Reverse/Sweep.cpp
+    Reverse/SweepLoops.cpp
+    Reverse/Tape.cpp
     Rules/Draws.cpp
     Rules/Formulas.cpp
     Rules/Implicit.cpp

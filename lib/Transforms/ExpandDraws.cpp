@@ -175,3 +175,19 @@ struct ExpandDrawsPass : kybos::ir::impl::ExpandDrawsBase<ExpandDrawsPass> {
 };
 
 } // namespace
+
+SmallVector<unsigned> kybos::ir::findStateWords(KernelOp kernel) {
+  Builder builder(kernel);
+  std::set<Family> drawn = findFamilies(kernel);
+  // Even with no draws, a stream has its seed and its number.
+  std::set<unsigned> words{0, 1};
+  for (Engine each : {Engine::Philox, Engine::Sfc64, Engine::Sobol}) {
+    std::unique_ptr<StreamEngine> engine =
+        makeEngine(each, {{allFamilies.begin(), allFamilies.end()}});
+    for (unsigned word : llvm::seq(engine->getStateTypes(builder).size()))
+      for (Family family : drawn)
+        if (engine->reads(family, word))
+          words.insert(word);
+  }
+  return {words.begin(), words.end()};
+}

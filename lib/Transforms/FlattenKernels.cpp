@@ -196,8 +196,9 @@ void Flattener::flattenLocal(memref::AllocaOp local) {
   Expr zero(builder,
             arith::ConstantOp::create(
                 builder, builder.getZeroAttr(flatType.getElementType())));
-  forEachIndex(builder, type.getNumElements(),
-               [&](Expr element) { store(zero, memory, element); });
+  if (!local->hasAttr(scratchAttrName))
+    forEachIndex(builder, type.getNumElements(),
+                 [&](Expr element) { store(zero, memory, element); });
   auto name = dyn_cast<NameLoc>(local.getLoc());
   std::string description =
       name ? "`" + name.getName().str() + "`" : "a local array";

@@ -37,6 +37,9 @@ public:
   virtual llvm::SmallVector<mlir::Type>
   getStateTypes(mlir::Builder &builder) const = 0;
 
+  /// Whether a family's draws depend on this part of the state.
+  virtual bool reads(Family, size_t /*part*/) const { return true; }
+
   /// The state of a stream that the kernel makes, as by `fold_in`.
   virtual Exprs start(StreamExpr stream) const = 0;
 

@@ -11,6 +11,10 @@ namespace kybos::ir {
 /// and so on for those that are unsigned.
 inline constexpr llvm::StringLiteral resultsAttrName = "kybos.results";
 
+/// On a local array that the compiler writes before it reads, and so need not
+/// zero.
+inline constexpr llvm::StringLiteral scratchAttrName = "kybos.scratch";
+
 /// What one item's local arrays may take, on a CPU and on any other device.
 inline constexpr int64_t maxLocalBytes = 1 << 20, maxDeviceLocalBytes = 1 << 14;
 

@@ -24,6 +24,10 @@ mlir::FailureOr<Engine> readEngine(mlir::Operation *op,
 /// Gives the engine to the fills, and to every kernel that takes a stream.
 void selectEngine(mlir::ModuleOp module, Engine engine);
 
+/// The words of `kybos.rng.save` that the kernel's draws depend on, under any
+/// engine. A stream that is restored with zeros for the rest draws the same.
+llvm::SmallVector<unsigned> findStateWords(KernelOp kernel);
+
 struct EngineChoice {
   Engine engine = Engine::Philox;
   uint32_t replicates = 0;

@@ -63,6 +63,12 @@ public:
     return types;
   }
 
+  bool reads(Family family, size_t part) const override {
+    size_t first = starts.at(family);
+    return part < 2 ||
+           (part >= first && part < first + variatesPerBlock(family));
+  }
+
   Exprs start(StreamExpr stream) const override {
     ImplicitLocOpBuilder &builder = stream.seed.builder();
     Exprs state{stream.seed, stream.stream};
