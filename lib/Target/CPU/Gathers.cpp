@@ -9,6 +9,19 @@ using namespace mlir;
 
 namespace kybos::ir {
 
+/// Whether every lane has a number from 0 to `highest`. Signs can be merged
+/// more cheaply than the results of comparisons.
+static Expr allLieWithin(const Lanes &lanes, Expr numbers, Expr highest) {
+  unsigned count = std::min(lanes.width, lanes.registerBits / 64);
+  Exprs parts = split(numbers | (lanes.splat(highest) - numbers), count);
+  Expr signs = parts.pop_back_val();
+  for (Expr part : parts)
+    signs = signs | part;
+  Value bits = LLVM::BitcastOp::create(
+      lanes.builder, lanes.builder.getIntegerType(count), (signs < 0).value());
+  return equal({lanes.builder, bits}, 0);
+}
+
 void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
                    const Group &group) {
   if (values.getLinear(op.getIndex()) || values.isVarying(op.getExtent()))
@@ -17,11 +30,7 @@ void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
   if (group.mask)
     index = select(Group::isSet(*group.mask), index, index.like(0));
   index = freeze(index);
-  // Signs can be merged more cheaply than the results of comparisons.
-  Expr signs = index | (lanes.splat(extent - 1) - index);
-  Expr isUsual = Expr(lanes.builder,
-                      LLVM::vector_reduce_or::create(
-                          lanes.builder, extent.type(), signs.value())) >= 0;
+  Expr isUsual = allLieWithin(lanes, index, extent - 1);
   values.set(op.getPosition(),
              branch(
                  likely(isUsual), [&] { return Exprs{index}; },
