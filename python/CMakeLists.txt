@@ -10,6 +10,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(KybosPython STABLE_ABI NB_SUPPRESS_WARNINGS
   bindings/Arrays.cpp
   bindings/Call.cpp
+  bindings/Captures.cpp
   bindings/Collectors.cpp
   bindings/Conversions.cpp
   bindings/Devices.cpp

@@ -113,6 +113,7 @@ add_library(KybosRuntime SHARED
   Random/Fill.cpp
   Random/FillCall.cpp
   Random/FillParameters.cpp
+  Random/Scaling.cpp
   Random/SmallFills.cpp
   Random/Weights.cpp
   Ranks/Across.cpp

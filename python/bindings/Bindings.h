@@ -23,6 +23,7 @@ void bindProviders(nb::module_ &module);
 void bindArrays(nb::module_ &module);
 void bindGenerators(nb::module_ &module);
 void bindEstimates(nb::module_ &module);
+void bindCaptures(nb::module_ &module);
 void bindKernels(nb::module_ &module);
 void bindMatmul(nb::module_ &module);
 void bindWorkers(nb::module_ &module);

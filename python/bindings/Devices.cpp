@@ -74,7 +74,14 @@ static void bindDevice(nb::module_ &module) {
 static void bindEvent(nb::module_ &module) {
   nb::class_<Event>(module, "Event", "The end of a piece of work.")
       .def(
-          "wait", [](const Event &self) { callRuntime([&] { self.wait(); }); },
+          "wait",
+          [](const Event &self) {
+            // Releasing the GIL would be most of the cost.
+            if (self.isDone())
+              self.wait();
+            else
+              callRuntime([&] { self.wait(); });
+          },
           "Waits for the work and raises its failure.")
       .def("is_done", &Event::isDone)
       .def(

@@ -188,20 +188,6 @@ void compile(CompiledKernel *self, const std::string &text,
   new (self) CompiledKernel(std::move(compiled));
 }
 
-bool holdSameObjects(const nb::tuple &lists, const nb::tuple &contents) {
-  for (size_t i = 0; i < lists.size(); ++i) {
-    auto list = nb::cast<nb::list>(lists[i]);
-    auto before = nb::cast<nb::tuple>(contents[i]);
-    if (list.size() != before.size())
-      return false;
-    auto element = before.begin();
-    for (nb::handle now : list)
-      if (!now.is(*element++))
-        return false;
-  }
-  return true;
-}
-
 void bindLauncher(nb::module_ &module) {
   nb::class_<Launcher> launcher(module, "Launcher");
   launcher.def(nb::init<>());
@@ -267,11 +253,7 @@ void bindKernels(nb::module_ &module) {
           },
           "target"_a);
   bindLauncher(module);
-  module.def(
-      "hold_same_objects", holdSameObjects,
-      nb::sig("def hold_same_objects(lists: tuple[list[typing.Any], ...], "
-              "contents: tuple[tuple[typing.Any, ...], ...], /) -> bool"),
-      "Whether each list has the very objects that its tuple has.");
+  bindCaptures(module);
   module.def("compiler_targets", compilerTargets);
   module.def(
       "jit_statistics", []()->Hinted<"dict[str, int]"> {

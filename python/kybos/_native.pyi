@@ -777,6 +777,12 @@ def hold_same_objects(
 ) -> bool:
     """Whether each list has the very objects that its tuple has."""
 
+def has_any_changed(reads: tuple[tuple[Any, ...], ...], /) -> bool:
+    """
+    Takes triples of `read`, `value` and `has_changed`. The last is not asked if
+    `read()` gives that very value, and is always asked if `read` is None.
+    """
+
 def compiler_targets() -> list[str]: ...
 def jit_statistics() -> dict[str, int]: ...
 def version() -> str: ...

@@ -23,7 +23,7 @@ from kybos._types import {names}
 
 # A distribution's standard form takes no parameters, and is faster. Only these
 # can stand for its defaults, as other numbers have a say in the samples' type.
-_UNTYPED = (int, float)
+_UNTYPED = (float, int)
 
 
 class Generator(_array_draws.Generator):

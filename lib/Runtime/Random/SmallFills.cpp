@@ -3,6 +3,7 @@
 #include "Launches/Request.h"
 #include "Queues/ScopeStack.h"
 #include "Random/DirectFill.h"
+#include "Random/Scaling.h"
 
 #include <algorithm>
 #include <cstring>
@@ -97,6 +98,21 @@ public:
 
   bool read(Generator &generator, const SmallFill &fill, uint64_t count,
             void *out) {
+    std::optional<Scaling> scaling = Scaling::of(fill);
+    if (!scaling)
+      return readUnscaled(generator, fill, count, out);
+    if (!readUnscaled(
+            generator,
+            {fill.distribution, {}, fill.dtype, fill.endpoint, fill.programs},
+            count, out))
+      return false;
+    scaling->apply(out, count);
+    return true;
+  }
+
+private:
+  bool readUnscaled(Generator &generator, const SmallFill &fill, uint64_t count,
+                    void *out) {
     GeneratorState state = generator.getState();
     Window *window = hasOthersOffloaders() ? nullptr : find(fill, state);
     if (!window)
@@ -107,7 +123,6 @@ public:
     return true;
   }
 
-private:
   Window *find(const SmallFill &fill, const GeneratorState &state) {
     for (Window &window : windows)
       if (window.holds(fill, state))
@@ -179,11 +194,11 @@ bool hasProvider(const Queue &queue) {
 
 std::optional<Scalar> detail::trySampleOne(Generator &generator,
                                            const SmallFill &fill) {
-  uint64_t bits = 0;
+  alignas(uint64_t) std::array<std::byte, sizeof(uint64_t)> sample{};
   Windows *windows = findWindows(fill);
-  if (!windows || !windows->read(generator, fill, 1, &bits))
+  if (!windows || !windows->read(generator, fill, 1, sample.data()))
     return std::nullopt;
-  return Scalar::fromBits(fill.dtype, bits);
+  return Scalar::fromBits(fill.dtype, std::bit_cast<uint64_t>(sample));
 }
 
 std::optional<Array> detail::trySample(Generator &generator,

@@ -54,6 +54,23 @@ def test_parameters_may_change_at_each_draw(engine):
     assert got == np.asarray(model.integers(0, highs)).tolist()
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("name", ["uniform", "normal", "exponential"])
+def test_the_host_scales_a_standard_sample_as_a_kernel_does(name, dtype, engine):
+    tiny, step = map(float, (np.finfo(dtype).tiny, np.finfo(dtype).eps))
+    pairs = [(-3, 7), (0.1, 0.3), (1.0, 1 + step), (-0.0, 2**62 + 2**38 + 1)]
+    pairs += [(-tiny, 3 * tiny), (tiny / 2, 1.5 * tiny), (-4 * tiny, 4 * tiny)]
+    ours, model = (kb.Generator(7, engine=engine) for _ in range(2))
+    for pair in pairs:
+        parameters = pair[1:] if name == "exponential" else pair
+        draw = getattr(ours, name)
+        got = [draw(*parameters, dtype=dtype) for _ in range(100)]
+        got += np.asarray(draw(*parameters, 900, dtype=dtype)).tolist()
+        expected = launched(model, name, parameters, dtype, 1000)
+        assert np.array(got, dtype).tobytes() == expected.tobytes()
+
+
 def test_samples_drawn_ahead_follow_a_change_of_state():
     generator = kb.Generator(1)
     start = generator.get_state()

@@ -168,20 +168,13 @@ class Captures:
     def staleness_check(self) -> Callable[[], bool]:
         """For each launch to call, once all has been read."""
         reads = self._reads.values()
-        fixed = [(x.read, x.value, x) for x in reads if not x.is_mutable]
-        mutable = [x for x in reads if x.is_mutable]
-
-        def is_stale() -> bool:
-            try:
-                for read, value, whole in fixed:
-                    if read() is not value and whole.has_changed():
-                        return True
-                return any(map(_Read.has_changed, mutable)) if mutable else False
-            except Exception:
-                # Translating again reports it, with its place.
-                return True
-
-        return is_stale
+        return functools.partial(
+            _native.has_any_changed,
+            tuple(
+                (None if x.is_mutable else x.read, x.value, x.has_changed)
+                for x in reads
+            ),
+        )
 
     def value_of(self, captured: Any, name: str) -> Value:
         """A Python object as a kernel sees it."""
