@@ -16,6 +16,7 @@
 #include "kybos/Runtime/Files.h"
 #include "kybos/Runtime/Fill.h"
 #include "kybos/Runtime/Generator.h"
+#include "kybos/Runtime/Gradient.h"
 #include "kybos/Runtime/HostProgram.h"
 #include "kybos/Runtime/Kernel.h"
 #include "kybos/Runtime/KernelAbi.h"

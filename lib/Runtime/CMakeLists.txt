@@ -129,7 +129,9 @@ add_library(KybosRuntime SHARED
   Host/HostProgram.cpp
   Host/Print.cpp
   Samples/Census.cpp
+  Samples/Derivative.cpp
   Samples/Extremes.cpp
+  Samples/Gradients.cpp
   Samples/Histogram.cpp
   Samples/Keys.cpp
   Samples/Means.cpp

@@ -1,6 +1,7 @@
 #include "Estimates.h"
 
 #include "Conversions.h"
+#include "Interpreter.h"
 
 namespace kybos::python {
 namespace {
@@ -9,8 +10,18 @@ namespace {
 struct Estimates {
   std::vector<Estimate> columns;
   Shape shape;
+  /// A gradient from reverse mode has these in place of the columns.
+  std::optional<Tally> bins{}; // NOLINT(readability-redundant-member-init)
 
-  bool operator==(const Estimates &) const = default;
+  bool operator==(const Estimates &other) const {
+    return shape == other.shape && columns == other.columns &&
+           serializeBins() == other.serializeBins();
+  }
+
+  std::vector<std::byte> serializeBins() const {
+    return bins ? callRuntime([&] { return bins->serialize(); })
+                : std::vector<std::byte>();
+  }
 };
 
 nb::object toArray(const nb::list &values, const char *dtype,
@@ -19,49 +30,99 @@ nb::object toArray(const nb::list &values, const char *dtype,
       .attr("reshape")(toTuple(shape));
 }
 
+nb::object inShape(const std::vector<double> &values, const Shape &shape) {
+  if (shape.empty())
+    return nb::cast(values[0]);
+  nb::bytearray bytes(values.data(), values.size() * sizeof(double));
+  return import("numpy", "frombuffer")(bytes).attr("reshape")(toTuple(shape));
+}
+
 template <auto Statistic, auto... Arguments>
-Any compute(const Estimates &self) {
-  nb::list values;
+nb::object ofColumns(const Estimates &self) {
+  std::vector<double> values;
+  values.reserve(self.columns.size());
   for (const Estimate &column : self.columns)
-    values.append((column.*Statistic)(Arguments...));
-  return self.shape.empty() ? nb::object(values[0])
-                            : toArray(values, "float64", self.shape);
+    values.push_back((column.*Statistic)(Arguments...));
+  return inShape(values, self.shape);
+}
+
+template <auto OfColumn, auto OfBins>
+Any compute(const Estimates &self) {
+  if (!self.bins)
+    return ofColumns<OfColumn>(self);
+  Derivative derivative{"", {}, {}, self.bins};
+  return inShape(callRuntime([&] { return (derivative.*OfBins)(); }),
+                 self.shape);
+}
+
+Any deviation(const Estimates &self) {
+  if (self.bins)
+    throw ValueError("reverse mode sums an array's derivatives by batch, so "
+                     "their deviation is not known; use `stderr`, or "
+                     "mode=\"forward\"");
+  return ofColumns<&Estimate::standardDeviation, 1>(self);
 }
 
 int64_t count(const Estimates &self) {
+  if (self.bins)
+    return callRuntime([&] { return self.bins->count(); });
   return self.columns.empty() ? 0 : self.columns[0].count();
 }
 
 size_t countReplicates(const Estimates &self) {
+  if (self.bins)
+    return self.bins->batches().value_or(1);
   return self.columns.empty() ? 0 : self.columns[0].replicates().size();
+}
+
+int64_t degreesOfFreedom(const Estimates &self) {
+  if (self.bins)
+    return std::clamp<int64_t>(count(self), 1, countReplicates(self)) - 1;
+  return self.columns.empty() ? 0 : self.columns[0].degreesOfFreedom();
 }
 
 Estimates merge(Estimates merged, const Estimates &other) {
   if (merged.shape != other.shape)
     throw ValueError("estimates of different shapes cannot be merged");
+  if (merged.bins.has_value() != other.bins.has_value())
+    throw ValueError("an array's gradient from reverse mode merges only with "
+                     "another; make both in one mode");
+  if (merged.bins && other.bins)
+    merged.bins = callRuntime([&] { return merged.bins->merge(*other.bins); });
   for (size_t i = 0; i < merged.columns.size(); ++i)
     merged.columns[i].merge(other.columns[i]);
   return merged;
 }
 
-/// Whether it is a row, or else its several axes; and then its columns.
+/// Whether it is a row, or else its several axes; and then its columns, or its
+/// one tally.
 using Stored = Hinted<"tuple[bool | tuple[int, ...], list[bytes]]">;
 
 Stored store(const Estimates &self) {
-  nb::list columns;
+  nb::list parts;
   for (const Estimate &column : self.columns)
-    columns.append(toBytes(column.serialize()));
-  return nb::make_tuple(self.shape.size() > 1 ? toTuple(self.shape)
-                                              : nb::cast(!self.shape.empty()),
-                        columns);
+    parts.append(toBytes(column.serialize()));
+  if (self.bins)
+    parts.append(toBytes(self.serializeBins()));
+  return nb::make_tuple(self.shape.size() > 1 || self.bins
+                            ? toTuple(self.shape)
+                            : nb::cast(!self.shape.empty()),
+                        parts);
+}
+
+/// Nothing for a shape that no array can have.
+std::optional<int64_t> countElements(const Shape &shape) {
+  int64_t size = 1;
+  for (int64_t extent : shape)
+    if (extent < 0 || __builtin_mul_overflow(size, extent, &size))
+      return std::nullopt;
+  return size;
 }
 
 bool isConsistent(const Estimates &self) {
-  int64_t size = 1;
-  for (int64_t extent : self.shape)
-    if (extent < 0 || __builtin_mul_overflow(size, extent, &size))
-      return false;
-  return size == std::ssize(self.columns) &&
+  if (self.bins)
+    return countElements(self.shape) == countElements(self.bins->shape());
+  return countElements(self.shape) == std::ssize(self.columns) &&
          std::ranges::all_of(self.columns, [&](const Estimate &column) {
            return column.count() == count(self) &&
                   column.replicates().size() == countReplicates(self);
@@ -70,9 +131,15 @@ bool isConsistent(const Estimates &self) {
 
 void restore(Estimates *self, const Stored &stored) {
   Estimates restored;
-  for (nb::handle column : nb::object(stored[1]))
-    restored.columns.push_back(
-        Estimate::parse(viewBytes(nb::cast<nb::bytes>(column))));
+  nb::object parts = stored[1];
+  for (nb::handle part : parts) {
+    auto bytes = nb::cast<nb::bytes>(part);
+    if (nb::len(parts) == 1 &&
+        std::string_view(bytes.c_str(), bytes.size()).starts_with("\x89KYTAL"))
+      restored.bins = Tally::parse(viewBytes(bytes));
+    else
+      restored.columns.push_back(Estimate::parse(viewBytes(bytes)));
+  }
   if (nb::object axes = stored[0]; axes.is(Py_True))
     restored.shape = {std::ssize(restored.columns)};
   else if (!axes.is(Py_False))
@@ -120,21 +187,32 @@ nb::object toResult(std::span<const Estimate> columns, const Result &result) {
   return nb::cast(Estimates{{columns.begin(), columns.end()}, result.shape()});
 }
 
+nb::object toResult(Derivative derivative, const Result &result) {
+  Shape shape = result.shape();
+  shape.insert(shape.end(), derivative.shape.begin() + 1,
+               derivative.shape.end());
+  return nb::cast(Estimates{std::move(derivative.estimates), std::move(shape),
+                            std::move(derivative.tally)});
+}
+
 void bindEstimates(nb::module_ &module) {
   nb::class_<Estimates>(
       module, "Estimate",
       R"(A mean and its standard error, from exact sums of values and squares.
 
 They are floats, or NumPy arrays for a kernel that returns a local array.)")
-      .def_prop_ro("value", compute<&Estimate::value>,
+      .def_prop_ro("value", compute<&Estimate::value, &Derivative::value>,
                    "The mean, rounded once; NaN for no items.")
-      .def_prop_ro("stderr", compute<&Estimate::standardError>,
-                   "The standard error, with n - 1; NaN below two items. With "
-                   "Sobol points, it comes from the replicates.")
-      .def_prop_ro("std", compute<&Estimate::standardDeviation, 1>,
+      .def_prop_ro(
+          "stderr",
+          compute<&Estimate::standardError, &Derivative::standardError>,
+          "The standard error, with n - 1; NaN below two items. With "
+          "Sobol points, it comes from the replicates.")
+      .def_prop_ro("std", deviation,
                    "The items' standard deviation, with n - 1.")
       .def_prop_ro("replicates", countReplicates,
-                   "The number of Sobol replicates; 0 for independent items.")
+                   "The number of Sobol replicates, or of the batches of an "
+                   "array's gradient; else 0.")
       .def_prop_ro("count", count, "The number of items.")
       .def("merge", merge, "other"_a,
            "The estimate that one launch over the items of both would give.")
@@ -142,10 +220,8 @@ They are floats, or NumPy arrays for a kernel that returns a local array.)")
           "interval",
           [](nb::pointer_and_handle<Estimates> self, double level)
               ->Hinted<"tuple[typing.Any, typing.Any]"> {
-                const std::vector<Estimate> &columns = self.p->columns;
-                return inPython(
-                    "interval", self.h, level,
-                    columns.empty() ? 0 : columns[0].degreesOfFreedom());
+                return inPython("interval", self.h, level,
+                                degreesOfFreedom(*self.p));
               },
           "level"_a = 0.95,
           "The ends of Student's confidence interval for the true mean.")
@@ -165,7 +241,11 @@ They are floats, or NumPy arrays for a kernel that returns a local array.)")
              if (!self.shape.empty())
                throw TypeError("an estimate of an array is not one float; "
                                "index its `.value`");
-             return self.columns[0].value();
+             return self.bins
+                        ? nb::cast<double>(
+                              compute<&Estimate::value, &Derivative::value>(
+                                  self))
+                        : self.columns[0].value();
            })
       .def(
           "__format__",

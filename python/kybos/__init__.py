@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from kybos import special
     from kybos._bank import Bank
     from kybos._bit_generator import BitGenerator
+    from kybos._jumps import smooth_step, stop_gradient
     from kybos._offloaders import Decline, Launch, LaunchRequest, Provider, Rewriter
     from kybos._permutation import Permutation
     from kybos._sample import Histogram, Sample
@@ -89,6 +90,7 @@ else:
         {
             "_bank": ["Bank"],
             "_bit_generator": ["BitGenerator"],
+            "_jumps": ["smooth_step", "stop_gradient"],
             "_offloaders": [
                 "Decline",
                 "Launch",
@@ -113,6 +115,7 @@ else:
         },
         others={"bf16": ("ml_dtypes", "bfloat16"), "special": ("kybos.special", None)},
     )
+
 
 
 __version__: str = _native.version()
@@ -185,8 +188,10 @@ __all__ = [
     "matmul",
     "nested_context_factories",
     "set_global_queue",
+    "smooth_step",
     "spawn",
     "special",
+    "stop_gradient",
     "u8",
     "u16",
     "u32",

@@ -8,14 +8,14 @@ import math
 import operator
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from kybos import _native
 from kybos._operands import read
-from kybos._samples import forms
+from kybos._samples import forms, gradients
 from kybos._samples.histogram import Histogram as Histogram
 from kybos._samples.histogram import find_edges, needs_extremes
 from kybos._samples.origin import Origin
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kybos._rng import Rng
 
 _Watch = Callable[[float], None] | None
+_Method = Literal["pathwise", "score"]
+_Mode = Literal["forward", "reverse"] | None
 _BYTES_IN_PIECE = 1 << 24
 
 
@@ -129,6 +131,27 @@ class Sample:
             if not worst <= wanted:
                 _warn_of_error(float(worst), wanted, len(self))
         return forms.fill(self._form, estimates)
+
+    def grad(
+        self, *names: str, method: _Method = "pathwise", mode: _Mode = None
+    ) -> dict[str, Any]:
+        """For each parameter named, an `Estimate` of the derivative of the mean by it.
+
+        An array gives arrays of its shape. `"model.vol"` names a field, and a record's
+        own name stands for each of its float fields.
+
+        `method="pathwise"` differentiates through continuous draws, and raises a
+        `CompileError` if the result can jump. `"score"` holds the draws fixed, so the
+        result may jump. Left out, `mode` is reverse if an array is named, else forward.
+        """
+        return self._gradient(names, method, mode, wants_value=False)[1]
+
+    def value_and_grad(
+        self, *names: str, method: _Method = "pathwise", mode: _Mode = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """What `mean` and `grad` give, usually from one pass over the items."""
+        value, derivatives = self._gradient(names, method, mode, wants_value=True)
+        return forms.fill(self._form, value), derivatives
 
     def var(self, ddof: int = 1) -> Any:
         """The variance, rounded once. Its divisor is the count less `ddof`."""
@@ -260,6 +283,14 @@ class Sample:
             succeeded = True
         finally:
             bar.close(succeeded)
+
+    def _gradient(
+        self, names: Sequence[str], method: str, mode: str | None, wants_value: bool
+    ) -> tuple[list[_native.Estimate], dict[str, Any]]:
+        kernel = gradients.kernel_for(self._flat, names, method, mode)
+        with self._watch() as watch:
+            value, flat = self._flat.gradient(watch, kernel, wants_value)
+        return value, {name: forms.fill(self._form, x) for name, x in flat.items()}
 
     def _extremes(self) -> list[Any]:
         with self._watch() as watch:

@@ -162,6 +162,7 @@ CPP_PRELUDE = """
 #include <kybos/Jit/Jit.h>
 #include <kybos/Jit/Random.h>
 #include <kybos/Runtime.h>
+#include <kybos/Jit/Gradients.h>
 #include <algorithm>
 #include <cassert>
 
@@ -173,6 +174,7 @@ kybos::Kernel payoff = kybos::openProgram("option.mlir").kernel("payoff");
 """
 CPP_CHECKS = {
     "devices.md": "assert(price.value() == 6400);",
+    "gradients.md": "assert(value[0].value() == 6400 && delta == 64 && error == 0);",
     "offloaders.md": 'kybos::Scope scope("native"); payoff.sum(65, {1.0, 1});',
     "random.md": "assert(waits.size() == 1000 && !std::ranges::is_sorted(deck));",
     "samples.md": "assert(atRisk == 6400 && variance == 0 && quick.value() == 6400);",

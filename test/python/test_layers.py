@@ -33,7 +33,7 @@ LAYERS = {
     "Runtime/Drivers": "Native",
     "Runtime/Random": "Fill SmallFills Weights",
     "Runtime/Ranks": "World",
-    "Runtime/Samples": "Sample",
+    "Runtime/Samples": "Gradient Sample",
     "Runtime/Host": "HostProgram",
 }
 RANK = {layer: rank for rank, layer in enumerate(LAYERS)}

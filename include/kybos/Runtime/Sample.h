@@ -3,6 +3,7 @@
 #ifndef KYBOS_RUNTIME_SAMPLE_H
 #define KYBOS_RUNTIME_SAMPLE_H
 
+#include "kybos/Runtime/Gradient.h"
 #include "kybos/Runtime/World.h"
 
 namespace kybos {
@@ -54,16 +55,23 @@ public:
   /// What a launch needs to repeat the items.
   const Arguments &arguments() const;
   const LaunchOptions &launchOptions() const;
+  const World &world() const;
   Items items() const { return range; }
   int64_t size() const { return range.count; }
   /// One for each column.
   std::vector<DType> dtypes() const;
+  /// Which of the kernel's results it has.
+  std::vector<size_t> resultNumbers() const;
 
   /// Smaller samples. IndexError for what this one does not have.
   Sample slice(int64_t begin, int64_t end) const;
   Sample results(size_t first, size_t count = 1) const;
   /// Part of a sample's only result, as a row.
   Sample columns(size_t first, size_t count = 1) const;
+  /// The same items and draws with all the results of another kernel, which
+  /// takes this sample's arguments and then `more`. Each pass adds to a tally
+  /// among those.
+  Sample withKernel(const Kernel &other, const Arguments &more) const;
 
   /// These two run on this rank alone.
   std::vector<Scalar> at(int64_t position) const;
@@ -74,6 +82,11 @@ public:
   std::vector<Estimate> mean(const MeanOptions &options = {}) const;
   /// The square matrix over all columns, by rows, with each entry rounded once.
   std::vector<double> covariance(int64_t ddof = 1) const;
+
+  /// The derivatives of the means, by each input. The kernel comes from
+  /// `differentiate`, in Jit/Gradients.h; ValueError if it is another sample's.
+  std::vector<Derivative> grad(const GradientKernel &kernel) const;
+  ValueAndGradient valueAndGrad(const GradientKernel &kernel) const;
 
   /// Each column's least and greatest; the two zeros are equal. ValueError if
   /// there are no items, here and in the next two.
@@ -102,10 +115,12 @@ private:
     size_t columns;
   };
 
+  void takeAllResults();
   /// Keeps the sample's columns of those of all the kernel's results.
   template <typename Column>
   std::vector<Column> select(const std::vector<Column> &all) const;
-  const World &world() const;
+  /// Its value is the made kernel's own.
+  ValueAndGradient differentiate(const GradientKernel &kernel) const;
   void gatherAcross(const std::string &title, Items items,
                     const detail::Gathering &gathering) const;
 

@@ -77,9 +77,24 @@ Sample::Sample(const Kernel &kernel, Items items, Arguments arguments,
 
   call = std::make_shared<Call>(
       Call{kernel, std::move(arguments), std::move(fixed), options.across});
-  for (const Result &result : signature.results)
+  takeAllResults();
+}
+
+void Sample::takeAllResults() {
+  parts.clear();
+  for (const Result &result : kernel().signature().results)
     parts.push_back(
         {parts.size(), 0, static_cast<size_t>(result.length.value_or(1))});
+}
+
+Sample Sample::withKernel(const Kernel &other, const Arguments &more) const {
+  Arguments all = arguments();
+  all.insert(all.end(), more.begin(), more.end());
+  Sample changed = *this;
+  changed.call = std::make_shared<Call>(
+      Call{other, std::move(all), launchOptions(), world()});
+  changed.takeAllResults();
+  return changed;
 }
 
 const Kernel &Sample::kernel() const { return call->kernel; }
@@ -99,6 +114,12 @@ std::vector<DType> Sample::dtypes() const {
     all.insert(all.end(), part.columns,
                kernel().signature().results[part.result].dtype);
   return all;
+}
+
+std::vector<size_t> Sample::resultNumbers() const {
+  std::vector<size_t> numbers(parts.size());
+  std::ranges::transform(parts, numbers.begin(), &Part::result);
+  return numbers;
 }
 
 Sample Sample::slice(int64_t begin, int64_t end) const {

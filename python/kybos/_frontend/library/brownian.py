@@ -13,6 +13,7 @@ from kybos._frontend.library.registry import method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Stream
 from kybos._frontend.values import Value, describe
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 
@@ -48,7 +49,7 @@ def _bridge(rng: Any, times: Any) -> Any:
                 rise = path.dtype.type(times[middle - 1]) - start
                 span = path.dtype.type(times[right - 1]) - start
                 _require_order(0 <= rise <= span)
-                share = rise / span if span > 0 else 0.0
+                share = rise / span if stop_gradient(span) > 0 else 0.0
                 mean = before + share * (path[right - 1] - before)
                 spread = math.sqrt(share * (span - rise))
                 path[middle - 1] = mean + spread * rng.normal(dtype=path.dtype)

@@ -23,6 +23,7 @@ from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Stream, Term, typed_term
 from kybos._frontend.types import I64, Type
 from kybos._frontend.values import NONE, Static, Value, as_number, is_none
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 
@@ -46,7 +47,7 @@ def draw_dirichlet(rng: Any, alpha: Any, out: Any) -> None:
     real = out.dtype.type
     is_plain = True
     for j in range(len(out)):
-        is_plain &= 1 <= real(alpha[j]) <= 2.0**64
+        is_plain &= 1 <= stop_gradient(real(alpha[j])) <= 2.0**64
     total = real(0)
     if is_plain:
         for j in range(len(out)):
@@ -58,7 +59,7 @@ def draw_dirichlet(rng: Any, alpha: Any, out: Any) -> None:
         for j in range(len(out)):
             shape = real(alpha[j])
             logarithm = real(-math.inf)
-            if shape > limit_like(shape, "smallest_normal"):
+            if stop_gradient(shape) > limit_like(shape, "smallest_normal"):
                 logarithm = rng.loggamma(shape)
             out[j] = logarithm
             top = max(top, logarithm)
@@ -67,7 +68,8 @@ def draw_dirichlet(rng: Any, alpha: Any, out: Any) -> None:
             total += out[j]
     for j in range(len(out)):
         share = out[j] / total
-        out[j] = share if share > limit_like(share, "smallest_normal") else 0
+        is_normal = stop_gradient(share) > limit_like(share, "smallest_normal")
+        out[j] = share if is_normal else 0
 
 
 @func
@@ -88,17 +90,18 @@ def draw_multinomial(rng: Any, n: int, pvals: Any, out: Any) -> None:
     # The last class that can occur takes what is left, so rounding fills no other.
     last, rest = 0, 1.0
     for j in range(len(out) - 1):
-        last = j if float(pvals[j]) > 2.0**-1022 else last
+        last = j if stop_gradient(float(pvals[j])) > 2.0**-1022 else last
         rest -= float(pvals[j])
     tolerance = float(limit_like(pvals[-1] * 1.0, "tolerance"))
-    if float(pvals[-1]) > 2.0**-1022 or rest > tolerance:
+    if stop_gradient(float(pvals[-1])) > 2.0**-1022 or stop_gradient(rest) > tolerance:
         last = len(out) - 1
     rest = 1.0
     for j in range(len(out)):
         p = float(pvals[j])
         count = n if j == last else 0
-        if j < last and p > 2.0**-1022:
-            count = rng.binomial(n, p / rest if p < rest else 1.0)
+        if j < last and stop_gradient(p) > 2.0**-1022:
+            leaves_some = stop_gradient(p) < stop_gradient(rest)
+            count = rng.binomial(n, p / rest if leaves_some else 1.0)
         out[j] = count
         n -= count
         rest -= p
@@ -172,9 +175,10 @@ def _factor(cov: Any, tol: Any, lower: Any) -> None:
                 given -= lower[j, m] * lower[k, m]
             if k == j:
                 is_possible = given >= -slack * scale
-                lower[j, k] = math.sqrt(given) if given > noise * scale else 0
+                is_free = stop_gradient(given) > stop_gradient(noise * scale)
+                lower[j, k] = math.sqrt(given) if is_free else 0
             else:
-                has_pivot = lower[k, k] > 0
+                has_pivot = stop_gradient(lower[k, k]) > 0
                 is_possible = has_pivot or abs(given) <= math.sqrt(slack) * scale
                 lower[j, k] = given / lower[k, k] if has_pivot else 0
             if not is_possible:

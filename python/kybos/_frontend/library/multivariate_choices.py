@@ -2,6 +2,7 @@
 
 Chances become whole numbers of tickets, so their sums are exact, and an element
 without a chance is never chosen. A generator's fills launch the public helpers.
+A gradient does not look into the tickets, and adds the score of the choice instead.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from typing import Any
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, draws, elementwise, sizes, views
 from kybos._frontend.library.arrays import Element
+from kybos._frontend.library.gradients import scored
 from kybos._frontend.library.multivariate import limit_like, with_axes
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
@@ -27,6 +29,7 @@ from kybos._frontend.values import (
     is_none,
     known_integer,
 )
+from kybos._jumps import stop_gradient
 from kybos._types import func, i32
 
 _TICKETS = 2**56
@@ -42,12 +45,21 @@ def _largest_logit(logits: Any) -> Any:
         top = max(top, logits[j])
     if not math.isfinite(top):
         raise ValueError("categorical: the largest of `logits` must be finite")
-    return top
+    return stop_gradient(top)
 
 
 @func
 def _logit_tickets(below_top: Any, most: int) -> int:
-    return int(math.exp(below_top) * most)
+    return int(math.exp(stop_gradient(below_top)) * most)
+
+
+@func
+def _log_total(logits: Any, top: Any) -> Any:
+    """Only a gradient uses it, so any other kernel drops the loop."""
+    total = 0.0
+    for j in range(len(logits)):
+        total += math.exp(logits[j] - top)
+    return top + math.log(total)
 
 
 @func
@@ -68,7 +80,7 @@ def draw_category(rng: Any, logits: Any) -> int:
     while ticket >= 0:
         holder += 1
         ticket -= _logit_tickets(logits[holder] - top, most)
-    return holder
+    return scored(holder, logits[holder] - _log_total(logits, top))
 
 
 @func
@@ -77,7 +89,7 @@ def _total_tickets(p: Any) -> int:
     for j in range(len(p)):
         if not 0 <= p[j] <= 2:
             raise ValueError(f"choice: `p[{j}]` must be from 0 to 1")
-        total = min(total + int(p[j] * 2.0**56), 2 * _TICKETS)
+        total = min(total + int(stop_gradient(p[j]) * 2.0**56), 2 * _TICKETS)
     if total == 0 or abs(total - _TICKETS) > int(
         limit_like(p[0] * 1.0, "tolerance") * 2.0**56
     ):
@@ -86,12 +98,20 @@ def _total_tickets(p: Any) -> int:
 
 
 @func
-def _count_tickets(p: Any, ends: Any) -> None:
+def _count_tickets(p: Any, ends: Any, is_scored: Any) -> None:
     _total_tickets(p)
     total = 0
     for j in range(len(p)):
-        total += int(p[j] * 2.0**56)
+        total += int((stop_gradient(p[j]) if is_scored else p[j]) * 2.0**56)
         ends[j] = total
+
+
+@func
+def _mass(p: Any) -> Any:
+    total = 0.0
+    for j in range(len(p)):
+        total += p[j]
+    return total
 
 
 @func
@@ -100,8 +120,8 @@ def _draw_weighted(rng: Any, p: Any) -> int:
     ticket, holder = rng.integers(_total_tickets(p)), -1
     while ticket >= 0:
         holder += 1
-        ticket -= int(p[holder] * 2.0**56)
-    return holder
+        ticket -= int(stop_gradient(p[holder]) * 2.0**56)
+    return scored(holder, math.log(p[holder] / _mass(p)))
 
 
 @func
@@ -112,6 +132,18 @@ def draw_holder(rng: Any, ends: Any) -> int:
         first += half if ends[first + half - 1] <= ticket else 0
         count -= half
     return first
+
+
+@func
+def _draw_by_chance(rng: Any, ends: Any, p: Any, mass: Any) -> int:
+    holder = draw_holder(rng, ends)
+    return scored(holder, math.log(p[holder] / mass))
+
+
+@func
+def _draw_by_logit(rng: Any, ends: Any, logits: Any, log_total: Any) -> int:
+    holder = draw_holder(rng, ends)
+    return scored(holder, logits[holder] - log_total)
 
 
 @func
@@ -259,9 +291,12 @@ def _choose_indices(
         if is_none(size):
             return code.call(_draw_weighted, rng, chances)
         ends = _new_integers(code, length)
-        code.call(_count_tickets, chances, ends)
-        draw = draw_holder if replace else _withdraw_holder
-        return elementwise.tabulate(code, size, lambda *_: code.call(draw, rng, ends))
+        code.call(_count_tickets, chances, ends, Literal(replace))
+        draw = _draw_by_chance if replace else _withdraw_holder
+        more = (chances, code.call(_mass, chances)) if replace else ()
+        return elementwise.tabulate(
+            code, size, lambda *_: code.call(draw, rng, ends, *more)
+        )
     if replace or is_none(size):
         is_possible = as_number(code.operate(ast.Gt, n, Literal(0)))
         sizes.require(code, is_possible, "choice: `a` must have an element")
@@ -327,8 +362,9 @@ def _categorical(
     if len(batch.shape) == 1:
         ends = _new_integers(code, length)
         code.call(count_logit_tickets, batch, ends)
+        total = code.call(_log_total, batch, code.call(_largest_logit, batch))
         return elementwise.tabulate(
-            code, outer, lambda *_: code.call(draw_holder, rng, ends)
+            code, outer, lambda *_: code.call(_draw_by_logit, rng, ends, batch, total)
         )
     rows = views.broadcast(code, batch, [*(one.length for one in outer), length])
     return elementwise.tabulate(

@@ -15,6 +15,7 @@ from kybos._frontend.library.registry import function
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array
 from kybos._frontend.values import NONE, Value
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 
@@ -63,7 +64,8 @@ def _eliminate(a: Any, x: Any) -> None:
     for k in range(n):
         pivot = k
         for i in range(k + 1, n):
-            pivot = i if abs(a[i, k]) > abs(a[pivot, k]) else pivot
+            own, best = stop_gradient((a[i, k], a[pivot, k]))
+            pivot = i if abs(own) > abs(best) else pivot
         _swap_rows(a, k, pivot)
         _swap_rows(x, k, pivot)
         if a[k, k] == 0:

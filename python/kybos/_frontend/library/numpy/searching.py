@@ -14,8 +14,9 @@ from kybos._frontend.library.numpy.conversions import builtin, floated
 from kybos._frontend.library.numpy.sorting import is_below
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Array, Literal
+from kybos._frontend.routine import Array
 from kybos._frontend.values import NONE, Static, Value
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 _MAX_COUNTED = 16
@@ -23,33 +24,38 @@ _LEFT = Static("left")
 
 
 @func
-def _is_passed(element: Any, x: Any, is_right: Any) -> Any:
-    return not is_below(x, element) if is_right else is_below(element, x)
+def _is_not_above(element: Any, x: Any) -> Any:
+    return not is_below(x, element)
 
 
 @func
-def _count_passed(a: Any, x: Any, is_right: Any) -> Any:
+def _is_knot_passed(knot: Any, x: Any) -> Any:
+    return _is_not_above(stop_gradient(knot), stop_gradient(x))
+
+
+@func
+def _count_passed(a: Any, x: Any, is_passed: Any) -> Any:
     count = 0
     for j in range(len(a)):
-        count += _is_passed(a[j], x, is_right)
+        count += is_passed(a[j], x)
     return count
 
 
 @func
-def _bisect(a: Any, x: Any, is_right: Any) -> Any:
+def _bisect(a: Any, x: Any, is_passed: Any) -> Any:
     # Every item takes the same number of steps, so that none waits for another.
     place, left = 0, len(a)
     while left > 0:
         step = (left + 1) >> 1
-        place += step if _is_passed(a[place + step - 1], x, is_right) else 0
+        place += step if is_passed(a[place + step - 1], x) else 0
         left -= step
     return place
 
 
 @builtin
-def _search(code: Recorder, a: Array, x: Value, is_right: Value) -> Value:
+def _search(code: Recorder, a: Array, x: Value, is_passed: Value) -> Value:
     is_short = a.shape[0] is not None and a.shape[0] <= _MAX_COUNTED
-    return code.call(_count_passed if is_short else _bisect, a, x, is_right)
+    return code.call(_count_passed if is_short else _bisect, a, x, is_passed)
 
 
 @function(np.searchsorted)
@@ -58,9 +64,9 @@ def _searchsorted(code: Recorder, a: Value, v: Value, side: Value = _LEFT) -> Va
     if not isinstance(side, Static) or side.value not in ("left", "right"):
         raise Refusal('`side` must be the constant "left" or "right"')
     array = lanes.require_rank(elementwise.as_array(code, a), [1], "searchsorted")
-    is_right = Literal(side.value == "right")
+    is_passed = Static(_is_not_above if side.value == "right" else is_below)
     result: Value = elementwise.elementwise(
-        code, lambda x: _search(code, array, x, is_right), v
+        code, lambda x: _search(code, array, x, is_passed), v
     )
     return result
 
@@ -71,15 +77,18 @@ def _interpolate(x: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
         return floated(number, x, xp, fp)
 
     at, end = real(x), len(xp) - 1
-    j = max(_search(xp, at, True) - 1, 0)
+    j = max(_search(xp, at, _is_knot_passed) - 1, 0)
     k = min(j + 1, end)
     x0, x1, y0, y1 = real(xp[j]), real(xp[k]), real(fp[j]), real(fp[k])
     slope = (y1 - y0) / (x1 - x0)
     y = slope * (at - x0) + y0
     if y != y:
         y = slope * (at - x1) + y1
-        y = y0 if y != y and y0 == y1 else y
-    y = y0 if (at <= x0) | (j == end) else y
+        y = y0 if y != y and stop_gradient(y0) == stop_gradient(y1) else y
+    # At a knot, y has the slope. It serves if it also has the knot's very bits.
+    here, start, near, exact = stop_gradient((at, x0, y, y0))
+    is_off = (near != exact) | (np.signbit(near) != np.signbit(exact))
+    y = y0 if (here < start) | ((here == start) & is_off) | (j == end) else y
     if left is not None:
         y = real(left) if at < xp[0] else y
     if right is not None:

@@ -23,6 +23,7 @@ from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.values import NONE, Slice, Static, Value, is_none
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 # Up to here, a network compares less than twice as often as heapsort.
@@ -41,6 +42,7 @@ def is_below(x: Any, y: Any) -> Any:
 def _precedes(keys: Any, places: Any, i: Any, j: Any) -> Any:
     x, y = keys[i], keys[j]
     if places is None:
+        x, y = stop_gradient((x, y))
         wins_tie = np.signbit(x) > np.signbit(y)
     else:
         wins_tie = places[i] < places[j]
@@ -205,11 +207,12 @@ def _quantile_of_sorted(keys: Any, q: Any, whole: Any) -> Any:
         raise ValueError("a quantile is from 0 to 1, and a percentile from 0 to 100")
     end = len(keys) - 1
     place = end * floated(q / whole)
-    below = min(int(place), end)
+    below = min(int(stop_gradient(place)), end)
     low, high = floated(keys[below]), floated(keys[min(below + 1, end)])
     share, gap = typed_like(place - below, low), high - low
-    value = low + gap * share if share < 0.5 else high - gap * (1 - share)
-    return value if keys[end] == keys[end] else keys[end]
+    is_low, last = stop_gradient(share) < 0.5, keys[end]
+    value = low + gap * share if is_low else high - gap * (1 - share)
+    return value if last == last else last
 
 
 def _quantiles(name: str, whole: int) -> Any:

@@ -20,6 +20,7 @@ from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal
 from kybos._frontend.types import BOOL, I32, I64, Type, promote_all
 from kybos._frontend.values import NONE, Value, as_number, is_none
+from kybos._jumps import stop_gradient
 from kybos._types import func
 
 _MAX_DECIMALS = 22
@@ -88,7 +89,8 @@ def _signbit(code: Recorder, x: Value, /) -> Value:
 def _logaddexp(x: Any, y: Any, /) -> Any:
     a, b = floated(x, x, y), floated(y, x, y)
     # The difference of two equal infinities would be NaN.
-    return max(a, b) + math.log1p(math.exp(0.0 if a == b else -abs(a - b)))
+    is_tie = stop_gradient(a) == stop_gradient(b)
+    return max(a, b) + math.log1p(math.exp(0.0 if is_tie else -abs(a - b)))
 
 
 @function(np.isclose, elementwise=True)
