@@ -26,12 +26,16 @@ nanobind_add_module(KybosPython STABLE_ABI NB_SUPPRESS_WARNINGS
   bindings/Matmul.cpp
   bindings/Module.cpp
   bindings/Operands.cpp
+  bindings/Operator.cpp
+  bindings/Operators.cpp
   bindings/Providers.cpp
   bindings/Samplers.cpp
   bindings/Samples.cpp
   bindings/Scopes.cpp
+  bindings/Tensors.cpp
   bindings/Words.cpp
-  bindings/Workers.cpp)
+  bindings/Workers.cpp
+  bindings/Xla.cpp)
 target_link_libraries(KybosPython PRIVATE KybosJit)
 set_source_files_properties(bindings/Kernels.cpp PROPERTIES
   COMPILE_DEFINITIONS KYBOS_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
+#include "Tensors.h"
 #include "kybos/Process/FloatModes.h"
 
 namespace kybos::python {
@@ -77,6 +78,7 @@ Any getItem(const Array &self, const Any &key) {
 void setItem(const Array &self, const Any &key, const Any &value) {
   Array view = select(self, key).view;
   Array source = toArray(value, toNumpy(self.dtype()));
+  noteWrite(self);
   callRuntime([&] { view.copyFrom(source.broadcastTo(view.shape())); });
 }
 

@@ -26,6 +26,7 @@ void bindEstimates(nb::module_ &module);
 void bindCaptures(nb::module_ &module);
 void bindKernels(nb::module_ &module);
 void bindMatmul(nb::module_ &module);
+void bindOperators(nb::module_ &module);
 void bindWorkers(nb::module_ &module);
 
 template <size_t Size>

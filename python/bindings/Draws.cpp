@@ -4,6 +4,7 @@
 #include "Exchange.h"
 #include "Generators.h"
 #include "Interpreter.h"
+#include "Tensors.h"
 #include "kybos/Jit/Random.h"
 #include "kybos/Runtime/SmallFills.h"
 
@@ -229,6 +230,7 @@ void bindChoices(nb::module_ &module) {
   module.def(
       "shuffle",
       [](Generator generator, const Array &x, size_t axis) {
+        noteWrite(x);
         callRuntime([&] { shuffle(generator, x, axis); });
       },
       "generator"_a, "x"_a, "axis"_a);

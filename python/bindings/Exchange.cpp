@@ -2,6 +2,7 @@
 
 #include "Conversions.h"
 #include "Interpreter.h"
+#include "Tensors.h"
 #include "kybos/System/Linux.h"
 
 #include <array>
@@ -183,7 +184,9 @@ static Sharing fromDlpack(nb::handle object) {
       const_cast<void *>(tensor.data()),
       Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim()), *dtype,
       Shape(tensor.stride_ptr(), tensor.stride_ptr() + tensor.ndim()),
-      share(owner), !writable.is_valid())};
+      watchTensor(object, reinterpret_cast<uintptr_t>(tensor.data()),
+                  share(owner)),
+      !writable.is_valid())};
 }
 
 Sharing fromOtherProtocols(nb::handle object) {

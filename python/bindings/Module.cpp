@@ -15,6 +15,7 @@ NB_MODULE(_native, module) {
   bindWorkers(module);
   bindKernels(module);
   bindMatmul(module);
+  bindOperators(module);
   bindProviders(module);
   bindScopes(module);
   module.def(

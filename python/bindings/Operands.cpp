@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "Exchange.h"
 #include "Interpreter.h"
+#include "Tensors.h"
 #include "kybos/Process/FloatModes.h"
 
 namespace kybos::python {
@@ -135,6 +136,8 @@ std::optional<Array> toOutput(nb::handle object) {
     throw ValueError("this " + typeName(object) +
                      " cannot be written in place, as " + found.obstacle +
                      "; pass kb.asarray(x).copy(), and read the result there");
+  if (found.array)
+    noteWrite(*found.array);
   return std::move(found.array);
 }
 

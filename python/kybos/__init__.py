@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from kybos import _array_methods, _late, _native  # noqa: F401
+from kybos import _array_methods, _late, _native, _torch_hooks  # noqa: F401
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -117,6 +117,7 @@ else:
     )
 
 
+_torch_hooks.install()
 
 __version__: str = _native.version()
 

@@ -515,7 +515,9 @@ class Estimate:
 
     @property
     def replicates(self) -> int:
-        """The number of Sobol replicates; 0 for independent items."""
+        """
+        The number of Sobol replicates, or of the batches of an array's gradient; else 0.
+        """
 
     @property
     def count(self) -> int:
@@ -591,6 +593,22 @@ class FlatSample:
     def histogram(
         self, watch: Callable[[float], None] | None | None, edges: list[Any]
     ) -> list[list[int]]: ...
+    @property
+    def identity(self) -> tuple[int, ...]:
+        """Samples that agree on this can share a `GradientKernel`."""
+
+    def differentiate(
+        self, names: Sequence[str], uses_scores: bool, is_reverse: bool | None
+    ) -> GradientKernel: ...
+    def gradient(
+        self,
+        watch: Callable[[float], None] | None | None,
+        kernel: GradientKernel,
+        wants_value: bool,
+    ) -> tuple[list[Estimate], dict[str, list[Estimate]]]: ...
+
+class GradientKernel:
+    pass
 
 class WorldBase:
     def __init__(self) -> None: ...
@@ -796,6 +814,33 @@ def matmul(
     device: str | Device | Queue | None = None,
 ) -> Array: ...
 def cholesky(cov: Any, tol: float) -> object: ...
+
+class Operator:
+    def __init__(
+        self, compiled: CompiledKernel, is_elementwise: bool, engine: str
+    ) -> None: ...
+    def product(self, inputs: Sequence[int], results: Sequence[int]) -> Operator: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def takes_rng(self) -> bool: ...
+    @property
+    def parameters(self) -> list[Any]:
+        """Each one's name, dtype, and rank or None."""
+
+    @property
+    def results(self) -> list[Any]:
+        """Each one's dtype and shape."""
+
+    @property
+    def gradient_dtypes(self) -> list[Any]: ...
+    def bytes_of(self, place: int, number: Any | None) -> bytes: ...
+    def publish(self) -> None: ...
+    def run(
+        self, first: int, count: int, key: Any, operands: list[Any], outputs: list[Any]
+    ) -> None: ...
+
+def xla_handlers() -> dict[str, Any]: ...
 
 class RewrittenKernel:
     def __init__(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _Operand: TypeAlias = np.dtype[Any] | type | int
 
 _I64_END = 2**63
+_MAX_AXES = 8
 _LARGEST_F32 = (2 - 2**-23) * 2.0**127
 # Each integer beyond an i64 has a kernel of its own.
 _MAX_KERNELS = 256
@@ -69,30 +70,37 @@ class Vectorized(Decorated):
         self, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> tuple[Launchable, tuple[int, ...], list[Any]]:
         """The kernel for these arguments, the result's shape, and what to pass."""
-        function = self.__wrapped__
-        if function.__defaults__ is not self._defaults or function.__kwdefaults__:
-            self._refresh_defaults()
-        bound = self._signature.bind(*args, **kwargs)
-        bound.apply_defaults()
-        values = {name: _operand(name, x) for name, x in bound.arguments.items()}
+        values = {
+            name: _operand(name, x) for name, x in self._bind(args, kwargs).items()
+        }
         arrays = {name: x for name, x in values.items() if isinstance(x, Array)}
         shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         views = _with_fewest_axes(list(arrays.values()), shape)
         values.update(zip(arrays, views, strict=True))
 
         operands: list[_Operand] = []
-        passed, has_large_float = [], False
+        passed = []
         for value in values.values():
-            if isinstance(value, int) and not -_I64_END <= value < _I64_END:
-                # No launch can pass it, so it is compiled in.
+            if is_compiled_in(value):
                 operands.append(value)
                 continue
             operands.append(value.dtype if isinstance(value, Array) else type(value))
             passed.append(value)
-            if isinstance(value, float) and abs(value) > _LARGEST_F32:
-                has_large_float = True
         rank = views[0].ndim if views else 1
-        return self._kernel_for(operands, rank, has_large_float), shape, passed
+        if rank > _MAX_AXES:
+            raise ValueError(
+                f"{self.__name__} broadcasts over at most {_MAX_AXES} axes, but its "
+                f"arguments have the shape {shape}; merge some with reshape"
+            )
+        return self._kernel_for(operands, rank, passed), shape, passed
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        function = self.__wrapped__
+        if function.__defaults__ is not self._defaults or function.__kwdefaults__:
+            self._refresh_defaults()
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return bound.arguments
 
     def _read_signature(self) -> None:
         """That of a call, which does not pass the stream."""
@@ -110,8 +118,18 @@ class Vectorized(Decorated):
             self._read_signature()
 
     def _kernel_for(
-        self, operands: list[_Operand], rank: int, has_large_float: bool
+        self,
+        operands: list[_Operand],
+        rank: int,
+        values: list[Any],
+        half: np.dtype[Any] | None = None,
     ) -> Launchable:
+        """With `half`, an f32 result that has no annotation is rounded to that."""
+        has_large_float = False
+        for value in values:
+            if isinstance(value, float) and abs(value) > _LARGEST_F32:
+                has_large_float = True
+
         def translate() -> Translation:
             from kybos._frontend import translate_elementwise
 
@@ -126,17 +144,23 @@ class Vectorized(Decorated):
                 self._precision,
                 has_large_float,
                 self._default_float,
+                half,
             )
 
         # NumPy's float64 equals `float`, but an array is not a Python number.
         kinds = [x if isinstance(x, (type, int)) else x.char for x in operands]
-        key = (rank, has_large_float, *kinds)
+        key = (rank, has_large_float, half is None, *kinds)
         kernel = self._kernels.get(key)
         if kernel is None:
             if len(self._kernels) >= _MAX_KERNELS:
                 self._kernels.clear()
             kernel = self._kernels[key] = Launchable(self.__name__, translate)
         return kernel
+
+
+def is_compiled_in(value: object) -> TypeGuard[int]:
+    """Whether it is an integer that no launch can pass."""
+    return isinstance(value, int) and not -_I64_END <= value < _I64_END
 
 
 def _operand(name: str, value: Any) -> Array | bool | int | float:

@@ -145,7 +145,7 @@ class Versions:
         return shapes
 
     def _key(self, shapes: _Shapes) -> object:
-        return self._axes, *(shapes[place][axis] for place, axis in self._axes)
+        return self._axes, *(int(shapes[place][axis]) for place, axis in self._axes)
 
     def _choose(self, shapes: _Shapes) -> _Version:
         version = self._versions.get(self._key(shapes))

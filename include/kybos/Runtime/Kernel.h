@@ -99,6 +99,11 @@ public:
   /// One array for each result, of shape (count) or (count, length).
   std::vector<Array> map(Items items, Arguments arguments = {},
                          const LaunchOptions &options = {}) const;
+  /// As `map`, into the caller's arrays. They have the types and shapes that it
+  /// would give, are contiguous and on the launch's device, and overlap
+  /// nothing.
+  Event mapInto(std::vector<Array> results, Items items, Arguments arguments,
+                const LaunchOptions &options) const;
   /// These wait. They give one entry for each scalar result and for each column
   /// of a row result, in order.
   std::vector<ExactSum> sum(Items items, Arguments arguments = {},

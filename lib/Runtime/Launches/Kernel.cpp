@@ -11,6 +11,7 @@
 #include "kybos/Runtime/Error.h"
 #include "kybos/Runtime/JournalAbi.h"
 
+#include <algorithm>
 #include <iostream>
 
 using namespace kybos;
@@ -45,6 +46,13 @@ public:
     std::vector<Array> results = launch.results;
     std::move(*this).start();
     return results;
+  }
+
+  Event mapInto(std::vector<Array> results) && {
+    checkResults(launch, results);
+    waits |= std::ranges::any_of(results, isBorrowed);
+    launch.results = std::move(results);
+    return std::move(*this).start();
   }
 
   template <typename Column>
@@ -158,6 +166,12 @@ std::vector<Array> Kernel::map(Items items, Arguments arguments,
                                const LaunchOptions &options) const {
   return Call(*this, LaunchMode::Map, items, std::move(arguments), options)
       .map();
+}
+
+Event Kernel::mapInto(std::vector<Array> results, Items items,
+                      Arguments arguments, const LaunchOptions &options) const {
+  return Call(*this, LaunchMode::Map, items, std::move(arguments), options)
+      .mapInto(std::move(results));
 }
 
 std::vector<ExactSum> Kernel::sum(Items items, Arguments arguments,

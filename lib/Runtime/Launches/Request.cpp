@@ -208,6 +208,30 @@ LaunchRequest detail::makeRequest(const Kernel &kernel, LaunchMode mode,
   return {kernel, std::move(queue), mode, items, std::move(arguments)};
 }
 
+void detail::checkResults(const LaunchRequest &request,
+                          std::span<const Array> results) {
+  const Signature &signature = request.kernel.signature();
+  if (results.size() != signature.results.size())
+    throw TypeError(concat("kernel `", signature.name, "` has ",
+                           signature.results.size(), " results, but got ",
+                           results.size(), " arrays for them"));
+  Device device = request.queue.device();
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Array &array = results[i];
+    Shape shape = signature.results[i].shape();
+    shape.insert(shape.begin(), request.items.count);
+    bool isThere = array.isHostOperand() ? device.backend() == Backend::Native
+                                         : array.device() == device;
+    if (array.dtype() != signature.results[i].dtype || array.shape() != shape ||
+        !array.isContiguous() || array.isReadOnly() || !isThere)
+      throw ValueError(concat("result ", i, " of kernel `", signature.name,
+                              "` needs a writable, contiguous array of ",
+                              toString(signature.results[i].dtype),
+                              " and shape ", describe(shape), " on ",
+                              device.filterString()));
+  }
+}
+
 GeneratorState detail::takeState(const LaunchOptions &options) {
   if (const auto *state = std::get_if<GeneratorState>(&options.generator))
     return *state;

@@ -33,6 +33,9 @@ private:
 LaunchRequest makeRequest(const Kernel &kernel, LaunchMode mode, Items items,
                           Arguments arguments, const Placement &on);
 
+/// Checks the arrays that a caller gives for the results of a `map`.
+void checkResults(const LaunchRequest &request, std::span<const Array> results);
+
 /// Asks the providers. Throws NoCodeError.
 std::shared_ptr<Executable> findExecutable(const LaunchRequest &request);
 

@@ -76,6 +76,8 @@ class _Kernel:
     """One attempt at a kernel: its parameters, and what becomes of its body."""
 
     resolved: resolution.Resolved
+    narrow_type: Type | None = None
+    """That of each f32 result that has no annotation."""
 
     def __init__(self, program: resolution.Program, function: Any, plan: Plan) -> None:
         self.source = program.source_of(function)
@@ -136,7 +138,7 @@ class _Kernel:
         flat = [] if is_none(result) else list(interface.named_leaves(result))
         with function.placing_faults():
             promised = hints.annotation_of(shared.captures, self.source, "return")
-            results = _results(function, result, promised)
+            results = _results(function, result, promised, self.narrow_type)
             function.builder.emit(f"kybos.return{typed_list(results)}")
         if shared.has_transfers:
             from kybos._frontend import aliasing
@@ -236,6 +238,7 @@ def translate_elementwise(
     precision: str = "exact",
     checks_python_floats: bool = False,
     default_float: type | None = None,
+    half: np.dtype[Any] | None = None,
 ) -> Translation:
     """Translates a scalar function to a kernel over broadcast arrays.
 
@@ -247,7 +250,7 @@ def translate_elementwise(
     the first costs a division, so merge axes where possible.
 
     With `checks_python_floats`, one that is too large for an f32 that it meets
-    fails the launch.
+    fails the launch. With `half`, an f32 result that has no annotation gets that type.
     """
 
     def resolve(kernel: _Kernel) -> None:
@@ -256,6 +259,7 @@ def translate_elementwise(
         for name, operand in vectorizing.passed(kernel.source, operands).items():
             way = inspect.Parameter.POSITIONAL_OR_KEYWORD
             kernel.expect(inspect.Parameter(name, way), operand)
+        kernel.narrow_type = None if half is None else type_of_dtype(half)
         kernel.resolved = vectorizing.resolve(
             kernel.frame, kernel.parameters, operands, rank
         )
@@ -275,7 +279,7 @@ def _as_users_fault() -> Iterator[None]:
 
 
 def _results(
-    function: emission.Function, result: Value, annotation: Any
+    function: emission.Function, result: Value, annotation: Any, narrow: Type | None
 ) -> list[Scalar | Memory]:
     routine, returned = function.solution.routine, iter(function.write_body())
     function.place = routine.last_return
@@ -287,6 +291,8 @@ def _results(
         if isinstance(part, Term):
             number = part if isinstance(part, Literal) else next(returned)
             assert not isinstance(number, Cursor)
+            if stored is None and number.type.settled is F32:
+                stored = narrow
             type_ = stored if stored and stored.is_half else number.type.settled
             results.append(cast(function.builder, number, type_))
         elif isinstance(part, Array) and part.storage == "local" and part.root is part:

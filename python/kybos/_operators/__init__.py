@@ -1,0 +1,1 @@
+"""What `kybos.torch` and `kybos.jax` share. It imports neither framework."""
