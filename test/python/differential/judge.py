@@ -45,6 +45,8 @@ class Fault(NamedTuple):
 
 def all_targets():
     widths = kb.Device("native").default_queue.targets
+    if len(widths) > 1:
+        widths += [f"{widths[0]}-w1", f"{widths[0]}-w4"]
     return widths + [d.filter_string for d in kb.devices() if d.backend != "native"]
 
 
@@ -56,7 +58,7 @@ def _product(x, y):
 @functools.cache
 def queue_of(target):
     """For a native target's name or a selector."""
-    if target in kb.Device("native").default_queue.targets:
+    if target.partition("-w")[0] in kb.Device("native").default_queue.targets:
         return kb.Queue("native", target=target)
     return kb.Queue(target)
 
