@@ -1,6 +1,7 @@
 kybos_add_compiler_part(KybosTargetCPU
   SOURCES
     Accesses.cpp
+    Avx2Gaps.cpp
     BlockSites.cpp
     CpuTarget.cpp
     DrawsAhead.cpp

@@ -29,6 +29,8 @@ public:
   /// These lanes have new items.
   void forget(Expr set) const;
 
+  bool makes(mlir::Operation *op) const { return owners.contains(op); }
+
   /// Whether the op is part of a site, and so has been seen to.
   bool lower(mlir::Operation *op);
 

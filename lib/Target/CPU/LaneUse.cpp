@@ -1,5 +1,6 @@
 #include "LaneUse.h"
 
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Target/LLVM/Memory.h"
 #include "kybos/Transforms/SourceLoops.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -22,7 +23,7 @@ static int64_t estimateWork(Operation *parent) {
   for (Region &region : parent->getRegions())
     for (Operation &op : region.getOps()) {
       if (isa<scf::IfOp>(op))
-        work += estimateWork(&op) / 2 + 2;
+        work += (isRareBranch(&op) ? 0 : estimateWork(&op) / 2) + 2;
       else if (isa<PhiloxOp>(op))
         work += 80;
       else if (isa<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
@@ -79,7 +80,7 @@ Expr LaneUse::endVector() const {
 }
 
 Expr LaneUse::findWasteLimit() const {
-  return read(waste) + (work() + workOutsideLoops) * lanes.width;
+  return read(waste) + (work() + workOutsideLoops) * (lanes.width / 2);
 }
 
 Expr LaneUse::hasWasted(Expr limit) const { return read(waste) > limit; }

@@ -31,7 +31,8 @@ public:
   Expr endVector() const;
 
   /// A pause pays once idle lanes have wasted as much as it costs to run the
-  /// rest of the kernel, which is the work since a loop was last left.
+  /// rest of the kernel, which is the work since a loop was last left. The
+  /// limit is half of that, since the trip that passes it is wasted too.
   Expr findWasteLimit() const;
   Expr hasWasted(Expr limit) const;
   void leavePausable() const;

@@ -1,5 +1,6 @@
 #include "LaneValues.h"
 
+#include "Avx2Gaps.h"
 #include "VectorDivision.h"
 #include "kybos/Library/Guards.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -73,6 +74,9 @@ Exprs LaneValues::build(Operation *op) {
   }
   if (varies && needsVectorDivision(op))
     return {divideVectors(lanes, op, operands[0], operands[1])};
+  if (std::optional<Expr> filled =
+          varies ? fillAvx2Gap(op, operands, lanes, *this) : std::nullopt)
+    return {*filled};
 
   Operation *copy = lanes.builder.cloneWithoutRegions(*op);
   copy->setOperands(unwrap(operands));

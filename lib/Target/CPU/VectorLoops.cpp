@@ -4,15 +4,32 @@
 
 #include "Vectorizer.h"
 
+#include "kybos/Library/RareBranches.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace kybos::ir;
 
 /// A Philox block serves up to four draws, and a vector computes one whenever
-/// any lane needs it. Lanes that start together every four trips need them
+/// any lane needs it. Lanes that start together every so many trips need them
 /// together.
-static constexpr int64_t tripsInPhase = 4;
+static int64_t findTripsInPhase(scf::WhileOp loop, const DrawsAhead &ahead) {
+  constexpr uint64_t longest = 4;
+  uint64_t trips = 1;
+  loop.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isRareBranch(op))
+      return WalkResult::skip();
+    // Under sfc64, a square root is the sign of a block of f32 normals.
+    bool isBlock = isa<PhiloxOp>(op) || (isa<math::SqrtOp>(op) &&
+                                         op->getResult(0).getType().isF32());
+    // The branch that computes a block gives all its variates.
+    if (isBlock && !ahead.makes(op) && isa<scf::IfOp>(op->getParentOp()))
+      trips = std::max(trips,
+                       llvm::PowerOf2Ceil(op->getParentOp()->getNumResults()));
+    return WalkResult::advance();
+  });
+  return static_cast<int64_t>(std::min(trips, longest));
+}
 
 Exprs Vectorizer::startLoop(scf::WhileOp loop) {
   Exprs state = pack(loop.getBeforeArguments(),
@@ -84,13 +101,7 @@ void Vectorizer::lowerWhile(scf::WhileOp loop) {
 
 /// Leaves the lanes that it has paused out of the mask.
 void Vectorizer::lowerPausable(scf::WhileOp loop) {
-  // Under sfc64, a square root is the sign of a block of f32 normals.
-  bool drawsBlocks = loop.walk([](Operation *op) {
-                           return isa<PhiloxOp, math::SqrtOp>(op)
-                                      ? WalkResult::interrupt()
-                                      : WalkResult::advance();
-                         })
-                         .wasInterrupted();
+  int64_t tripsInPhase = findTripsInPhase(loop, ahead);
   Expr entered = group.maskOrAll(), limit = use->findWasteLimit();
   Exprs state = startLoop(loop);
   state.push_back(intConstant(builder, 64, 0));
@@ -100,7 +111,7 @@ void Vectorizer::lowerPausable(scf::WhileOp loop) {
         auto [anyLive, forwarded] = lowerTest(loop, carried.drop_back());
         Exprs next = lowerTrip(loop, forwarded);
         Expr trips = carried.back() + 1, pauses = use->hasWasted(limit);
-        if (drawsBlocks)
+        if (tripsInPhase > 1)
           pauses = pauses & equal(trips & (tripsInPhase - 1), 0);
         next.push_back(trips);
         return std::pair(anyLive & ~pauses, next);
