@@ -10,6 +10,7 @@ add_library(KybosConformance STATIC
   Engines.cpp
   Failures.cpp
   Fills.cpp
+  Gradients.cpp
   Halves.cpp
   Math.cpp
   Products.cpp

@@ -41,6 +41,7 @@ void addArrayChecks(Checks &checks);
 void addFailureChecks(Checks &checks);
 void addSumChecks(Checks &checks);
 void addSampleChecks(Checks &checks);
+void addGradientChecks(Checks &checks);
 void addHalfChecks(Checks &checks);
 void addMathChecks(Checks &checks);
 void addDrawChecks(Checks &checks);

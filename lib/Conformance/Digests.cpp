@@ -154,6 +154,8 @@ static constexpr Golden goldens[] = {
     {"sfc64.f64.gamma", "da65094a39c0b651"},
     {"sfc64.f64.boosted", "b9bedf424a6464ae"},
     {"sfc64.f64.fill", "4fab155e45fecdb0"},
+    {"gradients.f32", "6c47611f7285ec8e"},
+    {"gradients.f64", "c2921236e6f19e39"},
     {"matmul.f32", "6e28c60397d8e25a"},
     {"matmul.f64", "981339109957121b"},
 };

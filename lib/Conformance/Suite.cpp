@@ -27,6 +27,7 @@ static Checks allChecks() {
   addFillChecks(checks);
   addDistributionChecks(checks);
   addEngineChecks(checks);
+  addGradientChecks(checks);
   addProductChecks(checks);
   addCollectorChecks(checks);
   return checks;

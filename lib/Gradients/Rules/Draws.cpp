@@ -68,7 +68,11 @@ static Partial inProportion(At p, Expr logSlope) {
 
 static Partial gammaByShape(At p, Expr shape, Expr scale, double rate = 1) {
   Expr logarithm = log(toDouble(p.out) / toDouble(scale));
-  return inProportion(p, rate * gammaLogSlope(shape, logarithm));
+  Partial partial = inProportion(p, rate * gammaLogSlope(shape, logarithm));
+  // At a shape of 0 no sample moves, yet the mean does. The factor is NaN
+  // there.
+  partial.gate = partial.gate | equal(shape, 0);
+  return partial;
 }
 
 template <BetaShape Shape>
@@ -249,6 +253,8 @@ static llvm::StringMap<std::vector<ParameterRules>> makeTable() {
               {betaByShape<BetaShape::Second>,
                [](At p) { return log1p(-p.out) + digamma(p[0] + p[1]) - digamma(p[1]); }}}},
     {"f", {degreesOfF<BetaShape::First>(), degreesOfF<BetaShape::Second>()}},
+    {"noncentral_chisquare", noncentralRules(false)},
+    {"noncentral_f", noncentralRules(true)},
     {"standard_t", {{studentByDegrees, studentScore}}},
 
     {"bernoulli", {{scored, [](At p) { return chanceScore(p, p.out, 1 - p.out); }}}},

@@ -75,6 +75,11 @@ enum class BetaShape : uint8_t { First, Second };
 /// The derivative of a beta variate's log-odds by one shape. `rest` is 1 - x.
 Expr betaLogitSlope(Expr a, Expr b, Expr x, Expr rest, BetaShape shape);
 
+// Noncentral.cpp
+
+/// Of the noncentral chi-square or F distribution.
+std::vector<ParameterRules> noncentralRules(bool isF);
+
 } // namespace kybos::ir::rules
 
 #endif // KYBOS_LIB_GRADIENTS_RULES_FORMULAS_H
