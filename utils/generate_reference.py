@@ -51,6 +51,7 @@ def sections(reader: Reader) -> Iterator[str]:
         ("## Stream ops", "StreamOps.td"),
         (DRAWS, "Distributions.td"),
         ("## Math ops", "MathOps.td"),
+        ("## Gradient ops", "GradientOps.td"),
         ("## Tallies, banks and printing", "CollectorOps.td"),
         ("## Host ops", "HostOps.td"),
         ("## Ops that the compiler creates", "LoweredOps.td"),
@@ -59,7 +60,8 @@ def sections(reader: Reader) -> Iterator[str]:
         for op in reader.records(dialect / file, "Op"):
             yield entry(f"kybos.{op['opName']}", op)
     yield "## Passes"
-    early = [HEADERS / folder / "Passes.td" for folder in ("Import", "Transforms")]
+    folders = "Import", "Gradients", "Transforms"
+    early = [HEADERS / folder / "Passes.td" for folder in folders]
     for table in [*early, *sorted(HEADERS.glob("Target/**/Passes.td"))]:
         for step in reader.records(table, "PassBase"):
             yield entry(f"--{step['argument']}", step)
