@@ -69,8 +69,17 @@ Exprs LaneValues::build(Operation *op) {
   for (Value operand : op->getOperands())
     operands.push_back(varies ? getVector(operand) : get(operand));
   if (isa<PositionOp>(op)) {
-    Position safe = computePosition(operands[0], operands[1]);
-    return {safe.position, safe.inRange};
+    auto compute = [&]() -> Exprs {
+      Position safe = computePosition(operands[0], operands[1]);
+      return {safe.position, safe.inRange};
+    };
+    if (lanes.width > 1)
+      return compute();
+    // A lone item's loads would wait for the selects, and nothing hides that.
+    return branch(
+        likely(unsignedLess(operands[0], operands[1])),
+        [&] { return Exprs{operands[0], intConstant(lanes.builder, 1, 1)}; },
+        compute);
   }
   if (varies && needsVectorDivision(op))
     return {divideVectors(lanes, op, operands[0], operands[1])};

@@ -19,8 +19,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Roughly what it takes to compile narrow code, for each byte of the wide.
-constexpr std::chrono::microseconds priceOfAByte(2);
+/// Roughly what it takes to compile narrow code, and what each byte of the wide
+/// code adds to that.
+constexpr std::chrono::microseconds leastPrice(10'000), priceOfAByte(1);
+/// No code could make a shorter launch much faster.
+constexpr std::chrono::microseconds leastRent(50);
 /// So many trips of a loop take some milliseconds.
 constexpr int64_t manyTrips = 1 << 16;
 
@@ -59,7 +62,7 @@ public:
           image.entry<abi::NativeEntry>()(frame);
         }),
         sites(code.sites), hasLoops(code.hasLoops), width(widthOf(code.target)),
-        price(code.image.size() * priceOfAByte),
+        price(leastPrice + code.image.size() * priceOfAByte),
         narrowTargets(narrowTargetsOf(code.target)),
         narrowCodes(narrowTargets.size()) {}
 
@@ -125,7 +128,10 @@ private:
     else if (!looksLong(launch))
       failure = runInChunks(entry, launch, abi::widestVector);
     // Of two threads that add at once, one may go uncounted.
-    rent = failure ? rent.load() + (Clock::now() - start) : price;
+    if (Clock::duration took = Clock::now() - start; !failure)
+      rent = price;
+    else if (took >= leastRent)
+      rent = rent.load() + took;
     if (failure)
       report(launch, *failure);
     return failure || launch.control->stopAt == 0;
