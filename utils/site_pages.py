@@ -74,7 +74,9 @@ def with_docstrings(page: str) -> str:
     def entries(line: re.Match[str]) -> str:
         return "\n".join(map(autodoc, re.findall(r"`([\w.]+)`", line[0])))
 
-    return re.sub(r"^- `kybos\.[\w.]+`(,\s+`kybos\.[\w.]+`)*$", entries, page, flags=re.M)
+    return re.sub(
+        r"^- `kybos\.[\w.]+`(,\s+`kybos\.[\w.]+`)*$", entries, page, flags=re.M
+    )
 
 
 def rewrite(_: Sphinx, name: str, source: list[str]) -> None:
@@ -84,9 +86,17 @@ def rewrite(_: Sphinx, name: str, source: list[str]) -> None:
         source[0] = with_docstrings(source[0])
 
 
+def keep_first_line(_: Sphinx, kind: str, *details: Any) -> None:
+    """Napoleon would take the start of a property's text, up to a colon, for a type."""
+    lines = details[-1]
+    if kind == "property" and lines:
+        lines[0] = f": {lines[0]}"
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_lexer("mlir", MlirLexer)
     app.connect("source-read", rewrite)
+    app.connect("autodoc-process-docstring", keep_first_line, priority=100)
     return {"parallel_read_safe": True}
 
 

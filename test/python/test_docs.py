@@ -12,7 +12,7 @@ import pytest
 import kybos as kb
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def blocks(page, language):
@@ -20,7 +20,7 @@ def blocks(page, language):
 
 
 def name(page):
-    return page.name
+    return str(page.relative_to(ROOT)).removeprefix("docs/")
 
 
 def pages_with(language):
@@ -243,9 +243,17 @@ def test_links(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text()
-    assert [p.name for p in ROOT.glob("docs/*.md") if f"/{p.name}" not in readme] == []
+def test_the_api_page_has_every_public_name():
+    named = re.findall(r"`(?:kybos\.|kb\.)?(\w+)`", (ROOT / "docs/api.md").read_text())
+    assert set(kb.__all__) - set(named) == set()
+
+
+def test_the_site(tmp_path):
+    """Any warning fails it, such as that of a page which the contents do not list."""
+    subprocess.run([sys.executable, ROOT / "utils/site_pages.py", tmp_path], check=True)
+    assert "One seed gives" in (tmp_path / "index.html").read_text()
+    assert 'id="kybos.Kernel.mean"' in (tmp_path / "docs/api.html").read_text()
+    assert "kybos.Tally" in (tmp_path / "searchindex.js").read_text()
 
 
 def test_the_notebook():

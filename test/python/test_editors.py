@@ -15,7 +15,7 @@ import kybos as kb
 ROOT = Path(__file__).parents[2]
 PAGES = [
     page
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
     if re.search(r"^@kb\.(kernel|func|vectorize)", page.read_text(), re.M)
 ]
 EXAMPLES = ["asian_option", "gillespie", "ising", "path_tracer", "reaction_network"]
