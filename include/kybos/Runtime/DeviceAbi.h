@@ -77,12 +77,38 @@ struct Report {
 /// What a dispatch that started at item `first` reported.
 Failure readReport(const Report &report, int64_t first);
 
+/// Code whose image holds this text can take turns. A driver need not use that.
+inline constexpr std::string_view turnsMark = "kybos.turns";
+
+/// Dispatches that take turns share one report, and none of them does anything
+/// after an earlier one has failed. So the host need not look in between. A
+/// turn is the high half of `CountArgument`, and counts down to 1. With a turn
+/// of 0, the code touches only the plain `Report`.
+struct SharedReport {
+  Report report;
+  /// The turn that failed, or 0.
+  uint32_t failedTurn = 0;
+  uint32_t padding = 0;
+};
+
+/// Whether the image holds a mark, or the name of an entry.
+bool mentions(const Code &code, std::string_view text);
+
 /// A device may cut all loops short once the work items that share a vector
 /// have made too many iterations in all. So Vulkan code with a loop ends with
 /// one more, of known length; an item that sees it cut short reports this site,
 /// whatever else it found. The item may still fit if it is dispatched alone,
 /// which is safe unless the kernel writes a parameter.
 inline constexpr int64_t loopLimitSite = -1;
+
+// Matrix products.
+
+/// A product's module may have this entry too. It takes the arguments of
+/// `kernelEntry`, checks no index, and must run as whole workgroups. Each of
+/// those computes one tile of the result, in row-major order.
+inline constexpr std::string_view tilesEntry = "kybos_tiles";
+/// The rows and the columns of a tile.
+inline constexpr int64_t tileSide = 64;
 
 // Sums and means.
 //
@@ -199,10 +225,20 @@ struct FloatControls {
 };
 
 /// A Vulkan module as compiled requests no float control. This gives its words
-/// with these requested for the kernel's entry. Request all that the device
+/// with these requested for each entry. Request all that the device
 /// offers for an exact kernel, and none for a fast one.
 std::vector<uint32_t> withFloatControls(const Code &code, FloatControls f32,
                                         FloatControls f64);
+
+/// The same for a device that ties the controls of f16 to those of other
+/// widths.
+struct FloatControlsByWidth {
+  FloatControls f16;
+  FloatControls f32;
+  FloatControls f64;
+};
+std::vector<uint32_t> withFloatControls(const Code &code,
+                                        const FloatControlsByWidth &controls);
 
 // For drivers outside Kybos, the figures of the one device that is known to
 // need all this care. docs/gpu-drivers.md describes it.

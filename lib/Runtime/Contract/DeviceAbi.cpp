@@ -65,6 +65,12 @@ Failure readReport(const Report &report, int64_t first) {
            static_cast<int64_t>(joinLowBytes(report.details[1]))}};
 }
 
+bool mentions(const Code &code, std::string_view text) {
+  std::string_view image(reinterpret_cast<const char *>(code.image.data()),
+                         code.image.size());
+  return image.find(text) != std::string_view::npos;
+}
+
 std::string sumEntry(DType dtype) {
   return "kybos_sum_" + std::string(toString(dtype));
 }

@@ -106,28 +106,35 @@ static void append(std::vector<uint32_t> &words, spv::Op op,
 
 std::vector<uint32_t> withFloatControls(const Code &code, FloatControls f32,
                                         FloatControls f64) {
+  return withFloatControls(code, {{}, f32, f64});
+}
+
+std::vector<uint32_t> withFloatControls(const Code &code,
+                                        const FloatControlsByWidth &controls) {
   std::vector<uint32_t> words = readWords(code);
-  // The kernel's execution mode comes first, and more may follow it.
-  uint32_t entry = 0;
+  // Each entry has one execution mode, and more may follow the last.
+  std::vector<uint32_t> entries;
   ptrdiff_t modesEnd = 0;
   forEachInstruction(code, words, [&](spv::Op op, Words operands) {
-    if (op != spv::Op::OpExecutionMode || entry != 0)
+    if (op != spv::Op::OpExecutionMode)
       return;
-    entry = operands[0];
+    entries.push_back(operands[0]);
     modesEnd = operands.data() + operands.size() - words.data();
   });
-  if (entry == 0)
+  if (entries.empty())
     refuse(code);
 
   std::vector<uint32_t> capabilities, modes;
   auto request = [&](bool FloatControls::*control, spv::Capability capability,
                      spv::ExecutionMode mode) {
-    if (f32.*control || f64.*control)
+    size_t before = modes.size();
+    for (auto [width, wanted] :
+         {std::pair{16, controls.f16}, {32, controls.f32}, {64, controls.f64}})
+      if (wanted.*control)
+        for (uint32_t entry : entries)
+          append(modes, spv::Op::OpExecutionMode, entry, mode, width);
+    if (modes.size() != before)
       append(capabilities, spv::Op::OpCapability, capability);
-    if (f32.*control)
-      append(modes, spv::Op::OpExecutionMode, entry, mode, 32);
-    if (f64.*control)
-      append(modes, spv::Op::OpExecutionMode, entry, mode, 64);
   };
   request(&FloatControls::roundsToNearest, spv::Capability::RoundingModeRTE,
           spv::ExecutionMode::RoundingModeRTE);

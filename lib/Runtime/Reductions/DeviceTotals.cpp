@@ -8,8 +8,10 @@ namespace kybos::abi {
 
 /// Neighbouring work items add to different totals, so few atomics collide.
 static constexpr size_t wantedTotals = 32;
-/// Enough to pay for clearing and publishing a work item's digits.
-static constexpr size_t rowsPerWorkItem = 128;
+/// A work item takes enough rows to pay for publishing its digits, and more
+/// only once there are enough work items to occupy a large GPU.
+static constexpr uint64_t fewestRows = 32, mostRows = 128;
+static constexpr uint64_t wantedWorkItems = 1 << 18;
 
 Reduction::Reduction(const Result &result, bool withSquares)
     : dtype(result.dtype), columns(result.length.value_or(1)),
@@ -23,6 +25,8 @@ size_t Reduction::totalsBytes() const {
 std::array<uint64_t, SumArgumentCount>
 Reduction::arguments(uint64_t totals, uint64_t values, int64_t rows) const {
   auto count = static_cast<uint64_t>(rows);
+  uint64_t rowsPerWorkItem =
+      std::clamp(count * columns / wantedWorkItems, fewestRows, mostRows);
   uint64_t workItemsPerColumn = std::clamp<uint64_t>(
       count / rowsPerWorkItem, 1, maxDispatchItems / columns);
   return {totals,

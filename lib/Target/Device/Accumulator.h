@@ -10,15 +10,20 @@
 
 namespace kybos::ir {
 
-/// A work item adds its values to words of its own, then merges each word into
-/// a shared total with one atomic. All words start as zeros, so merging a zero
-/// must change nothing.
+/// A total has too many words for registers, and most values reach only a few.
+/// So a work item holds a *window* of them, which an i64 names. When a value
+/// needs another, and at its end, it adds the words that it holds to a shared
+/// total, one atomic for each that is not zero.
 struct Accumulator {
-  /// How many i64 a total has.
+  /// How many i64 a total has, and how many of them a window has.
   unsigned words;
-  /// Takes the value as an integer with its bits.
-  std::function<void(FlatMemory total, Expr bits)> add;
-  mlir::arith::AtomicRMWKind merge;
+  unsigned held;
+  /// These take the value as an integer with its bits. The first gives
+  /// `current` if the value fits there.
+  std::function<Expr(Expr bits, Expr current)> windowFor;
+  std::function<Exprs(Exprs held, Expr bits, Expr window)> add;
+  /// Where a word of a window is in the total.
+  std::function<Expr(Expr window, Expr word)> placeOf;
 };
 
 /// The exact sum that abi::Digits lays out, and for a mean that of the squares.

@@ -29,7 +29,10 @@ static void buildEntry(func::FuncOp kernel, bool guardsLoops) {
   FlatMemory report(addArgument(FlatMemory::type(builder, 32)));
   addArgument(FlatMemory::type(builder, 32)); // The tables.
   Expr first = addArgument(builder.getI64Type());
-  Expr count = addArgument(builder.getI64Type());
+  Expr countAndTurn = addArgument(builder.getI64Type());
+  Turn turn(report, countAndTurn);
+  Expr count = resizeUnsigned(countAndTurn, 32);
+  Expr end = select(turn.isCalledOff(), count.like(0), count);
 
   for (auto local : llvm::make_early_inc_range(body.getOps<memref::AllocaOp>()))
     local->moveBefore(entry, entry->end());
@@ -48,13 +51,13 @@ static void buildEntry(func::FuncOp kernel, bool guardsLoops) {
     failures.emplace(builder);
     failures->lowerChecks(body);
   }
-  when(unsignedLess(workItem, resizeUnsigned(count, 32)), [&] {
+  when(unsignedLess(workItem, end), [&] {
     Block *inside = builder.getInsertionBlock();
     inside->getOperations().splice(inside->end(), body.getOperations());
     if (hasGuard)
-      failures->guardLoops(count);
+      failures->guardLoops(resizeUnsigned(count, 64));
     if (failures)
-      failures->report(report, workItem);
+      failures->report(report, workItem, turn);
   });
   func::ReturnOp::create(builder);
 
@@ -68,7 +71,10 @@ struct BuildDeviceEntryPass
   using Base::Base;
 
   void runOnOperation() override {
-    auto functions = getOperation().getOps<func::FuncOp>();
+    auto functions = llvm::make_filter_range(
+        getOperation().getOps<func::FuncOp>(), [](func::FuncOp function) {
+          return !function->hasAttr(tilesAttrName) && !function.isExternal();
+        });
     if (!llvm::hasSingleElement(functions) ||
         !(*functions.begin())->hasAttr(entryAttrName)) {
       getOperation().emitError("a device's module holds one flattened kernel");

@@ -4,6 +4,7 @@ kybos_tablegen(Target/Device/Passes.td Target/Device/Passes.h.inc
 kybos_add_compiler_part(KybosTargetDevice
   SOURCES
     AddSumEntries.cpp
+    AddTilesEntry.cpp
     BuildDeviceEntry.cpp
     CorrectRounding.cpp
     ExactSum.cpp

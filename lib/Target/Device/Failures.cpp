@@ -89,7 +89,7 @@ void Failures::guardLoops(Expr count) {
   });
 }
 
-void Failures::report(FlatMemory memory, Expr workItem) {
+void Failures::report(FlatMemory memory, Expr workItem, const Turn &turn) {
   when(~isAlive(), [&] {
     Expr rank = (abi::maxDispatchItems - workItem) << 8;
     size_t word = 0;
@@ -101,6 +101,7 @@ void Failures::report(FlatMemory memory, Expr workItem) {
     Expr number = site.load(index(0));
     // An item that has already lost spares the other words its atomics.
     when(unsignedLess(offer(number, 0), rank), [&] {
+      turn.fail();
       for (unsigned byte = 1; byte < sizeof(int32_t); ++byte)
         offer(number, byte);
       for (size_t i = 0; i < detailCount; ++i) {

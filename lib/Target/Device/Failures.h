@@ -3,7 +3,7 @@
 #ifndef KYBOS_LIB_TARGET_DEVICE_FAILURES_H
 #define KYBOS_LIB_TARGET_DEVICE_FAILURES_H
 
-#include "Memory.h"
+#include "Turn.h"
 #include "kybos/Dialect/Dialect.h"
 
 namespace kybos::ir {
@@ -17,7 +17,7 @@ public:
   void lowerChecks(mlir::Block &body);
   /// Fails an item whose loops may have been cut short. `count` is the ABI's.
   void guardLoops(Expr count);
-  void report(FlatMemory memory, Expr workItem);
+  void report(FlatMemory memory, Expr workItem, const Turn &turn);
 
 private:
   void lowerChecks(mlir::Operation *op, bool &mayHaveFailed);

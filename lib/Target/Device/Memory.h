@@ -9,7 +9,19 @@
 
 namespace kybos::ir {
 
-/// Integers, indexed by an i64.
+/// These two take unsigned integers, and a divisor that is not 0.
+inline Expr quotientOf(Expr dividend, Expr divisor) {
+  return {dividend.builder(),
+          mlir::arith::DivUIOp::create(dividend.builder(), dividend.value(),
+                                       divisor.value())};
+}
+inline Expr remainderOf(Expr dividend, Expr divisor) {
+  return {dividend.builder(),
+          mlir::arith::RemUIOp::create(dividend.builder(), dividend.value(),
+                                       divisor.value())};
+}
+
+/// Numbers, indexed by an i64.
 class FlatMemory {
 public:
   explicit FlatMemory(mlir::Value memory) : memory(memory) {}

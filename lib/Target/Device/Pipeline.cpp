@@ -10,8 +10,11 @@ void kybos::ir::addDevicePasses(OpPassManager &passes, DeviceOptions options) {
   if (options.correctsDivision)
     passes.addPass(createCorrectRounding());
   passes.addPass(createLoopInvariantCodeMotionPass());
+  if (options.tilesProducts)
+    passes.addPass(createAddTilesEntry());
   passes.addPass(createBuildDeviceEntry({.guardsLoops = options.guardsLoops}));
   passes.addPass(createExpandJournals());
-  passes.addPass(createAddSumEntries());
+  passes.addPass(
+      createAddSumEntries({.mergesInWorkgroups = options.mergesInWorkgroups}));
   passes.addPass(createCSEPass());
 }

@@ -1,4 +1,5 @@
 #include "../Atomics.h"
+#include "../Device/Workgroup.h"
 #include "kybos/Library/Streams.h"
 #include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Target/LLVM/Memory.h"
@@ -82,6 +83,27 @@ static void lowerAccesses(Value memory, Value pointer) {
   }
 }
 
+static Value allocateShared(ImplicitLocOpBuilder &builder, func::FuncOp entry,
+                            const Twine &name, MemRefType type) {
+  OpBuilder top(entry);
+  auto global = LLVM::GlobalOp::create(
+      top, entry.getLoc(),
+      LLVM::LLVMArrayType::get(type.getElementType(), type.getNumElements()),
+      /*isConstant=*/false, LLVM::Linkage::Internal, name.str(), Attribute(),
+      /*alignment=*/16, workgroupSpace);
+  return LLVM::AddrSpaceCastOp::create(
+      builder, pointerType(builder),
+      LLVM::AddressOfOp::create(builder, global));
+}
+
+static void lowerBarrier(func::CallOp call) {
+  ImplicitLocOpBuilder builder(call.getLoc(), call);
+  LLVM::CallIntrinsicOp::create(
+      builder, builder.getStringAttr("llvm.nvvm.barrier.cta.sync.aligned.all"),
+      intConstant(builder, 32, 0).value());
+  call.erase();
+}
+
 static void lowerMemory(func::FuncOp entry, ConstantPool &constants) {
   Block &body = entry.front();
   ImplicitLocOpBuilder builder(entry.getLoc(), entry);
@@ -93,11 +115,16 @@ static void lowerMemory(func::FuncOp entry, ConstantPool &constants) {
     }
   SmallVector<memref::AllocaOp> locals;
   body.walk([&](memref::AllocaOp local) { locals.push_back(local); });
-  for (memref::AllocaOp local : locals) {
+  for (auto [number, local] : llvm::enumerate(locals)) {
     builder.setInsertionPointToStart(&body);
     MemRefType type = local.getType();
-    lowerAccesses(local, allocateOnStack(builder, type.getElementType(),
-                                         type.getNumElements()));
+    lowerAccesses(
+        local,
+        isShared(local)
+            ? allocateShared(builder, entry,
+                             entry.getName() + "_shared" + Twine(number), type)
+            : allocateOnStack(builder, type.getElementType(),
+                              type.getNumElements()));
     local.erase();
   }
   entry.walk([&](LookupOp lookup) {
@@ -108,16 +135,27 @@ static void lowerMemory(func::FuncOp entry, ConstantPool &constants) {
   });
 }
 
+static bool belongsToItem(Operation &op, Value workItem) {
+  bool belongs = isa<func::ReturnOp>(op);
+  op.walk([&](Operation *inner) {
+    belongs |= isa<memref::StoreOp, memref::AtomicRMWOp>(inner) ||
+               llvm::is_contained(inner->getOperands(), workItem);
+  });
+  return belongs;
+}
+
 /// A thread of a grid that is smaller than the count takes several work items,
 /// and computes once what they share, such as a fill's key.
 static void supplyWorkItems(func::FuncOp entry) {
   Block &body = entry.front();
-  auto builder = ImplicitLocOpBuilder::atBlockBegin(entry.getLoc(), &body);
-  Operation *first = &body.front();
+  BlockArgument workItem = body.getArgument(0);
+  // What comes before is also shared: whether the turn is called off.
+  Operation *first = &*llvm::find_if(
+      body, [&](Operation &op) { return belongsToItem(op, workItem); });
+  ImplicitLocOpBuilder builder(entry.getLoc(), first);
   Expr thread =
       readSpecialRegister(builder, "ctaid.x") * kybos::abi::workgroupSize +
       readSpecialRegister(builder, "tid.x");
-  BlockArgument workItem = body.getArgument(0);
   if (entry.getName() != StringRef(kybos::abi::kernelEntry)) {
     workItem.replaceAllUsesWith(thread);
     return body.eraseArgument(0);
@@ -187,11 +225,17 @@ struct LowerToNvvmPass : kybos::ir::impl::LowerToNvvmBase<LowerToNvvmPass> {
         entry.walk(useHardwareMath);
       }
       entry.walk(splitWideProduct);
+      entry.walk([](func::CallOp call) {
+        if (call.getCallee() == barrierName)
+          lowerBarrier(call);
+      });
       supplyWorkItems(entry);
       lowerMemory(entry, constants);
       entry.setType(FunctionType::get(
           &getContext(), entry.front().getArgumentTypes(), TypeRange()));
     }
+    if (Operation *declaration = getOperation().lookupSymbol(barrierName))
+      declaration->erase();
   }
 };
 } // namespace

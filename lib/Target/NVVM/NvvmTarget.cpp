@@ -44,6 +44,7 @@ static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &machine,
     llvm::raw_string_ostream((*listing)["llvm"]) << module;
   std::string ptx =
       generate(module, machine, llvm::CodeGenFileType::AssemblyFile);
+  ptx += "// " + std::string(kybos::abi::turnsMark) + "\n";
   if (listing)
     (*listing)["ptx"] = ptx;
   auto bytes = std::as_bytes(std::span(ptx));
@@ -65,7 +66,8 @@ public:
   void addPasses(OpPassManager &passes) const override {
     passes.addPass(createWidenStores());
     passes.addPass(createUnrollDraws());
-    addDevicePasses(passes, {.correctsDivision = false, .guardsLoops = false});
+    addDevicePasses(passes,
+                    {.tilesProducts = true, .mergesInWorkgroups = true});
     passes.addPass(createLowerToNvvm());
     passes.addPass(createConvertToLLVM());
   }
@@ -83,11 +85,10 @@ public:
                              bool hasSiblings) const override {
     module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                     StringAttr::get(module.getContext(), triple));
-    if (hasSiblings) {
-      StringRef entry = kybos::abi::kernelEntry;
-      SymbolTable::setSymbolName(module.lookupSymbol(entry),
-                                 entry.str() + "_" + toIdentifierPart(name));
-    }
+    for (StringRef entry : {kybos::abi::kernelEntry, kybos::abi::tilesEntry})
+      if (Operation *found = module.lookupSymbol(entry); found && hasSiblings)
+        SymbolTable::setSymbolName(found,
+                                   entry.str() + "_" + toIdentifierPart(name));
     exportNvvmModule(module);
     return success();
   }

@@ -15,8 +15,9 @@ public:
   virtual uint32_t version() const = 0;
 
   /// Writes all that comes before the first block of an entry, which takes the
-  /// arguments of DeviceAbi.h.
-  virtual void openEntry(llvm::StringRef name, mlir::TypeRange arguments) = 0;
+  /// arguments of DeviceAbi.h. `shared` are its workgroup's variables.
+  virtual void openEntry(llvm::StringRef name, mlir::TypeRange arguments,
+                         const Words &shared) = 0;
   /// Follows the entry's local variables.
   virtual void openBody() {}
   /// These give an i32, and an i64 or memory.

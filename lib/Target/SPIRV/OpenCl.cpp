@@ -35,7 +35,7 @@ public:
 
   uint32_t version() const override { return 0x10000; }
 
-  void openEntry(StringRef name, TypeRange arguments) override {
+  void openEntry(StringRef name, TypeRange arguments, const Words &) override {
     Words signature{writer.declareType(OpTypeVoid)};
     for (Type type : arguments)
       signature.push_back(isa<MemRefType>(type)

@@ -22,8 +22,10 @@ public:
   std::string options() const override { return ""; }
 
   void addPasses(OpPassManager &passes) const override {
-    addDevicePasses(passes,
-                    {.correctsDivision = true, .guardsLoops = isVulkan});
+    // An OpenCL driver chooses the size of its workgroups.
+    addDevicePasses(passes, {.correctsDivision = true,
+                             .guardsLoops = isVulkan,
+                             .tilesProducts = isVulkan});
     passes.addPass(createPackTables());
     passes.addPass(createLegalizeForSpirv());
   }
@@ -35,6 +37,8 @@ public:
     std::unique_ptr<Environment> environment =
         isVulkan ? makeVulkanEnvironment(writer)
                  : makeOpenClEnvironment(writer);
+    writer.write(Section::Strings, spv::Op::OpSourceExtension,
+                 withText({}, kybos::abi::turnsMark));
     if (auto tables =
             module->getAttrOfType<DenseI32ArrayAttr>(tablesAttrName)) {
       llvm::append_range(code.tables, tables.asArrayRef());

@@ -3,6 +3,7 @@
 #include "Translate.h"
 
 #include "../Atomics.h"
+#include "../Device/Workgroup.h"
 #include "Instructions.h"
 #include "kybos/Target/Device/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -44,16 +45,29 @@ private:
 
 } // namespace
 
+static spv::StorageClass storageOf(Value array) {
+  return isShared(array) ? spv::StorageClass::Workgroup
+                         : spv::StorageClass::Function;
+}
+
 LogicalResult EntryTranslator::run(func::FuncOp entry) {
-  environment.openEntry(entry.getName(), entry.getArgumentTypes().drop_front());
+  auto typeOf = [&](memref::AllocaOp array) {
+    return writer.arrayType(array.getType().getElementType(),
+                            array.getType().getNumElements());
+  };
+  Words shared;
+  for (auto array : entry.getOps<memref::AllocaOp>())
+    if (isShared(array))
+      shared.push_back(ids[array] =
+                           writer.global(storageOf(array), typeOf(array)));
+  environment.openEntry(entry.getName(), entry.getArgumentTypes().drop_front(),
+                        shared);
   writer.startBlock(writer.newId());
-  for (auto local : entry.getOps<memref::AllocaOp>()) {
-    Id array = writer.arrayType(local.getType().getElementType(),
-                                local.getType().getNumElements());
-    ids[local] = writer.compute(
-        OpVariable, writer.pointerType(spv::StorageClass::Function, array),
-        {spv::StorageClass::Function});
-  }
+  for (auto array : entry.getOps<memref::AllocaOp>())
+    if (!isShared(array))
+      ids[array] = writer.compute(
+          OpVariable, writer.pointerType(storageOf(array), typeOf(array)),
+          {storageOf(array)});
   environment.openBody();
   ids[entry.getArgument(0)] = environment.readWorkItem();
   for (BlockArgument argument : entry.getArguments().drop_front())
@@ -92,6 +106,15 @@ void EntryTranslator::translate(Operation *op) {
       .Case<scf::IfOp, scf::WhileOp, memref::AtomicRMWOp>(
           [&](auto known) { translate(known); })
       .Case([](memref::AllocaOp) {})
+      .Case([&](func::CallOp call) {
+        if (call.getCallee() != barrierName)
+          return translateArithmetic(op);
+        using Semantics = spv::MemorySemanticsMask;
+        Id group = writer.constant(32, Word(spv::Scope::Workgroup).bits);
+        Word order = Semantics::AcquireRelease | Semantics::WorkgroupMemory;
+        writer.run(OpControlBarrier,
+                   {group, group, writer.constant(32, order.bits)});
+      })
       .Case([&](memref::LoadOp load) {
         ids[load] =
             writer.compute(OpLoad, load.getType(),
@@ -235,13 +258,12 @@ void EntryTranslator::translate(scf::WhileOp loop) {
 /// The operands of a load or store: the pointer, `between`, and the alignment.
 Words EntryTranslator::locate(Value memory, Value index, const Words &between) {
   Type element = getElementTypeOrSelf(memory);
-  Words operands{
-      isa<BlockArgument>(memory)
-          ? environment.locate(idOf(memory), element, idOf(index))
-          : writer.compute(OpAccessChain,
-                           writer.pointerType(spv::StorageClass::Function,
-                                              writer.type(element)),
-                           {idOf(memory), idOf(index)})};
+  Words operands{isa<BlockArgument>(memory)
+                     ? environment.locate(idOf(memory), element, idOf(index))
+                     : writer.compute(OpAccessChain,
+                                      writer.pointerType(storageOf(memory),
+                                                         writer.type(element)),
+                                      {idOf(memory), idOf(index)})};
   operands.append(between);
   operands.append(
       {spv::MemoryAccessMask::Aligned, element.getIntOrFloatBitWidth() / 8});
@@ -286,7 +308,8 @@ void EntryTranslator::translate(memref::AtomicRMWOp atomic) {
 LogicalResult kybos::ir::spirv::translate(ModuleOp module, Writer &writer,
                                           Environment &environment) {
   for (auto entry : module.getOps<func::FuncOp>())
-    if (failed(EntryTranslator(writer, environment).run(entry)))
+    if (!entry.isExternal() &&
+        failed(EntryTranslator(writer, environment).run(entry)))
       return failure();
   return success();
 }

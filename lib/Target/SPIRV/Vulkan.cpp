@@ -35,14 +35,16 @@ public:
 
   uint32_t version() const override { return 0x10500; }
 
-  void openEntry(StringRef name, TypeRange) override {
+  void openEntry(StringRef name, TypeRange, const Words &shared) override {
+    Words globals{workItem, pushed};
+    globals.append(shared);
     Id nothing = writer.declareType(OpTypeVoid);
     Id entry = writer.compute(OpFunction, nothing,
                               {spv::FunctionControlMask::MaskNone,
                                writer.declareType(OpTypeFunction, {nothing})});
-    writer.write(Section::Entries, OpEntryPoint,
-                 withText({spv::ExecutionModel::GLCompute, entry}, name,
-                          {workItem, pushed}));
+    writer.write(
+        Section::Entries, OpEntryPoint,
+        withText({spv::ExecutionModel::GLCompute, entry}, name, globals));
     writer.write(Section::Modes, OpExecutionMode,
                  {entry, spv::ExecutionMode::LocalSize,
                   kybos::abi::workgroupSize, 1, 1});

@@ -7,11 +7,14 @@
 // CHECK-SAME: %[[W:[^:]*]]: i32, %{{[^:]*}}: memref<?xi32>, %{{[^:]*}}: memref<?xi32>,
 // CHECK-SAME: %[[FIRST:[^:]*]]: i64, %[[COUNT:[^:]*]]: i64, %[[SLOT:[^:]*]]: i64,
 // CHECK-NOT: alloca
+// It runs no item if an earlier turn has failed.
+// CHECK: %[[ITEMS:.*]] = arith.trunci %[[COUNT]]
+// CHECK: memref.load
+// CHECK: %[[END:.*]] = arith.select {{.*}}, %[[ITEMS]]
 // CHECK: %[[WIDE:.*]] = arith.extui %[[W]]
 // CHECK: %[[ITEM:.*]] = arith.addi %[[FIRST]], %[[WIDE]]
 // CHECK: %[[BITS:.*]] = arith.trunci %[[SLOT]]
 // CHECK: %[[X:.*]] = arith.bitcast %[[BITS]]
-// CHECK: %[[END:.*]] = arith.trunci %[[COUNT]]
 // CHECK: %[[RUNS:.*]] = arith.cmpi ult, %[[W]], %[[END]]
 // CHECK: scf.if %[[RUNS]]
 // CHECK-NEXT: index_cast %[[ITEM]]
@@ -40,8 +43,8 @@ func.func @fill(%item: i64, %x: f32, %out: memref<?xf32>) attributes {kybos.entr
 // CHECK: scf.if
 // CHECK-NEXT: memref.store {{.*}} memref<?xi64>
 // CHECK-NOT: kybos.check
-// A site has four bytes, and one detail eight.
-// CHECK-COUNT-12: atomic_rmw maxu
+// A site has four bytes, the turn one word, and one detail eight bytes.
+// CHECK-COUNT-13: atomic_rmw maxu
 // CHECK-NOT: atomic_rmw
 // GUARD-LABEL: func @kybos_kernel(
 // GUARD-COUNT-2: scf.while

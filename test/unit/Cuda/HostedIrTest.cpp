@@ -42,6 +42,10 @@ define internal i32 @hosted.read.ptx.sreg.tid.x() {
   %thread = load i32, ptr @thread
   ret i32 %thread
 }
+; Only the other entries have barriers, and those do not run here.
+define internal void @hosted.barrier.cta.sync.aligned.all(i32 %number) {
+  ret void
+}
 define internal i32 @hosted.mulhi.ui(i32 %a, i32 %b) {
   %wideA = zext i32 %a to i64
   %wideB = zext i32 %b to i64

@@ -25,7 +25,8 @@ def BuildDeviceEntry : Kybos_DevicePass<"build-device-entry"> {
     The kernel becomes a function of its work item and of the ABI's arguments.
     An item keeps its first failed check, then leaves its loops, stores nothing
     more, and reports the failure at its end. So checks add no nesting, however
-    many there are.
+    many there are. A dispatch that takes a turn after one that has failed runs
+    no item.
   }];
   let options = [
     Option<"guardsLoops", "guard-loops", "bool", "false",
@@ -43,7 +44,20 @@ def ExpandJournals : Kybos_DevicePass<"expand-journals"> {
 def AddSumEntries : Kybos_DevicePass<"add-sum-entries"> {
   let summary = "Add the entries that sum a kernel's results exactly";
   let description = [{
-    There is one for each type of result. It uses only integers.
+    There is one for each type of result. It uses only integers, and keeps the
+    digits that its values reach in registers.
+  }];
+  let options = [
+    Option<"mergesInWorkgroups", "merge-in-workgroups", "bool", "false",
+           "Add up a workgroup's digits in shared memory first">];
+}
+
+def AddTilesEntry : Kybos_DevicePass<"add-tiles-entry"> {
+  let summary = "Give the kernel of a matrix product an entry that uses tiles";
+  let description = [{
+    A workgroup loads blocks of both factors into shared memory, and each work
+    item keeps 16 elements of the result in registers. An element's terms keep
+    their order. Other kernels are left alone.
   }];
 }
 

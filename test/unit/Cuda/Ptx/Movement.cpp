@@ -89,6 +89,8 @@ static Execute decodeAtomic(const Opcode &opcode) {
 static Space spaceOf(const Opcode &opcode) {
   if (opcode.has("global") || opcode.has("const"))
     return Space::Global;
+  if (opcode.has("shared"))
+    return Space::Shared;
   if (opcode.has("param"))
     return Space::Parameter;
   return opcode.has("local") ? Space::Local : Space::Any;
@@ -96,8 +98,6 @@ static Space spaceOf(const Opcode &opcode) {
 
 Execute ptx::decodeMovement(const Opcode &opcode, Instruction &instruction) {
   const std::string &name = opcode.name;
-  if (opcode.has("shared"))
-    return nullptr;
   instruction.space = spaceOf(opcode);
   if (name == "mov" && instruction.operands.size() > 2)
     return opcode.destinations > 1 ? unpack : pack;

@@ -177,6 +177,8 @@ void Parser::decode(Opcode opcode, Instruction &instruction) const {
   }
   if (opcode.name == "bra")
     instruction.flow = Instruction::Flow::Branch;
+  else if (whole == "bar.sync")
+    instruction.flow = Instruction::Flow::Barrier;
   else if (opcode.name == "ret" || opcode.name == "exit")
     instruction.flow = Instruction::Flow::Exit;
   else if (Execute movement = decodeMovement(opcode, instruction))
@@ -190,6 +192,8 @@ void Parser::decode(Opcode opcode, Instruction &instruction) const {
 void Parser::parseStatement() {
   if (accept(".local")) {
     parseVariable(Space::Local, kernel.localBytes);
+  } else if (accept(".shared")) {
+    parseVariable(Space::Shared, kernel.sharedBytes);
   } else if (accept(".pragma")) {
     while (token != ";")
       take();

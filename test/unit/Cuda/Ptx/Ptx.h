@@ -27,7 +27,7 @@ struct Fault : std::runtime_error {
 
 /// An address keeps its state space above `spaceShift`, so generic addresses
 /// need no conversion. Allocations lie in `Global`.
-enum class Space : uint8_t { Global, Parameter, Local, Module, Any };
+enum class Space : uint8_t { Global, Parameter, Local, Shared, Module, Any };
 inline constexpr unsigned spaceShift = 56;
 
 /// How to read a register, whose bits above the type's are arbitrary.
@@ -51,7 +51,7 @@ struct Type {
 class Warp;
 
 struct Instruction {
-  enum class Flow : uint8_t { Next, Branch, Exit };
+  enum class Flow : uint8_t { Next, Branch, Barrier, Exit };
 
   void (*execute)(const Instruction &, Warp &) = nullptr;
   Flow flow = Flow::Next;
@@ -87,6 +87,7 @@ struct Kernel {
   std::vector<Parameter> parameters;
   size_t parameterBytes = 0;
   size_t localBytes = 0;
+  size_t sharedBytes = 0;
   unsigned maxThreads = 1024;
 };
 
@@ -114,7 +115,8 @@ struct Grid {
   std::function<Allocation(uint64_t)> findAllocation;
 };
 
-/// Warps run last to first, since no kernel may count on an order.
+/// Warps run last to first, each as far as its next barrier, since no kernel
+/// may count on an order.
 void run(const Module &module, const Kernel &kernel, const Grid &grid);
 
 } // namespace ptx

@@ -6,9 +6,11 @@
 
 using namespace ptx;
 
-Warp::Warp(const Module &module, const Kernel &kernel, const Grid &grid)
+Warp::Warp(const Module &module, const Kernel &kernel, const Grid &grid,
+           std::span<std::byte> shared)
     : module(module), kernel(kernel), grid(grid),
-      registers(kernel.registers.size()), local(kernel.localBytes * warpSize) {
+      registers(kernel.registers.size()), local(kernel.localBytes * warpSize),
+      shared(shared) {
   for (size_t i = 0; i < registers.size(); ++i)
     registers[i].fill(kernel.registers[i]);
   registers[BlockSize].fill(grid.threads);
@@ -24,14 +26,17 @@ uint32_t Warp::passGuard(const Instruction &instruction, uint32_t lanes) const {
   return lanes & (instruction.isGuardNegated ? ~holds : holds);
 }
 
-/// The lanes that are furthest behind go first, so that they meet the others.
-void Warp::run(unsigned block, unsigned firstThread) {
+void Warp::start(unsigned block, unsigned firstThread) {
   registers[Block].fill(block);
   std::iota(registers[Thread].begin(), registers[Thread].end(), firstThread);
   std::ranges::fill(local, std::byte{garbage});
   unsigned threads = std::min(grid.threads - firstThread, warpSize);
-  // The lanes that wait at each instruction.
-  std::map<size_t, uint32_t> ready{{0, UINT32_MAX >> (warpSize - threads)}};
+  ready = {{0, UINT32_MAX >> (warpSize - threads)}};
+}
+
+/// The lanes that are furthest behind go first, so that they meet the others.
+bool Warp::run() {
+  std::map<size_t, uint32_t> atBarrier;
   while (!ready.empty()) {
     auto [place, lanes] = std::pair<size_t, uint32_t>(*ready.begin());
     ready.erase(ready.begin());
@@ -52,10 +57,16 @@ void Warp::run(unsigned block, unsigned firstThread) {
       lanes &= ~active;
       if (instruction.flow == Instruction::Flow::Branch)
         ready[instruction.target] |= active;
+      if (instruction.flow == Instruction::Flow::Barrier)
+        atBarrier[place] |= active;
     } while (lanes && (ready.empty() || place < ready.begin()->first));
     if (lanes)
       ready[place] |= lanes;
   }
+  if (atBarrier.size() > 1)
+    throw Fault("the lanes of a warp are at different barriers");
+  ready = std::move(atBarrier);
+  return !ready.empty();
 }
 
 [[noreturn]] static void refuseAccess(uint64_t address, const char *why) {
@@ -77,6 +88,8 @@ std::byte *Warp::locate(Space space, uint64_t address, size_t size,
   } else if (found == Space::Local) {
     object =
         std::span(local).subspan(lane * kernel.localBytes, kernel.localBytes);
+  } else if (found == Space::Shared) {
+    object = shared;
   } else if (found == Space::Parameter && !isWrite) {
     object = grid.parameters;
   } else if (found == Space::Module && !isWrite) {
@@ -93,8 +106,25 @@ std::byte *Warp::locate(Space space, uint64_t address, size_t size,
 }
 
 void ptx::run(const Module &module, const Kernel &kernel, const Grid &grid) {
-  Warp warp(module, kernel, grid);
-  for (unsigned block = grid.blocks; block-- > 0;)
-    for (unsigned index = (grid.threads - 1) / warpSize + 1; index-- > 0;)
-      warp.run(block, index * warpSize);
+  std::vector<std::byte> shared(kernel.sharedBytes);
+  unsigned count = (grid.threads - 1) / warpSize + 1;
+  // Only a kernel with shared memory has barriers, and needs all warps at once.
+  std::vector<Warp> warps(shared.empty() ? 1 : count,
+                          Warp(module, kernel, grid, shared));
+  for (unsigned block = grid.blocks; block-- > 0;) {
+    std::ranges::fill(shared, std::byte{garbage});
+    size_t waiting = 0;
+    for (unsigned index = count; index-- > 0;) {
+      Warp &warp = warps[index % warps.size()];
+      warp.start(block, index * warpSize);
+      waiting += warp.run();
+    }
+    while (waiting != 0) {
+      if (waiting != warps.size())
+        throw Fault("a barrier that only some warps reach");
+      waiting = 0;
+      for (size_t index = warps.size(); index-- > 0;)
+        waiting += warps[index].run();
+    }
+  }
 }

@@ -17,9 +17,12 @@ class Warp {
 public:
   using Register = std::array<uint64_t, warpSize>;
 
-  Warp(const Module &module, const Kernel &kernel, const Grid &grid);
+  Warp(const Module &module, const Kernel &kernel, const Grid &grid,
+       std::span<std::byte> shared);
 
-  void run(unsigned block, unsigned firstThread);
+  void start(unsigned block, unsigned firstThread);
+  /// Says whether it stopped at a barrier, and so has more to do.
+  bool run();
 
   Register &operand(const Instruction &instruction, size_t index) {
     return registers[instruction.operands[index]];
@@ -47,6 +50,9 @@ private:
   const Grid &grid;
   std::vector<Register> registers;
   std::vector<std::byte> local;
+  std::span<std::byte> shared;
+  /// The lanes that wait at each instruction.
+  std::map<size_t, uint32_t> ready;
   Allocation lastUsed;
   uint32_t active = 0;
 };
