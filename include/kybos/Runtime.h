@@ -8,6 +8,7 @@
 #include "kybos/Runtime/Backend.h"
 #include "kybos/Runtime/Bank.h"
 #include "kybos/Runtime/Cholesky.h"
+#include "kybos/Runtime/CudaArrays.h"
 #include "kybos/Runtime/Device.h"
 #include "kybos/Runtime/DistributedSampler.h"
 #include "kybos/Runtime/Driver.h"

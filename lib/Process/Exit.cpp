@@ -23,15 +23,18 @@ void runHandler(int status, void *context) {
   const auto &registration = *static_cast<const Registration *>(context);
   if (registration.epoch == processEpoch())
     return registration.handler(status);
-  if (registration.inChild == InForkedChild::GoOn)
-    return;
+  if (registration.inChild == InForkedChild::EndAtOnce)
+    endAtOnce(status);
+}
+
+} // namespace
+
+void detail::endAtOnce(int status) {
   std::cout.flush();
   std::clog.flush();
   std::fflush(nullptr);
   _exit(status);
 }
-
-} // namespace
 
 void detail::onExit(std::function<void(int)> handler, InForkedChild inChild) {
   callAtExit(runHandler,

@@ -80,15 +80,24 @@ add_library(KybosRuntime SHARED
   Products/NativeProduct.cpp
   Products/TiledProduct.cpp
   Drivers/CUDA/Context.cpp
+  Drivers/CUDA/CudaArrays.cpp
   Drivers/CUDA/CudaDriver.cpp
+  Drivers/CUDA/Inlet.cpp
   Drivers/CUDA/Library.cpp
+  Drivers/CUDA/Stream.cpp
+  Drivers/Common/Abandonment.cpp
   Drivers/Common/BufferPool.cpp
+  Drivers/Common/CopyCode.cpp
+  Drivers/Common/GpuCopier.cpp
   Drivers/Common/GpuDevice.cpp
   Drivers/Common/GpuExecutable.cpp
   Drivers/Common/GpuJournals.cpp
   Drivers/Common/GpuLaunch.cpp
+  Drivers/Common/GpuMemory.cpp
   Drivers/Common/GpuReduction.cpp
   Drivers/Common/GpuStream.cpp
+  Drivers/Common/GpuTurns.cpp
+  Drivers/Common/LaunchPace.cpp
   Drivers/Common/StagedStream.cpp
   Drivers/Common/TallyWindow.cpp
   Drivers/LevelZero/LevelZeroApi.cpp

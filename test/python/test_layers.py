@@ -30,7 +30,7 @@ LAYERS = {
     "Runtime/Collectors": "Bank Tally",
     "Runtime/Launches": "Engines Kernel Narrowing Offloader",
     "Runtime/Products": "Cholesky Matmul",
-    "Runtime/Drivers": "Native",
+    "Runtime/Drivers": "CudaArrays Native",
     "Runtime/Random": "Fill SmallFills Weights",
     "Runtime/Ranks": "World",
     "Runtime/Samples": "Gradient Sample",

@@ -19,6 +19,9 @@ enum class InForkedChild : uint8_t {
 /// destructors that were registered earlier. A forked child does not run it.
 void onExit(std::function<void(int status)> handler, InForkedChild inChild);
 
+/// Flushes the standard streams and C's files, and runs no further handler.
+[[noreturn]] void endAtOnce(int status);
+
 } // namespace kybos::detail
 
 #endif // KYBOS_PROCESS_EXIT_H

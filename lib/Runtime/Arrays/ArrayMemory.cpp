@@ -1,5 +1,7 @@
 #include "Arrays/ArrayMemory.h"
 
+#include "Arrays/Buffer.h"
+#include "Arrays/DeviceMemory.h"
 #include "Contract/Dispatch.h"
 #include "Support/Text.h"
 
@@ -191,12 +193,18 @@ std::string detail::describe(const Shape &shape) {
 }
 
 bool detail::overlap(const Array &first, const Array &second) {
-  if (&first.memory() != &second.memory() &&
-      (isRemote(first) || isRemote(second)))
+  // Borrowed memory on a GPU has an address, which anything there may share.
+  bool haveAddresses =
+      isRemote(first) == isRemote(second) &&
+      (!isRemote(first) || ((isBorrowed(first) || isBorrowed(second)) &&
+                            first.device() == second.device()));
+  if (&first.memory() != &second.memory() && !haveAddresses)
     return false;
   auto extentOf = [](const Array &array) {
     auto [offset, length] = byteRangeOf(array);
-    offset += reinterpret_cast<uintptr_t>(array.memory().hostData());
+    offset += isRemote(array)
+                  ? array.memory().handle()
+                  : reinterpret_cast<uintptr_t>(array.memory().hostData());
     return std::pair(offset, offset + length);
   };
   auto [begin, end] = extentOf(first);
@@ -213,6 +221,9 @@ void detail::copyElements(const Array &destination, const Array &source) {
       destination.memory().copyOnDevice(
           byteRangeOf(destination).offset, source.memory(),
           byteRangeOf(source).offset, bytesOf(source)))
+    return;
+  if (auto *memory = dynamic_cast<DeviceMemory *>(&destination.memory());
+      memory && memory->copyElementsOnDevice(destination, source, overlaps))
     return;
   if (!overlaps && (isPlain || !isRemote(destination) || !isRemote(source)))
     return copyApart(destination, source);

@@ -15,7 +15,7 @@ using namespace kybos::detail;
 
 namespace {
 
-/// An item that never ends must not keep the process alive.
+/// A call that never returns must not keep the process alive.
 constexpr std::chrono::seconds longestWaitAtExit(10);
 
 struct Claim {
@@ -28,6 +28,7 @@ struct Claim {
 struct Guard {
   PerBackend<Claim> claims;
   std::atomic<bool> isExiting{false};
+  std::atomic<int> abandonedWaits{0};
   Published<std::function<std::string()>> findCallSite;
 };
 
@@ -49,6 +50,7 @@ void awaitCallers() {
   auto deadline = std::chrono::steady_clock::now() + longestWaitAtExit;
   for (Claim &claim : guard->claims.all)
     while (claim.epoch == processEpoch() && claim.callers != 0 &&
+           guard->abandonedWaits == 0 &&
            std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
@@ -87,7 +89,19 @@ void detail::refuseIfInherited(Backend backend) {
 
 void detail::guardExit() {
   // Mesa's handler would wait for ever for the threads of the parent.
-  onExit([](int) { awaitCallers(); }, InForkedChild::EndAtOnce);
+  onExit(
+      [](int status) {
+        awaitCallers();
+        if (guard->abandonedWaits != 0)
+          endAtOnce(status);
+      },
+      InForkedChild::EndAtOnce);
+}
+
+bool detail::isProcessExiting() { return guard->isExiting; }
+
+void detail::countAbandonedWaits(int change) {
+  guard->abandonedWaits += change;
 }
 
 VendorCalls::VendorCalls(Backend backend) : backend(backend) {

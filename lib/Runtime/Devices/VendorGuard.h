@@ -23,6 +23,12 @@ void refuseIfInherited(Backend backend);
 /// without running them.
 void guardExit();
 
+/// Whether the process's exit has reached that handler.
+bool isProcessExiting();
+/// Adds to the count of waits that were given up while their device went on.
+/// With any, an exit ends the process before a library can wait for them.
+void countAbandonedWaits(int change);
+
 /// A stretch of calls to a backend's library, which an exit waits for.
 class VendorCalls {
 public:

@@ -5,8 +5,7 @@
 #include "Launches/Request.h"
 #include "Products/Sharing.h"
 #include "Products/TiledProduct.h"
-#include "kybos/Runtime/MatmulKernels.h"
-#include "kybos/Runtime/Offloader.h"
+#include "Products/WholeProduct.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -132,26 +131,6 @@ public:
   }
 };
 
-/// Anyone can launch the kernel. Its compiled code checks each index, and is
-/// left to run whatever `matmul` would not have asked for.
-bool isWholeProduct(const LaunchRequest &request) {
-  const std::vector<Parameter> &parameters =
-      request.kernel.signature().parameters;
-  auto isStack = [&](const Parameter &parameter) {
-    return parameter.shape.size() == 3 && isFloat(parameter.dtype) &&
-           parameter.dtype == parameters.front().dtype;
-  };
-  if (parameters.size() != 4 || parameters.back().isArray ||
-      !std::ranges::all_of(std::span(parameters).first(3), isStack))
-    return false;
-  const Shape &a = operand(request, 0).shape(),
-              &b = operand(request, 1).shape();
-  const Array &out = operand(request, 2);
-  return a[0] == b[0] && a[2] == b[1] &&
-         out.shape() == Shape{a[0], a[1], b[2]} && request.items.first == 0 &&
-         request.items.count == out.size();
-}
-
 class ProductProvider final : public Provider {
 public:
   static constexpr const char *label = "matrix products";
@@ -159,8 +138,7 @@ public:
   std::string name() const override { return label; }
 
   Offer offer(const LaunchRequest &request) override {
-    if (request.kernel.name().starts_with(matmulPrefix) &&
-        request.queue.device().backend() == Backend::Native &&
+    if (request.queue.device().backend() == Backend::Native &&
         isWholeProduct(request))
       return std::make_shared<NativeProduct>();
     return Decline{};

@@ -20,6 +20,12 @@ template <>
 struct Theirs<Attribute> : std::type_identity<CUdevice_attribute> {};
 template <>
 struct Theirs<JitOption *> : std::type_identity<CUjit_option *> {};
+template <>
+struct Theirs<PointerAttribute> : std::type_identity<CUpointer_attribute> {};
+template <>
+struct Theirs<CaptureMode *> : std::type_identity<CUstreamCaptureMode *> {};
+template <>
+struct Theirs<CaptureState *> : std::type_identity<CUstreamCaptureStatus *> {};
 template <typename... Parameters>
 struct Theirs<Status(Parameters...)>
     : std::type_identity<CUresult(typename Theirs<Parameters>::type...)> {};
@@ -45,8 +51,12 @@ TEST(CudaApiTest, ConstantsMatchTheHeader) {
   KYBOS_CUDA_STATUSES(CHECK)
   KYBOS_CUDA_ATTRIBUTES(CHECK)
   KYBOS_CUDA_JIT_OPTIONS(CHECK)
+  KYBOS_CUDA_POINTER_ATTRIBUTES(CHECK)
+  KYBOS_CUDA_CAPTURE_MODES(CHECK)
+  KYBOS_CUDA_CAPTURE_STATES(CHECK)
   KYBOS_CUDA_FLAGS(CHECK)
 #undef CHECK
+  EXPECT_EQ(legacyStream, reinterpret_cast<uintptr_t>(CU_STREAM_LEGACY));
   EXPECT_EQ(sizeof(Status), sizeof(CUresult));
   EXPECT_EQ(sizeof(Attribute), sizeof(CUdevice_attribute));
   EXPECT_EQ(sizeof(JitOption), sizeof(CUjit_option));

@@ -112,6 +112,46 @@ TEST_F(DoubleTest, AnEventCoversOnlyEarlierWork) {
   EXPECT_THAT(values, testing::Each(-1));
 }
 
+TEST_F(DoubleTest, AStreamWaitsForAnEventOfAnother) {
+  CUstream_st *other = nullptr;
+  EXPECT_OK(cuStreamCreate(&other, NonBlockingStream));
+  EXPECT_OK(cuMemsetD8Async(memory, 0, bytes, other));
+  EXPECT_OK(cuEventRecord(event, other));
+  EXPECT_OK(cuMemsetD8Async(memory, 1, bytes, other));
+  EXPECT_OK(cuStreamWaitEvent(stream, event, 0));
+  EXPECT_OK(download());
+  EXPECT_OK(cuStreamSynchronize(stream));
+  EXPECT_THAT(values, testing::Each(0));
+}
+
+TEST_F(DoubleTest, WarpsSeeEachOthersStoresOnlyPastABarrier) {
+  auto exchange = [&](const std::string &barrier) {
+    EXPECT_OK(load(R"(.visible .entry swap(.param .u64 out) {
+      .reg .b32 %r<2>;
+      .reg .b64 %rd<3>;
+      .shared .align 4 .b8 slots[256];
+      ld.param.b64 %rd0, [out];
+      mov.u32 %r0, %tid.x;
+      mov.b64 %rd1, slots;
+      mad.wide.u32 %rd2, %r0, 4, %rd1;
+      st.shared.b32 [%rd2], %r0;)" +
+                   barrier + R"(
+      xor.b32 %r1, %r0, 32;
+      mad.wide.u32 %rd2, %r1, 4, %rd1;
+      ld.shared.b32 %r1, [%rd2];
+      mad.wide.u32 %rd2, %r0, 4, %rd0;
+      st.global.b32 [%rd2], %r1;
+    })"));
+    EXPECT_OK(cuModuleGetFunction(&function, module, "swap"));
+    EXPECT_OK(launch(1, 64, memory));
+    EXPECT_OK(download());
+    EXPECT_OK(cuStreamSynchronize(stream));
+    return values[0] == 32 && values[32] == 0;
+  };
+  EXPECT_TRUE(exchange("bar.sync 0;"));
+  EXPECT_FALSE(exchange(""));
+}
+
 TEST_F(DoubleTest, StreamsDoNotWaitForEachOther) {
   CUstream_st *other = nullptr;
   EXPECT_OK(cuStreamCreate(&other, NonBlockingStream));

@@ -1,63 +1,19 @@
 // The CUDA driver, on the double. Any broken rule aborts the test.
 
-#include "Double/Double.h"
+#include "Fixture.h"
 #include "kybos/Compiler/Compiler.h"
-#include "kybos/Jit/Jit.h"
 #include "kybos/Jit/Random.h"
-#include "kybos/Runtime.h"
 
 #include <dlfcn.h>
 #include <filesystem>
-#include <gmock/gmock.h>
 #include <thread>
 
 using namespace kybos;
+using namespace kybos::test;
 using cuda::Status;
-using testing::AllOf;
 using testing::HasSubstr;
-using testing::ThrowsMessage;
 
 namespace {
-
-constexpr const char *source = R"(
-kybos.kernel @scale(%item: i64, %factor: i64) -> i64 {
-  %product = arith.muli %item, %factor : i64
-  kybos.return %product : i64
-}
-kybos.kernel @count(%item: i64, %counts: memref<?xi32>) {
-  %index = arith.index_cast %item : i64 to index
-  %one = arith.constant 1 : i32
-  %old = memref.atomic_rmw addi %one, %counts[%index] : (i32, memref<?xi32>) -> i32
-  kybos.return
-})";
-
-#define EXPECT_ERROR(statement, Kind, ...)                                     \
-  EXPECT_THAT([&] { statement; }, ThrowsMessage<Kind>(AllOf(__VA_ARGS__)))
-
-std::vector<int64_t> multiples(int64_t count, int64_t factor) {
-  std::vector<int64_t> values(count);
-  for (int64_t i = 0; i < count; ++i)
-    values[i] = i * factor;
-  return values;
-}
-
-class CudaDriverTest : public testing::Test {
-protected:
-  CudaDriverTest() {
-    setenv("KYBOS_CUDA_LIBRARY", KYBOS_CUDA_DOUBLE, 1);
-    setenv("KYBOS_VISIBLE_DEVICES", "cuda,native", 1);
-    setenv("FAKE_CUDA_DEVICES", "8.6,6.0", 1);
-  }
-
-  Array scale(int64_t count, int64_t factor, const Placement &on = "cuda") {
-    return program.kernel("scale").map(count, {factor}, {.on = on})[0];
-  }
-  void expectToWork(const Placement &on = "cuda") {
-    EXPECT_EQ(scale(300, 7, on).toVector<int64_t>(), multiples(300, 7));
-  }
-
-  Program program = parseProgram(source, "driver.mlir");
-};
 
 TEST_F(CudaDriverTest, TheNativeDeviceNeverCallsIt) {
   expectToWork("native");
@@ -309,7 +265,7 @@ TEST_F(CudaDriverTest, AnyFailedCallRaisesAndLeavesTheDeviceUsable) {
     work();
     fake::Census census = fake::takeCensus();
     EXPECT_EQ(census.pending, 0U);
-    EXPECT_EQ(census.streams, census.events);
+    EXPECT_EQ(2 * census.streams, census.events);
     std::exit(HasFailure());
   };
   for (const char *symbol :
@@ -317,7 +273,7 @@ TEST_F(CudaDriverTest, AnyFailedCallRaisesAndLeavesTheDeviceUsable) {
         "cuMemcpyHtoDAsync_v2", "cuMemcpyDtoHAsync_v2", "cuMemcpyDtoDAsync_v2",
         "cuStreamCreate", "cuEventCreate", "cuEventRecord", "cuEventQuery",
         "cuModuleLoadDataEx", "cuModuleGetFunction", "cuLaunchKernel",
-        "cuCtxPushCurrent_v2"})
+        "cuCtxPushCurrent_v2", "cuMemHostAlloc"})
     for (size_t skipped = 0; skipped < 4; ++skipped)
       EXPECT_EXIT(child(symbol, skipped), testing::ExitedWithCode(0), "")
           << symbol << " after " << skipped;

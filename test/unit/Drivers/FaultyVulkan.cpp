@@ -4,6 +4,7 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <map>
@@ -21,6 +22,8 @@ PFN_vkFreeMemory realFree;
 PFN_vkWaitForFences realWait;
 PFN_vkGetPhysicalDeviceFeatures2 realFeatures;
 PFN_vkGetPhysicalDeviceProperties realProperties;
+PFN_vkGetPhysicalDeviceProperties2 realMoreProperties;
+PFN_vkQueueSubmit realSubmit;
 PFN_vkCreatePipelineCache realCreateCache;
 PFN_vkGetPipelineCacheData realCacheData;
 
@@ -47,9 +50,19 @@ void release(VkDevice device, VkDeviceMemory memory,
   realFree(device, memory, callbacks);
 }
 
+/// Submissions that no wait has seen end.
+int inFlight = 0, mostInFlight = 0;
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *all,
+                VkFence fence) {
+  mostInFlight = std::max(mostInFlight, ++inFlight);
+  return realSubmit(queue, count, all, fence);
+}
+
 VkResult await(VkDevice device, uint32_t count, const VkFence *fences,
                VkBool32 all, uint64_t timeout) {
   VkResult result = realWait(device, count, fences, all, timeout);
+  inFlight -= result == VK_SUCCESS;
   return hasFault("lost") ? VK_ERROR_DEVICE_LOST : result;
 }
 
@@ -72,6 +85,18 @@ void getProperties(VkPhysicalDevice device,
     properties->apiVersion = VK_API_VERSION_1_1;
   if (hasFault("gpu"))
     properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+void getMoreProperties(VkPhysicalDevice device,
+                       VkPhysicalDeviceProperties2 *all) {
+  realMoreProperties(device, all);
+  for (auto *part = static_cast<VkBaseOutStructure *>(all->pNext); part;
+       part = part->pNext)
+    if (hasFault("small-buffers") &&
+        part->sType ==
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES)
+      reinterpret_cast<VkPhysicalDeviceMaintenance4Properties *>(part)
+          ->maxBufferSize = 8 << 20;
 }
 
 // Lavapipe keeps nothing in a pipeline cache, so these two pretend to.
@@ -98,6 +123,8 @@ VkResult createCache(VkDevice device, const VkPipelineCacheCreateInfo *info,
 
 } // namespace
 
+extern "C" int countMostInFlight() { return mostInFlight; }
+
 extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
                                                     const char *name) {
   static auto getReal = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
@@ -115,6 +142,9 @@ extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
   replace("vkWaitForFences", realWait, await);
   replace("vkGetPhysicalDeviceFeatures2", realFeatures, getFeatures);
   replace("vkGetPhysicalDeviceProperties", realProperties, getProperties);
+  replace("vkGetPhysicalDeviceProperties2", realMoreProperties,
+          getMoreProperties);
+  replace("vkQueueSubmit", realSubmit, submit);
   replace("vkCreatePipelineCache", realCreateCache, createCache);
   replace("vkGetPipelineCacheData", realCacheData, getCacheData);
   return function;

@@ -150,6 +150,32 @@ TEST_P(Launches, ReportProgressAndStopWhenCancelled) {
             iterate(0, 1000));
 }
 
+TEST_P(Launches, ThatShareAWaitFailAsTheyWouldAlone) {
+  Queue queue(device());
+  LaunchOptions here{.on = queue};
+  Array values = Array::zeros({4}, DType::I32, device());
+  Array others = Array::zeros({4}, DType::I32, device());
+  // The first launches tell the driver that these are short.
+  for (int i = 0; i < 3; ++i)
+    kernel("increment").launch(4, {values}, here).wait();
+
+  std::atomic<bool> isHeld{true};
+  queue.submit([&] { isHeld.wait(true); });
+  Event before = kernel("increment").launch(4, {values}, here);
+  Event failing =
+      kernel("increment").launch(Items::range(3, 6), {values}, here);
+  Event apart = kernel("increment").launch(4, {others}, here);
+  Event after = kernel("increment").launch(4, {values}, here);
+  isHeld = false;
+  isHeld.notify_one();
+  EXPECT_NO_THROW(before.wait());
+  EXPECT_ERROR(failing.wait(), LaunchError, "in item 4");
+  EXPECT_NO_THROW(apart.wait());
+  EXPECT_ERROR(after.wait(), LaunchError, "in item 4");
+  EXPECT_THAT(values.toVector<int32_t>(), ElementsAre(4, 4, 4, 5));
+  EXPECT_THAT(others.toVector<int32_t>(), ElementsAre(1, 1, 1, 1));
+}
+
 TEST_P(Launches, RunFromManyThreads) {
   std::vector<std::jthread> threads;
   for (int64_t first : {0, 1000, 2000, 3000})

@@ -90,6 +90,34 @@ TEST_P(Memories, CopyViewsThatAreWideOrSparse) {
     EXPECT_TRUE(matrix.to(other).toVector<int32_t>() == expected);
 }
 
+TEST_P(Memories, CopyViewsOfManyAxesAndOfEachWidth) {
+  auto turn = [](const Device &on, DType dtype) {
+    std::vector<uint8_t> bytes(720 * sizeOf(dtype));
+    for (size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = i * 7 + i / 256;
+    Array::fromHost(std::as_bytes(std::span(bytes)), {2, 3, 4, 5, 6}, dtype, on)
+        .swapAxes(0, 3)
+        .swapAxes(1, 4)
+        .slice(2, {}, {}, -1)
+        .copy()
+        .read(std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+  };
+  for (DType dtype : {DType::U8, DType::I16, DType::F32, DType::I64})
+    EXPECT_TRUE(turn(device(), dtype) == turn(Device("native"), dtype))
+        << toString(dtype);
+}
+
+TEST_P(Memories, CopyAViewOfMoreElementsThanOneDispatchHolds) {
+  constexpr int32_t count = (1 << 24) + 5;
+  std::vector<uint8_t> bytes(count);
+  for (int32_t i = 0; i < count; i += 251)
+    bytes[i] = i / 251 + 1;
+  Array reversed = Array::from(bytes, device()).slice(0, {}, {}, -1).copy();
+  EXPECT_TRUE(std::ranges::equal(reversed.toVector<uint8_t>(),
+                                 std::vector(bytes.rbegin(), bytes.rend())));
+}
+
 TEST_P(Memories, OutliveTheirArraysWhileWorkIsInFlight) {
   constexpr int64_t count = 50'000;
   Queue queue(device());
@@ -119,7 +147,7 @@ TEST_P(Memories, AreRefusedWithTheLimitNamed) {
       },
       testing::ThrowsMessage<OutOfMemoryError>(testing::ContainsRegex(
           "limit for one array is [0-9]+ bytes .(maxMemoryAllocationSize|the "
-          "size of its memory|CL_DEVICE_MAX_MEM_ALLOC_SIZE)")));
+          "size of its memory|maxBufferSize|CL_DEVICE_MAX_MEM_ALLOC_SIZE)")));
   EXPECT_EQ(generator.getState(), Generator(1).getState());
   EXPECT_THAT(kernel("iota").map(2, {}, there())[0].toVector<int64_t>(),
               ElementsAre(0, 1));

@@ -1,7 +1,6 @@
 #include "Drivers/Devices.h"
-
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
+#include "Drivers/Vulkan/VulkanFloatControls.h"
+#include "kybos/Jit/Matmul.h"
 
 #include <dlfcn.h>
 #include <filesystem>
@@ -44,6 +43,10 @@ void useEveryCommand() {
   EXPECT_EQ(openProgram(KYBOS_TEST_KERNELS).kernel("normal").mean(9)[0].count(),
             9);
   EXPECT_THROW(kernel("fail_from").sum(9, {3}), LaunchError);
+  for (DType dtype : {DType::U8, DType::I16, DType::F32, DType::I64})
+    Array::zeros({5, 3}, dtype).swapAxes(0, 1).copy().wait();
+  Array square = Array::zeros({20, 20}, DType::F64);
+  matmul(square, square).wait();
   // More than the pool keeps, so that some are destroyed.
   std::vector<Array> many;
   for (int i = 0; i < 300; ++i)
@@ -111,6 +114,48 @@ TEST_F(Vulkan, EmptiesThePoolBeforeItRunsOutOfMemory) {
   });
 }
 
+TEST_F(Vulkan, ObeysTheLimitOnABuffer) {
+  withFault("small-buffers", [] {
+    EXPECT_NO_THROW(Array::empty({8 << 20}, DType::U8));
+    EXPECT_ERROR(Array::empty({(8 << 20) + 1}, DType::U8), OutOfMemoryError,
+                 "is 8388608 bytes (maxBufferSize)");
+  });
+}
+
+TEST_F(Vulkan, FillsOneStagingHalfWhileItSendsTheOther) {
+  withFault("", [] {
+    std::vector<int32_t> values = sequence<int32_t>(3 << 20);
+    EXPECT_TRUE(Array::from(values).toVector<int32_t>() == values);
+    auto mostInFlight = reinterpret_cast<int (*)()>(
+        dlsym(dlopen(KYBOS_FAULTY_VULKAN, RTLD_NOW), "countMostInFlight"));
+    EXPECT_EQ(mostInFlight(), 2);
+  });
+}
+
+TEST(VulkanFloatControls, AreEqualWhereTheDeviceTiesThem) {
+  auto preserved = [](VkShaderFloatControlsIndependence independence, bool f16,
+                      bool f32, bool f64) {
+    kybos::abi::FloatControlsByWidth chosen =
+        detail::vulkan::chooseFloatControls(
+            {.driverID = VK_DRIVER_ID_MESA_RADV,
+             .denormBehaviorIndependence = independence,
+             .shaderDenormPreserveFloat16 = f16,
+             .shaderDenormPreserveFloat32 = f32,
+             .shaderDenormPreserveFloat64 = f64});
+    return std::vector{chosen.f16.preservesSubnormals,
+                       chosen.f32.preservesSubnormals,
+                       chosen.f64.preservesSubnormals};
+  };
+  constexpr auto all = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+  constexpr auto some = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+  constexpr auto none = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  EXPECT_THAT(preserved(all, true, false, true), ElementsAre(0, 0, 1));
+  EXPECT_THAT(preserved(some, true, false, true), ElementsAre(1, 0, 1));
+  EXPECT_THAT(preserved(some, false, true, true), ElementsAre(0, 1, 0));
+  EXPECT_THAT(preserved(none, true, true, true), ElementsAre(1, 1, 1));
+  EXPECT_THAT(preserved(none, false, true, true), ElementsAre(0, 0, 0));
+}
+
 TEST_F(Vulkan, RefusesMissingFeaturesByName) {
   withFault("few-types", [] {
     EXPECT_FALSE(Device("vulkan").properties().supportsF64);
@@ -119,6 +164,9 @@ TEST_F(Vulkan, RefusesMissingFeaturesByName) {
     EXPECT_ERROR(kernel("low_byte").map(1), DeviceError,
                  "lacks storageBuffer8BitAccess");
     EXPECT_ERROR(kernel("low_short").map(1), DeviceError, "lacks shaderInt16");
+    // Without a kernel for bytes, their strided copy goes through the host.
+    Array bytes = Array::from<uint8_t>({1, 2, 3}).slice(0, {}, {}, -1).copy();
+    EXPECT_THAT(bytes.toVector<uint8_t>(), ElementsAre(3, 2, 1));
     LaunchOptions native{Generator(3), "native"};
     EXPECT_EQ(kernel("normal").mean(1000, {}, {Generator(3)}),
               kernel("normal").mean(1000, {}, native));

@@ -25,6 +25,7 @@ struct CUstream_st;
   X(InvalidContext, CUDA_ERROR_INVALID_CONTEXT, 201)                           \
   X(UncorrectableEcc, CUDA_ERROR_ECC_UNCORRECTABLE, 214)                       \
   X(InvalidPtx, CUDA_ERROR_INVALID_PTX, 218)                                   \
+  X(Contained, CUDA_ERROR_CONTAINED, 226)                                      \
   X(InvalidHandle, CUDA_ERROR_INVALID_HANDLE, 400)                             \
   X(NotFound, CUDA_ERROR_NOT_FOUND, 500)                                       \
   X(NotReady, CUDA_ERROR_NOT_READY, 600)                                       \
@@ -36,7 +37,11 @@ struct CUstream_st;
   X(InvalidAddressSpace, CUDA_ERROR_INVALID_ADDRESS_SPACE, 717)                \
   X(InvalidCounter, CUDA_ERROR_INVALID_PC, 718)                                \
   X(LaunchFailed, CUDA_ERROR_LAUNCH_FAILED, 719)                               \
-  X(FailedAssertion, CUDA_ERROR_ASSERT, 710)
+  X(FailedAssertion, CUDA_ERROR_ASSERT, 710)                                   \
+  X(TensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                      \
+  X(ClientTerminated, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                   \
+  X(UnsafeInCapture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)               \
+  X(ExternalDevice, CUDA_ERROR_EXTERNAL_DEVICE, 911)
 
 #define KYBOS_CUDA_ATTRIBUTES(X)                                               \
   X(Multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)             \
@@ -48,6 +53,17 @@ struct CUstream_st;
 #define KYBOS_CUDA_JIT_OPTIONS(X)                                              \
   X(ErrorLog, CU_JIT_ERROR_LOG_BUFFER, 5)                                      \
   X(ErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
+
+#define KYBOS_CUDA_POINTER_ATTRIBUTES(X)                                       \
+  X(Ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)
+
+#define KYBOS_CUDA_CAPTURE_MODES(X)                                            \
+  X(Global, CU_STREAM_CAPTURE_MODE_GLOBAL, 0)                                  \
+  X(Relaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
+
+#define KYBOS_CUDA_CAPTURE_STATES(X)                                           \
+  X(None, CU_STREAM_CAPTURE_STATUS_NONE, 0)                                    \
+  X(Active, CU_STREAM_CAPTURE_STATUS_ACTIVE, 1)
 
 #define KYBOS_CUDA_FLAGS(X)                                                    \
   X(NonBlockingStream, CU_STREAM_NON_BLOCKING, 1)                              \
@@ -71,6 +87,11 @@ struct CUstream_st;
   X(retainContext, cuDevicePrimaryCtxRetain, (CUctx_st **, DeviceId))          \
   X(pushContext, cuCtxPushCurrent_v2, (CUctx_st *))                            \
   X(popContext, cuCtxPopCurrent_v2, (CUctx_st **))                             \
+  X(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, (CaptureMode *))   \
+  X(getPointerAttribute, cuPointerGetAttribute,                                \
+    (void *, PointerAttribute, Address))                                       \
+  X(allocatePinned, cuMemHostAlloc, (void **, size_t, unsigned))               \
+  X(freePinned, cuMemFreeHost, (void *))                                       \
   X(allocate, cuMemAlloc_v2, (Address *, size_t))                              \
   X(free, cuMemFree_v2, (Address))                                             \
   X(fill, cuMemsetD8Async, (Address, unsigned char, size_t, CUstream_st *))    \
@@ -80,6 +101,8 @@ struct CUstream_st;
   X(copy, cuMemcpyDtoDAsync_v2, (Address, Address, size_t, CUstream_st *))     \
   X(createStream, cuStreamCreate, (CUstream_st **, unsigned))                  \
   X(waitForStream, cuStreamSynchronize, (CUstream_st *))                       \
+  X(getCaptureState, cuStreamIsCapturing, (CUstream_st *, CaptureState *))     \
+  X(holdStream, cuStreamWaitEvent, (CUstream_st *, CUevent_st *, unsigned))    \
   X(destroyStream, cuStreamDestroy_v2, (CUstream_st *))                        \
   X(createEvent, cuEventCreate, (CUevent_st **, unsigned))                     \
   X(recordEvent, cuEventRecord, (CUevent_st *, CUstream_st *))                 \
@@ -108,8 +131,22 @@ enum class Attribute : unsigned {
 enum class JitOption : unsigned {
   KYBOS_CUDA_JIT_OPTIONS(KYBOS_CUDA_ENUMERATOR)
 };
+enum class PointerAttribute : unsigned {
+  KYBOS_CUDA_POINTER_ATTRIBUTES(KYBOS_CUDA_ENUMERATOR)
+};
+enum class CaptureMode : unsigned {
+  KYBOS_CUDA_CAPTURE_MODES(KYBOS_CUDA_ENUMERATOR)
+};
+enum class CaptureState : unsigned {
+  KYBOS_CUDA_CAPTURE_STATES(KYBOS_CUDA_ENUMERATOR)
+};
 enum Flag : unsigned { KYBOS_CUDA_FLAGS(KYBOS_CUDA_ENUMERATOR) };
 #undef KYBOS_CUDA_ENUMERATOR
+
+/// CU_STREAM_LEGACY, the default stream of PyTorch and CuPy.
+inline constexpr size_t legacyStream = 1;
+/// The most that a kernel's parameters may take, in PTX before version 8.1.
+inline constexpr size_t maxParameterBytes = 4096;
 
 } // namespace kybos::cuda
 

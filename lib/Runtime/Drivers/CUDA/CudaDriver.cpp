@@ -20,7 +20,7 @@ static std::string readText(const Library &api,
 }
 
 /// DeviceError if it cannot be used.
-static GpuDescription describe(const Library &api, DeviceId device,
+static GpuDescription describe(const Library &api, DeviceId device, int ordinal,
                                const std::string &name) {
   auto get = [&](Attribute attribute) {
     int value = 0;
@@ -46,14 +46,18 @@ static GpuDescription describe(const Library &api, DeviceId device,
                          .memoryBytes = memoryBytes,
                          .details = {{"driver", api.version()},
                                      {"compute_capability", capability},
-                                     {"ordinal", concat(device)},
+                                     {"ordinal", concat(ordinal)},
                                      {"pci_bus_id",
                                       readText(api, api.getBusId, device)}}},
-          .open = [=] { return openContext(api, device, multiprocessors); },
+          .open =
+              [=] {
+                return std::make_unique<Context>(api, device, multiprocessors);
+              },
           .saturatingItems =
               int64_t{multiprocessors} * get(Attribute::ResidentThreads),
           .maxAllocation = memoryBytes,
-          .maxAllocationName = "all of its memory"};
+          .maxAllocationName = "all of its memory",
+          .maxArgumentBytes = maxParameterBytes};
 }
 
 Discovery detail::discoverCudaDevices() {
@@ -67,7 +71,8 @@ Discovery detail::discoverCudaDevices() {
       DeviceId device = 0;
       api.call(api.getDevice, &device, ordinal);
       name = readText(api, api.getName, device);
-      found.devices.push_back(makeGpuDriver(describe(api, device, name)));
+      found.devices.push_back(
+          makeGpuDriver(describe(api, device, ordinal, name)));
     } catch (const Error &error) {
       found.unusable.push_back({Backend::Cuda, name, error.what()});
     }

@@ -19,7 +19,9 @@ static constexpr std::array fatalStatuses{
     Status::LaunchTimeout,     Status::FailedAssertion,
     Status::StackError,        Status::IllegalInstruction,
     Status::MisalignedAddress, Status::InvalidAddressSpace,
-    Status::InvalidCounter,    Status::LaunchFailed};
+    Status::InvalidCounter,    Status::LaunchFailed,
+    Status::Contained,         Status::TensorMemoryLeak,
+    Status::ClientTerminated,  Status::ExternalDevice};
 
 Library::Library() {
   VendorLibrary file("libcuda.so.1", "KYBOS_CUDA_LIBRARY");

@@ -19,7 +19,7 @@ static size_t wholeWords(size_t bytes) {
 }
 
 GpuDevice::GpuDevice(GpuDescription description)
-    : facts(std::move(description)),
+    : facts(std::move(description)), abandonment(backend(), title()),
       pool(facts.maxAllocation, idleLimitOf(facts.properties)) {}
 
 std::string GpuDevice::title() const {
@@ -27,6 +27,7 @@ std::string GpuDevice::title() const {
 }
 
 GpuContext &GpuDevice::context() {
+  abandonment.refuseUse();
   std::lock_guard lock(mutex);
   if (!opened) {
     // A driver that computes on the CPU starts its threads here.
@@ -73,6 +74,7 @@ NativeHandles GpuDevice::nativeHandles() {
 }
 
 std::unique_ptr<GpuStream> GpuDevice::takeStream() {
+  abandonment.refuseUse();
   if (std::lock_guard lock(mutex); !idleStreams.empty()) {
     std::unique_ptr<GpuStream> stream = std::move(idleStreams.back());
     idleStreams.pop_back();
@@ -81,9 +83,25 @@ std::unique_ptr<GpuStream> GpuDevice::takeStream() {
   return trimmingIfNeeded([&] { return context().makeStream(); });
 }
 
-void GpuDevice::execute(const std::function<void(GpuStream &)> &record) {
+void GpuDevice::execute(const Commands &record) { execute(record, nullptr); }
+
+/// A wait that can be watched may end a little late. So only one is that has a
+/// loop before it, of its own or on another stream.
+void GpuDevice::execute(const Commands &record, const LaunchControl &control,
+                        bool hasLoops) {
+  struct Count {
+    ~Count() { waits -= step; }
+    std::atomic<int> &waits;
+    int step;
+  } count{loopingWaits, hasLoops};
+  bool mayNeverEnd = (loopingWaits += count.step) != 0;
+  execute(record, mayNeverEnd ? Abandonment::watchOver(control) : nullptr);
+}
+
+void GpuDevice::execute(const Commands &record, std::function<void()> watch) {
   VendorCalls calls(backend());
   std::unique_ptr<GpuStream> stream = takeStream();
+  stream->watch = std::move(watch);
   try {
     record(*stream);
     stream->finish();
@@ -91,42 +109,11 @@ void GpuDevice::execute(const std::function<void(GpuStream &)> &record) {
     // Some commands may have run, so they cannot be repeated.
     pool.trim();
     throw;
+  } catch (const Abandonment::GivenUp &) {
+    abandonment.abandon(std::move(stream));
   }
   std::lock_guard lock(mutex);
   idleStreams.push_back(std::move(stream));
-}
-
-GpuMemory::GpuMemory(GpuDevice &device, BufferPool::Block block)
-    : device(device),
-      loan(new Loan{device.pool, std::move(block)}, {device.backend()}) {}
-
-void GpuMemory::read(size_t offset, std::span<std::byte> bytes) {
-  if (!bytes.empty())
-    device.execute(
-        [&](GpuStream &stream) { stream.read(buffer(), offset, bytes); });
-}
-
-void GpuMemory::write(size_t offset, std::span<const std::byte> bytes) {
-  if (!bytes.empty())
-    device.execute(
-        [&](GpuStream &stream) { stream.write(buffer(), offset, bytes); });
-}
-
-bool GpuMemory::copyOnDevice(size_t offset, Memory &source, size_t sourceOffset,
-                             size_t bytes) {
-  auto *from = dynamic_cast<GpuMemory *>(&source);
-  if (!from || &from->device != &device)
-    return false;
-  if (bytes != 0)
-    device.execute([&](GpuStream &stream) {
-      stream.copy(buffer(), offset, from->buffer(), sourceOffset, bytes);
-    });
-  return true;
-}
-
-NativeHandles GpuMemory::nativeHandles() {
-  refuseIfInherited(device.backend());
-  return buffer().nativeHandles();
 }
 
 std::unique_ptr<DeviceDriver>

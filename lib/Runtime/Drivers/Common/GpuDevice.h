@@ -4,16 +4,19 @@
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUDEVICE_H
 
 #include "Devices/VendorGuard.h"
+#include "Drivers/Common/Abandonment.h"
 #include "Drivers/Common/BufferPool.h"
+#include "Drivers/Common/GpuCopier.h"
+#include "Drivers/Common/GpuMemory.h"
 #include "kybos/Runtime/Error.h"
 
 namespace kybos::detail {
 
-class GpuMemory;
-
 /// Its locks are taken only within VendorCalls, so never by a forked child.
 class GpuDevice final : public DeviceDriver {
 public:
+  using Commands = std::function<void(GpuStream &)>;
+
   explicit GpuDevice(GpuDescription description);
 
   const DeviceProperties &properties() const override {
@@ -31,12 +34,28 @@ public:
   /// Opens the device if need be. Call it within VendorCalls.
   GpuContext &context();
   std::unique_ptr<GpuMemory> allocate(size_t bytes);
+
   /// Runs the commands that `record` gives to a stream, and waits for them.
-  void execute(const std::function<void(GpuStream &)> &record);
+  void execute(const Commands &record);
+  /// The same for a launch, whose wait may be abandoned. So the commands may
+  /// read only into what `own` has made.
+  void execute(const Commands &record, const LaunchControl &control,
+               bool hasLoops);
+  /// A driver allocates a kernel's stacks when it is dispatched.
+  void dispatch(GpuStream &stream, GpuEntry &entry,
+                std::span<const uint64_t> arguments, int64_t workItems) {
+    trimmingIfNeeded([&] { stream.dispatch(entry, arguments, workItems); });
+  }
+
+  /// Makes an object that outlives any abandoned work.
+  template <typename T, typename... Arguments>
+  DevicePointer<T> own(Arguments &&...arguments) {
+    return {new T{std::forward<Arguments>(arguments)...}, {&abandonment}};
+  }
 
   /// Calls `make` again, with the pool emptied, if memory runs out.
   template <typename Make>
-  auto trimmingIfNeeded(Make make) {
+  auto trimmingIfNeeded(Make make) -> decltype(make()) {
     try {
       return make();
     } catch (const OutOfMemoryError &) {
@@ -49,37 +68,17 @@ public:
 private:
   friend class GpuMemory;
   std::unique_ptr<GpuStream> takeStream();
+  void execute(const Commands &record, std::function<void()> watch);
 
   const GpuDescription facts;
+  Abandonment abandonment;
   std::mutex mutex;
   std::unique_ptr<GpuContext> opened;
   std::vector<std::unique_ptr<GpuStream>> idleStreams;
+  /// How many waits are for kernels with loops.
+  std::atomic<int> loopingWaits{0};
   BufferPool pool;
-};
-
-class GpuMemory final : public Memory {
-public:
-  GpuMemory(GpuDevice &device, BufferPool::Block block);
-
-  std::byte *hostData() override { return nullptr; }
-  uint64_t handle() override { return buffer().handle(); }
-  void read(size_t offset, std::span<std::byte> bytes) override;
-  void write(size_t offset, std::span<const std::byte> bytes) override;
-  bool copyOnDevice(size_t offset, Memory &source, size_t sourceOffset,
-                    size_t bytes) override;
-  NativeHandles nativeHandles() override;
-
-  GpuBuffer &buffer() { return *loan->block.buffer; }
-
-private:
-  struct Loan {
-    ~Loan() { pool.giveBack(std::move(block)); }
-    BufferPool &pool;
-    BufferPool::Block block;
-  };
-
-  GpuDevice &device;
-  VendorPointer<Loan> loan;
+  GpuCopier copier{*this};
 };
 
 } // namespace kybos::detail

@@ -1,26 +1,19 @@
 #include "Drivers/Common/GpuExecutable.h"
 
+#include "Drivers/Common/GpuTurns.h"
 #include "Launches/Modes.h"
 #include "Launches/Request.h"
+#include "Products/WholeProduct.h"
 #include "Support/Text.h"
 
 using namespace kybos;
 using namespace kybos::detail;
 
-/// What the cost of an item is most likely to depend on.
-static std::vector<uint64_t> paceKeyOf(const Launch &launch) {
-  std::vector<uint64_t> key{static_cast<uint64_t>(launch.mode)};
-  for (const Argument &argument : launch.arguments)
-    if (const auto *array = std::get_if<Array>(&argument))
-      key.insert(key.end(), array->shape().begin(), array->shape().end());
-    else if (const auto *scalar = std::get_if<Scalar>(&argument))
-      key.push_back(scalar->bits());
-  return key;
-}
+/// A smaller side would leave most of each tile empty.
+static constexpr int64_t smallestTiledSide = 16;
 
 GpuExecutable::GpuExecutable(GpuDevice &device, Code code)
-    : device(device), code(std::move(code)),
-      loaded(new Loaded, {device.backend()}) {
+    : device(device), code(std::move(code)), loaded(device.own<Loaded>()) {
   if (device.description().spirv)
     needs = abi::spirvNeeds(this->code);
 }
@@ -81,9 +74,26 @@ GpuEntry &GpuExecutable::entry(const Signature &signature,
   return *loaded->entries.emplace(name, std::move(made)).first->second;
 }
 
+int64_t GpuExecutable::countTiles(const LaunchRequest &request) const {
+  if (!hasTiles || !isWholeProduct(request))
+    return 0;
+  const Shape &out = std::get<Array>(request.arguments[2]).shape();
+  auto along = [](int64_t extent) {
+    return extent < smallestTiledSide ? 0 : (extent - 1) / abi::tileSide + 1;
+  };
+  return out[0] * along(out[1]) * along(out[2]);
+}
+
 GpuEntries GpuExecutable::entriesFor(const LaunchRequest &request) {
   const Signature &signature = request.kernel.signature();
-  GpuEntries entries{entry(signature, abi::kernelEntry)};
+  bool isTiled = countTiles(request) != 0;
+  GpuEntries entries{
+      entry(signature, isTiled ? abi::tilesEntry : abi::kernelEntry)};
+  entries.tables = loaded->tables.get();
+  entries.mayBeCutShort =
+      !isTiled && device.description().quirks.loopLimit && needs.loops;
+  entries.mayFail = !isTiled && (!code.sites.empty() || needs.loops);
+  entries.hasLoops = code.hasLoops;
   for (const Result &result : signature.results)
     if (reducesResults(request.mode) && result.length > abi::maxDispatchItems)
       throw DeviceError(concat("kernel `", signature.name,
@@ -100,27 +110,30 @@ GpuEntries GpuExecutable::entriesFor(const LaunchRequest &request) {
 
 void GpuExecutable::check(const LaunchRequest &request) { entriesFor(request); }
 
-void GpuExecutable::run(const Launch &launch) {
-  const Signature &signature = launch.kernel.signature();
-  GpuEntries entries = entriesFor(launch);
-  entries.tables = loaded->tables.get();
-  entries.mayBeCutShort = device.description().quirks.loopLimit && needs.loops;
-  entries.mayFail = !code.sites.empty() || needs.loops;
+GpuExecutable::Job GpuExecutable::prepare(const Launch &launch) {
+  int64_t tiles = countTiles(launch);
+  Job job{launch, entriesFor(launch), tiles == 0 ? pace : tiledPace};
+  if (tiles != 0)
+    job.launch.items = tiles * abi::workgroupSize;
+  job.canTakeTurn = takesTurns && !job.entries.mayBeCutShort &&
+                    !reducesResults(launch.mode) && !launch.staging &&
+                    job.launch.items.count > 0 &&
+                    job.launch.items.count <= abi::maxDispatchItems;
+  return job;
+}
 
-  Pace pace{paceKeyOf(launch)};
-  if (std::lock_guard lock(loaded->mutex); loaded->pace.key == pace.key)
-    pace.items = loaded->pace.items;
-  ChunkPacer pacer(device.description().saturatingItems, pace.items);
-  abi::Failure failure = runOnGpu(device, entries, launch, pacer);
+void GpuExecutable::run(const Launch &launch) {
+  if (runWithLaunchesBehind(device, launch))
+    return;
+  Job job = prepare(launch);
+  ChunkPacer pacer(device.description().saturatingItems,
+                   job.pace.forecast(job.launch).firstChunk);
+  auto started = std::chrono::steady_clock::now();
+  abi::Failure failure = runOnGpu(device, job.entries, job.launch, pacer);
   if (failure.item != abi::noFailure)
     raise(launch, failure);
-  // Arrays may hold other values next time, and loops may depend on them.
-  for (const Parameter &parameter : signature.parameters)
-    if (parameter.isArray && !parameter.isWritten)
-      return;
-  pace.items = pacer.items();
-  std::lock_guard lock(loaded->mutex);
-  loaded->pace = std::move(pace);
+  if (launch.control->stopAt != 0 && job.launch.items.count > 0)
+    job.pace.record(job.launch, std::chrono::steady_clock::now() - started);
 }
 
 void GpuExecutable::raise(const Launch &launch,

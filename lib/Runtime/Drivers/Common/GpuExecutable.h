@@ -4,25 +4,33 @@
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_GPUEXECUTABLE_H
 
 #include "Drivers/Common/GpuLaunch.h"
-#include "kybos/Runtime/Offloader.h"
+#include "Drivers/Common/LaunchPace.h"
 
 namespace kybos::detail {
 
 class GpuExecutable final : public Executable {
 public:
+  /// A launch as the device will see it.
+  struct Job {
+    /// For a product in tiles, its items are the work items of those.
+    Launch launch;
+    GpuEntries entries;
+    LaunchPace &pace;
+    /// Whether it can be one dispatch among others, with no wait of its own.
+    bool canTakeTurn;
+  };
+
   GpuExecutable(GpuDevice &device, Code code);
 
   void check(const LaunchRequest &request) override;
   bool collects() const override { return true; }
   void run(const Launch &launch) override;
 
-private:
-  /// A chunk size that launches with these scalars and shapes have reached.
-  struct Pace {
-    std::vector<uint64_t> key;
-    int64_t items = 0;
-  };
+  Job prepare(const Launch &launch);
+  [[noreturn]] void raise(const Launch &launch,
+                          const abi::Failure &failure) const;
 
+private:
   /// The module is loaded on first use, when the signature is at hand.
   struct Loaded {
     std::mutex mutex;
@@ -30,21 +38,24 @@ private:
     std::map<std::string, std::unique_ptr<GpuEntry>, std::less<>> entries;
     /// Null if the code has none.
     std::unique_ptr<GpuMemory> tables;
-    Pace pace;
   };
 
   void refuseMissingFeatures(const Signature &signature) const;
   void refuseTooManyArguments(const Signature &signature) const;
   void loadModule(Precision precision);
   GpuEntry &entry(const Signature &signature, std::string_view name);
+  /// 0 unless the request is a product that should run in tiles.
+  int64_t countTiles(const LaunchRequest &request) const;
   GpuEntries entriesFor(const LaunchRequest &request);
-  [[noreturn]] void raise(const Launch &launch,
-                          const abi::Failure &failure) const;
 
   GpuDevice &device;
   const Code code;
+  const bool takesTurns = abi::mentions(code, abi::turnsMark);
+  const bool hasTiles = abi::mentions(code, abi::tilesEntry);
   abi::SpirvNeeds needs;
-  VendorPointer<Loaded> loaded;
+  DevicePointer<Loaded> loaded;
+  LaunchPace pace{code.hasLoops};
+  LaunchPace tiledPace{true};
 };
 
 } // namespace kybos::detail

@@ -50,11 +50,8 @@ public:
       ChunkPacer &pacer)
       : device(device), entries(entries), launch(launch), pacer(pacer),
         end(launch.items.first + launch.items.count),
-        report(device.allocate(sizeof(Reports))), arguments(launch.slots()) {
-    arguments.insert(arguments.begin(), abi::SlotArguments, 0);
-    arguments[abi::ReportArgument] = report->handle();
-    arguments[abi::TablesArgument] =
-        (entries.tables ? *entries.tables : *report).handle();
+        report(device.allocate(sizeof(Reports))),
+        arguments(argumentsOf(launch, entries, *report)) {
     if (launch.staging)
       journals.emplace(device, launch);
   }
@@ -156,7 +153,7 @@ private:
     arguments[abi::CountArgument] = count;
     if (reduction)
       reduction->fillSlots(arguments, first);
-    stream.dispatch(entries.kernel, arguments, count);
+    device.dispatch(stream, entries.kernel, arguments, count);
     if (reduction)
       reduction->add(stream, first, count);
   }
@@ -164,8 +161,7 @@ private:
   abi::Failure runChunk(int64_t first, int64_t count) {
     constexpr size_t reportBytes = sizeof(abi::Report);
     int64_t step = dispatchItems(), dispatches = (count - 1) / step + 1;
-    Reports reports;
-    device.execute([&](GpuStream &stream) {
+    auto record = [&](GpuStream &stream) {
       GpuBuffer &buffer = report->buffer();
       if (entries.mayFail && first == launch.items.first)
         stream.zero(buffer, reportBytes);
@@ -184,7 +180,8 @@ private:
         stream.read(
             buffer, 0,
             std::as_writable_bytes(std::span(reports).first(dispatches)));
-    });
+    };
+    device.execute(record, *launch.control, entries.hasLoops);
     for (int64_t i = 0; i < dispatches; ++i)
       if (abi::Failure failure =
               abi::readReport(reports[(i + 1) % dispatches], first + i * step);
@@ -199,6 +196,7 @@ private:
   ChunkPacer &pacer;
   const int64_t end;
   std::unique_ptr<GpuMemory> report;
+  Reports reports;
   std::vector<uint64_t> arguments;
   std::optional<GpuReduction> reduction;
   std::optional<GpuJournals> journals;
@@ -208,7 +206,21 @@ private:
 
 } // namespace
 
+std::vector<uint64_t> detail::argumentsOf(const Launch &launch,
+                                          const GpuEntries &entries,
+                                          GpuMemory &report) {
+  for (const Argument &argument : launch.arguments)
+    if (const auto *array = std::get_if<Array>(&argument))
+      static_cast<GpuMemory &>(array->memory()).followSharers();
+  std::vector<uint64_t> arguments = launch.slots();
+  arguments.insert(arguments.begin(), abi::SlotArguments, 0);
+  arguments[abi::ReportArgument] = report.handle();
+  arguments[abi::TablesArgument] =
+      (entries.tables ? *entries.tables : report).handle();
+  return arguments;
+}
+
 abi::Failure detail::runOnGpu(GpuDevice &device, const GpuEntries &entries,
                               const Launch &launch, ChunkPacer &pacer) {
-  return Run(device, entries, launch, pacer).execute();
+  return device.own<Run>(device, entries, launch, pacer)->execute();
 }

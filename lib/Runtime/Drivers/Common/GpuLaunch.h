@@ -5,6 +5,7 @@
 
 #include "Drivers/Common/ChunkPacer.h"
 #include "Drivers/Common/GpuDevice.h"
+#include "kybos/Runtime/Offloader.h"
 
 namespace kybos::detail {
 
@@ -18,7 +19,12 @@ struct GpuEntries {
   bool mayBeCutShort = false;
   /// Whether the kernel has anything to report.
   bool mayFail = true;
+  bool hasLoops = true;
 };
+
+/// Those of the kernel's entry, with the items still to be filled in.
+std::vector<uint64_t> argumentsOf(const Launch &launch,
+                                  const GpuEntries &entries, GpuMemory &report);
 
 /// Gives the lowest failing item. A cancelled launch just returns.
 abi::Failure runOnGpu(GpuDevice &device, const GpuEntries &entries,

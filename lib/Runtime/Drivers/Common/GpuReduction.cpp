@@ -5,35 +5,63 @@
 using namespace kybos;
 using namespace kybos::detail;
 
-static int64_t chooseCapacity(const GpuDevice &device, const Launch &launch) {
+static int64_t rowBytesOf(const Result &result) {
+  return result.length.value_or(1) * static_cast<int64_t>(sizeOf(result.dtype));
+}
+
+/// The items whose results fit in this many bytes.
+static int64_t itemsIn(uint64_t bytes, const Launch &launch) {
   int64_t itemBytes = 0;
   for (const Result &result : launch.kernel.signature().results)
-    itemBytes += result.length.value_or(1) * sizeOf(result.dtype);
-  // A CPU should find the values in its cache again.
-  int64_t scratchBytes =
-      device.properties().type == DeviceType::Cpu ? 4 << 20 : 64 << 20;
-  int64_t capacity = scratchBytes / std::max<int64_t>(itemBytes, 1);
-  if (capacity > abi::workgroupSize)
-    capacity -= capacity % abi::workgroupSize;
-  return std::clamp<int64_t>(capacity, 1, launch.items.count);
+    itemBytes += rowBytesOf(result);
+  int64_t items = static_cast<int64_t>(bytes) / std::max<int64_t>(itemBytes, 1);
+  if (items > abi::workgroupSize)
+    items -= items % abi::workgroupSize;
+  return std::clamp<int64_t>(items, 1, launch.items.count);
 }
 
 GpuReduction::GpuReduction(GpuDevice &device,
                            std::span<GpuEntry *const> entries,
                            const Launch &launch)
-    : launch(launch), own(makeAccumulators(launch)),
-      capacity(chooseCapacity(device, launch)) {
+    : device(device), launch(launch), own(makeAccumulators(launch)) {
+  const std::vector<Result> &results = launch.kernel.signature().results;
   for (size_t i = 0; i < own.size(); ++i) {
-    const Result &result = launch.kernel.signature().results[i];
-    int64_t length = result.length.value_or(1);
     Part &part = parts.emplace_back(
-        Part{length, own[i]->layout(), entries[i],
-             device.allocate(capacity * length * sizeOf(result.dtype))});
-    if (!part.entry)
-      part.copied.resize(capacity * length * sizeOf(result.dtype));
+        Part{results[i].length.value_or(1), own[i]->layout(), entries[i]});
     part.fetched.resize(part.layout.words);
     if (!part.fetched.empty())
       part.words = device.allocate(std::span(part.fetched).size_bytes());
+  }
+
+  // A CPU should find the values in its cache again.
+  const GpuDescription &facts = device.description();
+  bool isCpu = facts.properties.type == DeviceType::Cpu;
+  int64_t usual = capacity = itemsIn(isCpu ? 4 << 20 : 64 << 20, launch);
+  // With wide rows, so few items would leave most of a GPU idle.
+  if (!isCpu && !copiesRows()) {
+    uint64_t spare =
+        std::min(facts.properties.memoryBytes / 16, facts.maxAllocation);
+    capacity = std::max(
+        usual, std::min(facts.saturatingItems, itemsIn(spare, launch)));
+  }
+  allocateScratch(usual);
+  for (size_t i = 0; i < parts.size(); ++i)
+    if (!parts[i].entry)
+      parts[i].copied.resize(capacity * rowBytesOf(results[i]));
+}
+
+void GpuReduction::allocateScratch(int64_t fewest) {
+  const std::vector<Result> &results = launch.kernel.signature().results;
+  try {
+    for (size_t i = 0; i < parts.size(); ++i)
+      parts[i].scratch = device.allocate(capacity * rowBytesOf(results[i]));
+  } catch (const OutOfMemoryError &) {
+    if (capacity == fewest)
+      throw;
+    for (Part &part : parts)
+      part.scratch.reset();
+    capacity = std::max(capacity / 4, fewest);
+    allocateScratch(fewest);
   }
 }
 
@@ -63,7 +91,7 @@ void GpuReduction::add(GpuStream &stream, int64_t first, int64_t count) {
       stream.zero(part.words->buffer(), std::span(part.fetched).size_bytes());
     auto [arguments, workItems] =
         part.layout.add(part.words->handle(), part.scratch->handle(), count);
-    stream.dispatch(*part.entry, arguments, workItems);
+    device.dispatch(stream, *part.entry, arguments, workItems);
   }
   rows += count;
 }

@@ -46,10 +46,14 @@ private:
     std::vector<std::byte> copied;
   };
 
+  /// Lowers the capacity as far as `fewest`, if memory is short.
+  void allocateScratch(int64_t fewest);
+
+  GpuDevice &device;
   const Launch &launch;
   Accumulators own;
   std::vector<Part> parts;
-  int64_t capacity;
+  int64_t capacity = 0;
   /// Those in the words on the device.
   int64_t rows = 0;
   Items lastPiece = 0;

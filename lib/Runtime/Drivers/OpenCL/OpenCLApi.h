@@ -25,6 +25,7 @@
   X(clEnqueueReadBuffer)                                                       \
   X(clEnqueueWriteBuffer)                                                      \
   X(clFinish)                                                                  \
+  X(clFlush)                                                                   \
   X(clGetDeviceIDs)                                                            \
   X(clGetDeviceInfo)                                                           \
   X(clGetEventInfo)                                                            \

@@ -126,10 +126,15 @@ public:
 
   /// `clFinish` may succeed although a command has failed.
   void finish() override {
+    if (watch && !commands.empty()) {
+      check(api.clFlush(queue.get()), "clFlush");
+      pollUntil([&] {
+        return statusOf(commands.back().second.get()) <= CL_COMPLETE;
+      });
+    }
     check(api.clFinish(queue.get()), "clFinish");
     for (const auto &[call, event] : commands) {
-      auto status = queryValue<cl_int>(api.clGetEventInfo, event.get(),
-                                       CL_EVENT_COMMAND_EXECUTION_STATUS);
+      cl_int status = statusOf(event.get());
       if (status == poclFailure && linksLate && call == runKernel)
         throw DeviceError("PoCL could not run the kernel; it needs the linker "
                           "`ld` on PATH, and a cache folder that it can write");
@@ -147,6 +152,11 @@ public:
   }
 
 private:
+  cl_int statusOf(cl_event event) const {
+    return queryValue<cl_int>(api.clGetEventInfo, event,
+                              CL_EVENT_COMMAND_EXECUTION_STATUS);
+  }
+
   template <typename Function, typename... Arguments>
   void enqueue(std::string_view call, Function function,
                Arguments... arguments) {

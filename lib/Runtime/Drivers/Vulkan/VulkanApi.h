@@ -37,6 +37,7 @@
   X(vkDestroyPipelineLayout)                                                   \
   X(vkDestroyShaderModule)                                                     \
   X(vkEndCommandBuffer)                                                        \
+  X(vkEnumerateDeviceExtensionProperties)                                      \
   X(vkEnumeratePhysicalDevices)                                                \
   X(vkFreeMemory)                                                              \
   X(vkGetBufferDeviceAddress)                                                  \

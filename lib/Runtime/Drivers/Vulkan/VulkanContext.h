@@ -24,8 +24,7 @@ struct FoundDevice {
   bool hasStorage8;
   bool hasInt16;
   bool hasStorage16;
-  abi::FloatControls f32Controls;
-  abi::FloatControls f64Controls;
+  abi::FloatControlsByWidth floatControls;
 };
 
 template <typename Handle>

@@ -1,6 +1,7 @@
 #include "Drivers/Vulkan/VulkanDriver.h"
 
 #include "Drivers/Vulkan/VulkanContext.h"
+#include "Drivers/Vulkan/VulkanFloatControls.h"
 #include "Drivers/Vulkan/VulkanQuirks.h"
 #include "Drivers/Vulkan/VulkanStream.h"
 #include "Support/Text.h"
@@ -68,25 +69,21 @@ void chooseQueueFamily(FoundDevice &device) {
   device.queueCount = best->queueCount;
 }
 
-void readFloatControls(FoundDevice &device,
-                       const VkPhysicalDeviceVulkan12Properties &offered) {
-  device.f32Controls = {offered.shaderRoundingModeRTEFloat32 != 0,
-                        offered.shaderSignedZeroInfNanPreserveFloat32 != 0,
-                        offered.shaderDenormPreserveFloat32 != 0};
-  if (!device.hasF64)
-    return;
-  device.f64Controls = {offered.shaderRoundingModeRTEFloat64 != 0,
-                        offered.shaderSignedZeroInfNanPreserveFloat64 != 0,
-                        offered.shaderDenormPreserveFloat64 != 0};
-  auto unify = [&](VkShaderFloatControlsIndependence independence,
-                   bool abi::FloatControls::*control) {
-    bool &f32 = device.f32Controls.*control, &f64 = device.f64Controls.*control;
-    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
-      f32 = f64 = f32 && f64;
+/// Only a device with this extension can state a limit on a buffer's size.
+bool hasMaintenance4(const FoundDevice &device) {
+  uint32_t count = 0;
+  auto list = [&](VkExtensionProperties *into) {
+    check(device.api->vkEnumerateDeviceExtensionProperties(device.id, nullptr,
+                                                           &count, into),
+          "vkEnumerateDeviceExtensionProperties");
   };
-  unify(offered.roundingModeIndependence, &abi::FloatControls::roundsToNearest);
-  unify(offered.denormBehaviorIndependence,
-        &abi::FloatControls::preservesSubnormals);
+  list(nullptr);
+  std::vector<VkExtensionProperties> extensions(count);
+  list(extensions.data());
+  return std::ranges::any_of(extensions, [](const VkExtensionProperties &one) {
+    return std::string_view(one.extensionName) ==
+           VK_KHR_MAINTENANCE_4_EXTENSION_NAME;
+  });
 }
 
 uint64_t largestLocalHeap(const VkPhysicalDeviceMemoryProperties &memory) {
@@ -122,9 +119,13 @@ GpuDescription describe(FoundDevice device) {
   chooseQueueFamily(device);
   device.api->vkGetPhysicalDeviceMemoryProperties(device.id, &device.memory);
 
+  VkPhysicalDeviceMaintenance4Properties buffers{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+      .maxBufferSize = UINT64_MAX};
   // NOLINTBEGIN(bugprone-invalid-enum-default-initialization): it is an output.
   VkPhysicalDeviceVulkan12Properties properties12{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
+      .pNext = hasMaintenance4(device) ? &buffers : nullptr};
   // NOLINTEND(bugprone-invalid-enum-default-initialization)
   VkPhysicalDeviceVulkan11Properties properties11{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
@@ -133,7 +134,7 @@ GpuDescription describe(FoundDevice device) {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
       .pNext = &properties11};
   device.api->vkGetPhysicalDeviceProperties2(device.id, &all);
-  readFloatControls(device, properties12);
+  device.floatControls = chooseFloatControls(properties12);
   device.quirks = quirksOf(properties12.driverID);
 
   GpuDescription description{
@@ -147,15 +148,18 @@ GpuDescription describe(FoundDevice device) {
                                      properties12.driverInfo)},
                    {"api", "Vulkan " + versionText(basic.apiVersion)},
                    {"preserves_f32_subnormals",
-                    device.f32Controls.preservesSubnormals ? "yes" : "no"}}},
+                    device.floatControls.f32.preservesSubnormals ? "yes"
+                                                                 : "no"}}},
       [device] { return std::make_unique<Context>(device); },
       guessSaturatingItems(basic.deviceType)};
-  description.maxAllocation = properties11.maxMemoryAllocationSize;
-  description.maxAllocationName = "maxMemoryAllocationSize";
-  if (description.properties.memoryBytes < description.maxAllocation) {
-    description.maxAllocation = description.properties.memoryBytes;
-    description.maxAllocationName = "the size of its memory";
-  }
+  using Limit = std::pair<uint64_t, std::string_view>;
+  std::tie(description.maxAllocation, description.maxAllocationName) =
+      std::ranges::min(
+          {Limit{properties11.maxMemoryAllocationSize,
+                 "maxMemoryAllocationSize"},
+           Limit{description.properties.memoryBytes, "the size of its memory"},
+           Limit{buffers.maxBufferSize, "maxBufferSize"}},
+          {}, &Limit::first);
   description.spirv = {device.hasF64 ? "" : "shaderFloat64",
                        device.hasInt8 ? "" : "shaderInt8",
                        device.hasStorage8 ? "" : "storageBuffer8BitAccess",

@@ -116,13 +116,11 @@ private:
 
 std::unique_ptr<GpuModule> loadModule(Context &context, const Code &code,
                                       Precision precision) {
-  abi::FloatControls f32, f64;
-  if (precision == Precision::Exact) {
-    f32 = context.found.f32Controls;
-    f64 = context.found.f64Controls;
-  }
+  abi::FloatControlsByWidth controls;
+  if (precision == Precision::Exact)
+    controls = context.found.floatControls;
   return std::make_unique<Module>(context,
-                                  abi::withFloatControls(code, f32, f64));
+                                  abi::withFloatControls(code, controls));
 }
 
 } // namespace kybos::detail::vulkan

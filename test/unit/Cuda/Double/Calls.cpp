@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <set>
 #include <unistd.h>
 #include <utility>
 
@@ -47,6 +48,37 @@ static Status refuse(const char *symbol, const Refusal &refusal) {
   return refusal.status;
 }
 
+static thread_local CaptureMode captureMode = CaptureMode::Global;
+
+/// The calls that are not queued on a stream, and that a graph would miss.
+static void refuseIfUnsafeInCapture(std::string_view symbol) {
+  static const auto &unsafe = *new std::set<std::string_view>{
+      "cuEventQuery",   "cuEventSynchronize", "cuMemAlloc_v2",
+      "cuMemFree_v2",   "cuMemFreeHost",      "cuMemHostAlloc",
+      "cuModuleUnload", "cuModuleLoadDataEx", "cuStreamSynchronize"};
+  if (!state().capturing || captureMode != CaptureMode::Global ||
+      !unsafe.contains(symbol))
+    return;
+  state().isCaptureIntact = false;
+  throw Refusal{Status::UnsafeInCapture};
+}
+
+Status fake::cuThreadExchangeStreamCaptureMode(CaptureMode *mode) {
+  return call(__func__, [&](Lock &) { std::swap(*mode, captureMode); });
+}
+
+void fake::beginCapture(CUstream_st *stream) {
+  Lock lock(state().mutex);
+  state().capturing = stream;
+  state().isCaptureIntact = true;
+}
+
+bool fake::endCapture() {
+  Lock lock(state().mutex);
+  state().capturing = nullptr;
+  return state().isCaptureIntact;
+}
+
 void fake::markInitialized() { ledger().initializedIn = getpid(); }
 
 Status fake::call(const char *symbol, const std::function<void(Lock &)> &body,
@@ -65,6 +97,7 @@ Status fake::call(const char *symbol, const std::function<void(Lock &)> &body,
     std::optional<Failure> &failure = ledger().failure;
     if (failure && failure->symbol == symbol && failure->skipped-- == 0)
       return std::exchange(failure, std::nullopt)->status;
+    refuseIfUnsafeInCapture(symbol);
     body(lock);
   } catch (const Refusal &refusal) {
     return refuse(symbol, refusal);
@@ -108,6 +141,29 @@ size_t fake::countCalls(const std::string &symbol) {
 size_t fake::countThreads() {
   Lock lock(state().mutex);
   return state().threadsLaunched;
+}
+
+size_t fake::fakeCountCalls(const char *symbol) { return countCalls(symbol); }
+
+size_t fake::countCopiedBytes(bool isPinned) {
+  Lock lock(state().mutex);
+  return state().copiedBytes[isPinned];
+}
+
+std::vector<LaunchRecord> fake::takeLaunches() {
+  Lock lock(state().mutex);
+  return std::exchange(state().launches, {});
+}
+
+void fake::skipKernels() {
+  Lock lock(state().mutex);
+  state().skipsKernels = true;
+}
+
+void fake::holdStreams(bool areHeld) {
+  Lock lock(state().mutex);
+  state().holdsStreams = areHeld;
+  state().streamIsIdle.notify_all();
 }
 
 void fake::failCall(const std::string &symbol, Status status, size_t skipped) {

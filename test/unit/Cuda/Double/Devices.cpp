@@ -112,7 +112,8 @@ Status fake::cuDeviceGetAttribute(int *value, Attribute which,
   return call(__func__, [&](Lock &) {
     unsigned capability = findDevice(device).capability;
     std::map<Attribute, unsigned> values{
-        {Attribute::Multiprocessors, 2},
+        {Attribute::Multiprocessors,
+         std::stoi(getSetting("FAKE_CUDA_UNITS", "2"))},
         {Attribute::ResidentThreads,
          std::stoi(getSetting("FAKE_CUDA_THREADS", "1024"))},
         {Attribute::ComputeMode,

@@ -6,7 +6,8 @@
 //
 //   FAKE_CUDA_DEVICES      the devices' compute capabilities, by default "8.6"
 //   FAKE_CUDA_PROHIBITED   the number of a device that may not compute
-//   FAKE_CUDA_THREADS      what each of the two multiprocessors holds
+//   FAKE_CUDA_UNITS        the number of multiprocessors, by default 2
+//   FAKE_CUDA_THREADS      what each of those holds
 //   FAKE_CUDA_VERSION      the driver's version, such as 12040
 
 #ifndef KYBOS_TEST_UNIT_CUDA_DOUBLE_DOUBLE_H
@@ -29,6 +30,8 @@ KYBOS_CUDA_FUNCTIONS(KYBOS_DECLARE)
 #undef KYBOS_DECLARE
 /// As another library in the process would call it.
 Status cuCtxGetCurrent(CUctx_st **);
+/// `countCalls`, for tests in Python.
+size_t fakeCountCalls(const char *symbol);
 }
 
 /// While one lives, a broken rule only makes its call fail.
@@ -61,6 +64,28 @@ Census takeCensus();
 size_t countCalls(const std::string &symbol = "");
 /// Over all launches.
 size_t countThreads();
+/// Bytes that were copied to or from the host, with pinned memory or without.
+size_t countCopiedBytes(bool isPinned);
+
+struct LaunchRecord {
+  std::string entry;
+  unsigned blocks;
+  /// What the PTX declares, for a thread and for a block.
+  size_t localBytes;
+  size_t sharedBytes;
+};
+
+/// Those since the last call.
+std::vector<LaunchRecord> takeLaunches();
+/// From now on kernels are recorded, but do nothing.
+void skipKernels();
+/// While this is set no stream gets on, as if each had an endless kernel.
+void holdStreams(bool areHeld);
+
+/// As if another library captured a graph from this stream, in the global mode.
+void beginCapture(CUstream_st *stream);
+/// Says whether the capture is intact.
+bool endCapture();
 
 /// Fails one call of a function, after letting `skipped` pass.
 void failCall(const std::string &symbol, Status status, size_t skipped = 0);

@@ -8,7 +8,7 @@
 
 using namespace fake;
 
-static constexpr size_t maxParameterBytes = 4096;
+static constexpr size_t maxRecords = 10000;
 
 static ptx::Module compile(const char *text, const Context &context) {
   ptx::Module code = ptx::parse(text);
@@ -49,7 +49,8 @@ Status fake::cuModuleGetFunction(CUfunc_st **function, CUmod_st *handle,
     std::shared_ptr<Module> module = findHere(state().modules, handle);
     if (!module->code.kernels.contains(name))
       throw Refusal{Status::NotFound};
-    *function = state().functions.add({module, &module->code.kernels.at(name)});
+    *function =
+        state().functions.add({module, &module->code.kernels.at(name), name});
   });
 }
 
@@ -110,10 +111,11 @@ Status fake::cuLaunchKernel(CUfunc_st *handle, unsigned blocks,
             "a grid has from 1 to 2^31 - 1 blocks");
     require(threads >= 1 && threads <= kernel.maxThreads, Status::InvalidValue,
             "the block is empty, or larger than the kernel allows");
-    require(blocksY == 1 && blocksZ == 1 && threadsY == 1 && threadsZ == 1 &&
-                sharedBytes == 0 && !extra,
-            Status::InvalidValue,
-            "the double has no second dimension, shared memory or `extra`");
+    require(
+        blocksY == 1 && blocksZ == 1 && threadsY == 1 && threadsZ == 1 &&
+            sharedBytes == 0 && !extra,
+        Status::InvalidValue,
+        "the double has no second dimension, dynamic shared memory or `extra`");
 
     // The call copies the arguments.
     ptx::Grid grid{blocks, threads,
@@ -124,7 +126,14 @@ Status fake::cuLaunchKernel(CUfunc_st *handle, unsigned blocks,
       auto [offset, size] = kernel.parameters[i];
       std::memcpy(&grid.parameters[offset], arguments[i], size);
     }
-    enqueue(stream, [=](Lock &lock) { execute(lock, function, grid); });
+    enqueue(stream, [=](Lock &lock) {
+      if (!state().skipsKernels)
+        execute(lock, function, grid);
+    });
+    // Only a test that takes them needs the records, and never so many.
+    if (state().launches.size() < maxRecords)
+      state().launches.push_back(
+          {function.name, blocks, kernel.localBytes, kernel.sharedBytes});
     state().threadsLaunched += size_t{blocks} * threads;
   });
 }

@@ -45,6 +45,50 @@ Status fake::cuMemFree_v2(Address address) {
   });
 }
 
+Status fake::cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) {
+  return call(__func__, [&](Lock &) {
+    currentContext();
+    require(bytes != 0 && flags == 0, Status::InvalidValue,
+            "the size is 0, or the flags are unknown");
+    auto *made = new std::byte[bytes];
+    state().pinned[made] = bytes;
+    *memory = made;
+  });
+}
+
+Status fake::cuMemFreeHost(void *memory) {
+  return call(__func__, [&](Lock &) {
+    currentContext();
+    auto *bytes = static_cast<std::byte *>(memory);
+    require(state().pinned.erase(bytes), Status::InvalidValue,
+            "the address starts no pinned allocation");
+    delete[] bytes;
+  });
+}
+
+Status fake::cuPointerGetAttribute(void *value, PointerAttribute which,
+                                   Address address) {
+  return call(__func__, [&](Lock &) {
+    require(which == PointerAttribute::Ordinal, Status::InvalidValue,
+            "unknown attribute");
+    for (size_t i = 0; i < state().devices.size(); ++i)
+      if (state().devices[i].find(address, 1)) {
+        *static_cast<int *>(value) = static_cast<int>(i);
+        return;
+      }
+    throw Refusal{Status::InvalidValue};
+  });
+}
+
+static void countCopy(const void *onHost, size_t bytes) {
+  const auto *first = static_cast<const std::byte *>(onHost);
+  auto after = state().pinned.upper_bound(first);
+  bool isPinned =
+      after != state().pinned.begin() &&
+      first + bytes <= std::prev(after)->first + std::prev(after)->second;
+  state().copiedBytes[isPinned] += bytes;
+}
+
 namespace {
 /// Device memory that a call names: it must be live then, and when work runs.
 class Range {
@@ -83,6 +127,7 @@ Status fake::cuMemcpyHtoDAsync_v2(Address address, const void *from,
                                   size_t bytes, CUstream_st *stream) {
   return call(__func__, [&](Lock &) {
     Range to(address, bytes);
+    countCopy(from, bytes);
     enqueue(stream, [=](Lock &) { std::memcpy(to.data(), from, bytes); });
   });
 }
@@ -91,6 +136,7 @@ Status fake::cuMemcpyDtoHAsync_v2(void *to, Address address, size_t bytes,
                                   CUstream_st *stream) {
   return call(__func__, [&](Lock &) {
     Range from(address, bytes);
+    countCopy(to, bytes);
     enqueue(stream, [=](Lock &) { std::memcpy(to, from.data(), bytes); });
   });
 }

@@ -40,6 +40,7 @@ struct Context {
   Status dueError = Status::Success;
   Status stickyError = Status::Success;
   std::map<Address, Block> blocks;
+  std::shared_ptr<struct Stream> defaultStream;
 
   /// The allocation that holds all of a range, or null.
   const Block *find(Address address, size_t bytes) const;
@@ -72,6 +73,7 @@ struct Module {
 struct Function {
   std::weak_ptr<Module> module;
   const ptx::Kernel *kernel;
+  std::string name;
 };
 
 /// Handles are never reused, so a stale one always shows.
@@ -103,6 +105,15 @@ struct State {
   Handles<CUfunc_st, Function> functions;
   size_t pending = 0;
   size_t threadsLaunched = 0;
+  std::vector<LaunchRecord> launches;
+  bool skipsKernels = false;
+  bool holdsStreams = false;
+  /// The sizes of pinned allocations.
+  std::map<const std::byte *, size_t> pinned;
+  /// By whether the host's memory was pinned.
+  std::array<size_t, 2> copiedBytes{};
+  CUstream_st *capturing = nullptr;
+  bool isCaptureIntact = true;
 };
 
 State &state();

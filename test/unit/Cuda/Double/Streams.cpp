@@ -9,7 +9,13 @@ using namespace fake;
 /// Runs the stream's work up to a mark. An error ends the context.
 static void drain(Lock &lock, Stream &stream, size_t mark) {
   Context &context = *stream.context;
-  state().streamIsIdle.wait(lock, [&] { return !stream.isRunning; });
+  state().streamIsIdle.wait(lock, [&] {
+    return stream.done >= mark || !(stream.isRunning || state().holdsStreams);
+  });
+  if (stream.done >= mark && context.stickyError == Status::Success)
+    return;
+  if (stream.done >= mark)
+    throw Refusal{context.stickyError};
   std::string rule;
   stream.isRunning = true;
   for (; stream.done < mark; ++stream.done, --state().pending) {
@@ -29,8 +35,18 @@ static void drain(Lock &lock, Stream &stream, size_t mark) {
     throw Refusal{context.stickyError, rule};
 }
 
+/// The default stream is here one like any other, with no implicit order.
+static std::shared_ptr<Stream> findStream(CUstream_st *handle) {
+  if (reinterpret_cast<uintptr_t>(handle) > legacyStream)
+    return findHere(state().streams, handle);
+  Context &context = currentContext();
+  if (!context.defaultStream)
+    context.defaultStream = std::make_shared<Stream>(Stream{&context});
+  return context.defaultStream;
+}
+
 void fake::enqueue(CUstream_st *handle, std::function<void(Lock &)> work) {
-  std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+  std::shared_ptr<Stream> stream = findStream(handle);
   stream->work.push_back(std::move(work));
   ++stream->queued;
   ++state().pending;
@@ -45,8 +61,28 @@ Status fake::cuStreamCreate(CUstream_st **stream, unsigned flags) {
 
 Status fake::cuStreamSynchronize(CUstream_st *handle) {
   return call(__func__, [&](Lock &lock) {
-    std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+    std::shared_ptr<Stream> stream = findStream(handle);
     drain(lock, *stream, stream->queued);
+  });
+}
+
+Status fake::cuStreamIsCapturing(CUstream_st *stream, CaptureState *capture) {
+  return call(__func__, [&](Lock &) {
+    findStream(stream);
+    *capture = stream && stream == state().capturing ? CaptureState::Active
+                                                     : CaptureState::None;
+  });
+}
+
+/// It waits for what the event holds now, whatever is recorded later.
+Status fake::cuStreamWaitEvent(CUstream_st *stream, CUevent_st *handle,
+                               unsigned flags) {
+  return call(__func__, [&](Lock &) {
+    require(flags == 0, Status::InvalidValue, "unknown flags");
+    enqueue(stream, [event = *state().events.at(handle)](Lock &lock) {
+      if (event.stream)
+        drain(lock, *event.stream, event.mark);
+    });
   });
 }
 
@@ -68,7 +104,7 @@ Status fake::cuEventCreate(CUevent_st **event, unsigned flags) {
 
 Status fake::cuEventRecord(CUevent_st *event, CUstream_st *handle) {
   return call(__func__, [&](Lock &) {
-    std::shared_ptr<Stream> stream = findHere(state().streams, handle);
+    std::shared_ptr<Stream> stream = findStream(handle);
     *findHere(state().events, event) = {stream->context, stream,
                                         stream->queued};
   });
@@ -81,7 +117,7 @@ Status fake::cuEventQuery(CUevent_st *handle) {
     std::shared_ptr<Stream> stream = event->stream;
     if (!stream)
       return;
-    if (std::exchange(event->wasQueried, true))
+    if (std::exchange(event->wasQueried, true) && !state().holdsStreams)
       drain(lock, *stream, std::min(stream->done + 1, event->mark));
     if (stream->done < event->mark)
       throw Refusal{Status::NotReady};
