@@ -13,6 +13,7 @@ nanobind_add_module(KybosPython STABLE_ABI NB_SUPPRESS_WARNINGS
   bindings/Captures.cpp
   bindings/Collectors.cpp
   bindings/Conversions.cpp
+  bindings/CudaExchange.cpp
   bindings/Devices.cpp
   bindings/Draws.cpp
   bindings/Errors.cpp
