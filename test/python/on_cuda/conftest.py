@@ -7,4 +7,6 @@ import pytest
 
 def pytest_runtest_setup():
     if "KYBOS_TEST_CUDA" not in os.environ:
-        pytest.skip("set KYBOS_TEST_CUDA=real; test_cuda.py runs those that need no card")
+        pytest.skip(
+            "set KYBOS_TEST_CUDA=real; test_cuda.py runs those that need no card"
+        )

@@ -5,7 +5,13 @@ import weakref
 
 import numpy as np
 import pytest
-from on_cuda.neighbour import DEFAULT_STREAM, Driver, WithDlpack, WithInterface, describe
+from on_cuda.neighbour import (
+    DEFAULT_STREAM,
+    Driver,
+    WithDlpack,
+    WithInterface,
+    describe,
+)
 from numpy.testing import assert_array_equal
 
 import kybos as kb
