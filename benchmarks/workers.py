@@ -1,12 +1,16 @@
-"""What ranks gain and cost. It needs two idle cores."""
+"""What ranks and executors gain and cost. It needs two idle cores."""
 
+import contextlib
+import importlib
+import importlib.util
 import math
 import os
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 from timing import wall_seconds
@@ -14,6 +18,7 @@ from timing import wall_seconds
 import kybos as kb
 
 PATHS = 8_000_000
+EXECUTOR_PATHS = 80_000_000
 STEPS = 64
 
 Clock = Callable[[], float]
@@ -59,6 +64,35 @@ def compare_long_work(label: str, clock: Clock) -> None:
     )
 
 
+@contextlib.contextmanager
+def dask_client(workers: int) -> Iterator[Any]:
+    distributed = importlib.import_module("distributed")
+    cluster = distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    )
+    with cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+def compare_executors(label: str, make: Callable[[int], Any]) -> None:
+    def seconds(across: Any, paths: int = EXECUTOR_PATHS) -> float:
+        options = {"generator": kb.Generator(1), "across": across}
+        return wall_seconds(lambda: payoff.sum(paths, 100.0, STEPS, **options))
+
+    with make(1) as single, make(2) as pair:
+        for executor in single, pair:
+            seconds(executor, PATHS)
+        one, two = alternate(3, lambda: seconds(single), lambda: seconds(pair))
+    print(
+        f"{EXECUTOR_PATHS:,} paths, {label}: 1 worker {one:.3f} s, 2 workers "
+        f"{two:.3f} s, {one / two:.2f}x (goal: at least 1.8x)"
+    )
+
+
 def count_bytes(rank: int, paths: int) -> int:
     price(paths)
     return kb.world().bytes_sent
@@ -81,6 +115,11 @@ def main() -> None:
     compare_long_work("elapsed", time.perf_counter)
     # Other work on the machine disturbs this one far less.
     compare_long_work("the busiest rank's CPU time", time.process_time)
+    compare_executors("a process pool", ProcessPoolExecutor)
+    if importlib.util.find_spec("distributed"):
+        compare_executors("Dask", dask_client)
+    else:
+        print("Dask is left out; ./dev test --full installs it")
     for paths in (10, 10**3, 10**6):
         sent = max(kb.spawn(count_bytes, (paths,), nprocs=2))
         print(f"a rank sends {sent} bytes for a sum of {paths:,} items")

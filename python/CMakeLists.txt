@@ -19,6 +19,7 @@ nanobind_add_module(KybosPython STABLE_ABI NB_SUPPRESS_WARNINGS
   bindings/Errors.cpp
   bindings/Estimates.cpp
   bindings/Exchange.cpp
+  bindings/Executors.cpp
   bindings/Generators.cpp
   bindings/Gradients.cpp
   bindings/Interpreter.cpp

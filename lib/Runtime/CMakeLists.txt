@@ -128,16 +128,22 @@ add_library(KybosRuntime SHARED
   Ranks/Across.cpp
   Ranks/Collectives.cpp
   Ranks/CollectorShares.cpp
+  Ranks/Delegation.cpp
   Ranks/Group.cpp
   Ranks/Launcher.cpp
   Ranks/Mpi.cpp
+  Ranks/MpiLibrary.cpp
+  Ranks/Order.cpp
+  Ranks/Outcome.cpp
   Ranks/Reduce.cpp
+  Ranks/Relay.cpp
   Ranks/Sockets.cpp
   Ranks/World.cpp
   Host/Calls.cpp
   Host/HostProgram.cpp
   Host/Print.cpp
   Samples/Census.cpp
+  Samples/Chunk.cpp
   Samples/Derivative.cpp
   Samples/Extremes.cpp
   Samples/Gradients.cpp
@@ -146,6 +152,7 @@ add_library(KybosRuntime SHARED
   Samples/Means.cpp
   Samples/Products.cpp
   Samples/Quantiles.cpp
+  Samples/Question.cpp
   Samples/Sample.cpp
   Samples/Selection.cpp
   Samples/Survey.cpp)

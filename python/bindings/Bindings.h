@@ -28,6 +28,7 @@ void bindKernels(nb::module_ &module);
 void bindMatmul(nb::module_ &module);
 void bindOperators(nb::module_ &module);
 void bindWorkers(nb::module_ &module);
+void bindExecutors(nb::module_ &module);
 
 template <size_t Size>
 struct TypeHint {

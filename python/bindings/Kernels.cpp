@@ -136,9 +136,10 @@ nb::object share(nb::pointer_and_handle<Launcher> self,
                           : keywords.attr("pop")("across", nb::none());
   if (across.is_none())
     return launch<Mode, Method>(self, positional, keywords);
+  if (!valueIf<World>(across))
+    across = import("kybos._workers",
+                    "world_of")(across, keywords.attr("get")("device"));
   const World *world = valueIf<World>(across);
-  if (!world)
-    refuseType("across", "kybos.world()", across);
 
   nb::object owner;
   std::optional<Call> call;
@@ -202,7 +203,7 @@ void bindLauncher(nb::module_ &module) {
         more + "**kwargs: typing.Any) -> " + result;
     launcher.def(name, function, nb::sig(signature.c_str()), help);
   };
-  std::string across = "across: WorldBase | None = None, ";
+  std::string across = "across: typing.Any = None, ";
   bind("map", launch<LaunchMode::Map, &Kernel::map>, "typing.Any",
        "An `Array` of each item's result, or a tuple of them for a tuple.");
   bind(

@@ -60,10 +60,32 @@ void endWithParent(pid_t parent) {
     std::raise(signalNumber);
 }
 
+using Exchange = Hinted<"collections.abc.Callable[..., list[bytes]]">;
+
+/// `exchange(outgoing, poll)` is as `World::Exchange`.
+void connect(World *self, int rank, int size, const Exchange &exchange) {
+  new (self)
+      World(rank, size,
+            [carry = share(exchange)](auto outgoing,
+                                      const std::function<void()> &poll) {
+              return callPython([&] {
+                nb::list parts;
+                for (std::span<const std::byte> part : outgoing)
+                  parts.append(toBytes(part));
+                std::vector<Bytes> incoming;
+                for (nb::handle part : nb::handle(carry.get())(
+                         parts, nb::cpp_function([&poll] { poll(); })))
+                  incoming.push_back(copyBytes(nb::cast<nb::bytes>(part)));
+                return incoming;
+              });
+            });
+}
+
 void bindWorld(nb::module_ &module) {
   nb::class_<World>(module, "WorldBase")
       .def("__init__",
            [](World *self) { new (self) World(callRuntime(world)); })
+      .def("__init__", connect, "rank"_a, "size"_a, "exchange"_a)
       .def_prop_ro("rank", &World::rank, "This process's number, from 0.")
       .def_prop_ro("size", &World::size, "How many ranks there are.")
       .def_prop_ro("bytes_sent", &World::bytesSent,
@@ -93,6 +115,7 @@ void bindWorld(nb::module_ &module) {
 
 void bindWorkers(nb::module_ &module) {
   bindWorld(module);
+  bindExecutors(module);
   module.def(
       "join_world",
       [](int rank, std::vector<int> sockets) {
@@ -117,6 +140,7 @@ void bindWorkers(nb::module_ &module) {
         return states;
       },
       "count"_a);
+  module.def("take_worker_state", takeWorkerState);
   module.def("exchange_default_generator", exchangeDefaultGenerator,
              "generator"_a);
 }

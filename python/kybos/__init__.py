@@ -1,8 +1,9 @@
 """Kernels that draw random numbers, with the same bits on every device."""
 
+import sys
 from typing import TYPE_CHECKING
 
-from kybos import _array_methods, _late, _native, _torch_hooks  # noqa: F401
+from kybos import _array_methods, _late, _native, _script, _torch_hooks  # noqa: F401
 from kybos._enums import Backend, DeviceType
 from kybos._errors import (
     CancelledError,
@@ -26,11 +27,11 @@ from kybos._native import (
     get_current_queue,
     get_device_count,
     get_num_activated_queues,
-    manual_seed,
     set_global_queue,
     zeros,
 )
 from kybos._rng import Rng
+from kybos._seeding import manual_seed
 from kybos._types import (
     CompileError,
     Index,
@@ -203,3 +204,4 @@ __all__ = [
 ]
 
 _late.adopt(map(globals().get, __all__))
+sys.modules[__name__].__class__ = _script.Package

@@ -9,6 +9,7 @@ function's `__dict__`, and so is pickled with it:
     _kybos_waiting      for each that could not be evaluated, the names that were known
     _kybos_written      their text, if Python's own lazy evaluation failed
     _kybos_scope        the names in its variables' annotations that cannot wait
+    _kybos_script      in a script or a cell, what is pickled as the text of the rest
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
-from kybos import _cells
+from kybos import _cells, _script
 from kybos._annotations import Scope, mangle, meaning_of, names_in
 
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -244,9 +245,10 @@ def remember(function: Any) -> None:
     if kept.get("_kybos_source", [None])[0] is code:
         return
     linecache.checkcache(code.co_filename)
-    lines = linecache.getlines(code.co_filename, function.__globals__)
-    lines = lines or _cells.lines_of(code)
+    lines = _cells.lines_of(function)
     kept.pop("_kybos_written", None)
     kept.update(_kybos_scope={}, _kybos_annotations={}, _kybos_waiting={})
     _read_annotations(function, lines)
     kept["_kybos_source"] = code, lines
+    if function.__module__ == "__main__":
+        kept["_kybos_script"] = _script.SCRIPT

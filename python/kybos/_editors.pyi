@@ -86,7 +86,8 @@ _Argument: TypeAlias = (
 _Items: TypeAlias = SupportsIndex | range
 _Generator: TypeAlias = GeneratorBase | GeneratorState | None
 _Device: TypeAlias = str | Device | Queue | None
-_Across: TypeAlias = _native.WorldBase | None
+# A Dask client has no type here, as Dask need not be installed.
+_Across: TypeAlias = Any
 _Single: TypeAlias = float | np.generic | np.ndarray[Any, Any] | _native.Array
 
 _Value = TypeVar("_Value", covariant=True)

@@ -29,7 +29,10 @@ OPTIONS = {
         "A selector, a Device or a Queue. Left out, it is the device of the\n"
         "        arrays, or else that of the current scope.",
     ),
-    "across": (None, "The ranks that share the items, such as `kb.world()`."),
+    "across": (
+        None,
+        "`kb.world()`, an executor or a Dask client, to share the items.",
+    ),
     "progress": (False, "Whether to wait, with a bar on standard error."),
 }
 

@@ -19,6 +19,7 @@ from kybos._samples import forms, gradients
 from kybos._samples.histogram import Histogram as Histogram
 from kybos._samples.histogram import find_edges, needs_extremes
 from kybos._samples.origin import Origin
+from kybos._workers import world_of
 
 if TYPE_CHECKING:
     from kybos._rng import Rng
@@ -50,6 +51,7 @@ class Sample:
         progress: bool = False,
         copies: bool = True,
     ) -> None:
+        across = world_of(across, device)
         options = {"generator": generator, "device": device}
         self._origin = Origin(kernel, items, args, kwargs, options, across, copies)
         self._flat, self._form = self._origin.flat, self._origin.form

@@ -32,8 +32,8 @@ LAYERS = {
     "Runtime/Products": "Cholesky Matmul",
     "Runtime/Drivers": "CudaArrays Native",
     "Runtime/Random": "Fill SmallFills Weights",
-    "Runtime/Ranks": "World",
-    "Runtime/Samples": "Gradient Sample",
+    "Runtime/Ranks": "Executor World",
+    "Runtime/Samples": "Chunk Gradient Sample",
     "Runtime/Host": "HostProgram",
 }
 RANK = {layer: rank for rank, layer in enumerate(LAYERS)}

@@ -1,5 +1,8 @@
 """Kernels reach other processes through pickle and cloudpickle."""
 
+import subprocess
+import sys
+
 import pytest
 
 SCRIPT = """
@@ -74,3 +77,111 @@ def test_a_kernel_in_a_timed_cell_compiles(run_python, tmp_path):
         assert (shell.user_ns["k2"].sum(4), shell.user_ns["k3"].sum(4)) == (12, 18)
     """
     run_python(script, IPYTHONDIR=str(tmp_path))
+
+
+FACTORY = """
+import math, subprocess, sys, typing
+import cloudpickle
+import kybos as kb
+
+class Scale(typing.NamedTuple):
+    by: int
+
+    def of(self, x):
+        return self.by * x
+
+def make(by):
+    @kb.kernel
+    def scaled(i: kb.Index, scale: Scale):
+        return scale.of(i) + math.floor(by) if i else 0
+
+    return scaled
+"""
+SEND = """
+tasks = cloudpickle.dumps(lambda: make(10).sum(4, Scale(2)))
+worker = "import pickle; print(pickle.load(open(0, 'rb'))())"
+subprocess.run([sys.executable, "-c", worker], input=tasks, check=True)
+"""
+
+
+def test_a_function_defines_a_kernel_on_a_worker_without_the_script(run_python):
+    send = SEND.replace("worker =", "__import__('os').remove(__file__); worker =")
+    assert run_python(FACTORY + send).stdout == "42\n"
+
+
+def test_a_function_from_a_cell_defines_a_kernel_on_a_worker(run_python, tmp_path):
+    # The cell that is run last has the same lines, and another body.
+    cells = FACTORY, "old = make", FACTORY.replace("+ math", "- math")
+    script = f"""
+        from IPython.core.interactiveshell import InteractiveShell
+
+        shell = InteractiveShell.instance()
+        for cell in {(*cells, SEND, "make, new = old, make", SEND)!r}:
+            shell.run_cell(cell + "\\nNone", store_history=True).raise_error()
+    """
+    assert run_python(script, IPYTHONDIR=str(tmp_path)).stdout == "-18\n42\n"
+
+
+def test_a_function_that_imports_kybos_itself_is_read_from_its_file(run_python):
+    script = """
+        import subprocess, sys, cloudpickle
+
+        def task():
+            from kybos import Index, kernel
+
+            @kernel
+            def item(i: Index):
+                return i + 1
+
+            return item.sum(4)
+
+        worker = "import pickle; print(pickle.load(open(0, 'rb'))())"
+        for _ in range(2):
+            sent = cloudpickle.dumps(task)
+            subprocess.run([sys.executable, "-c", worker], input=sent)
+            edited = open(__file__).read().replace("i + 1", "i - 1")
+            open(__file__, "w").write(edited)
+    """
+    result = run_python(script)
+    assert result.stdout == "10\n"
+    assert "the source of `item` cannot be read" in result.stderr
+
+
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="its prompt keeps no source")
+def test_a_kernel_at_the_prompt_compiles():
+    typed = "import kybos as kb\n"
+    for n in (2, 3):
+        typed += f"@kb.kernel\ndef k{n}(i: kb.Index):\n    return {n} * i\n\n"
+    typed += "print(k2.sum(4), k3.sum(4))\n"
+    command = [sys.executable, "-i"]
+    result = subprocess.run(command, input=typed, capture_output=True, text=True)
+    assert result.stdout == "12 18\n", result.stderr
+
+
+def test_a_workers_default_generator_does_not_depend_on_how_it_starts(run_python):
+    script = """
+        import multiprocessing, kybos as kb
+
+        kb.manual_seed(5)
+
+        @kb.kernel
+        def noise(rng: kb.Rng):
+            return rng.normal()
+
+        def report():
+            print(noise.sum(3), flush=True)
+
+        if __name__ == "__main__":
+            for method in ("fork", "spawn", "forkserver"):
+                kb.manual_seed(7)
+                for _ in range(2):
+                    worker = multiprocessing.get_context(method).Process(target=report)
+                    worker.start()
+                    worker.join()
+            report()
+            kb.manual_seed(7)
+            report()
+    """
+    first, second, *rest, parent, fresh = run_python(script).stdout.split()
+    assert rest == [first, second] * 2
+    assert len({first, second, parent}) == 3 and parent == fresh

@@ -92,6 +92,9 @@ Generator defaultGenerator();
 void manualSeed(uint64_t seed);
 /// Returns the one before.
 Generator exchangeDefaultGenerator(Generator replacement);
+/// The default that the next forked child would get, for a worker that starts
+/// in another way.
+GeneratorState takeWorkerState();
 
 } // namespace kybos
 

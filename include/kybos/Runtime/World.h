@@ -8,6 +8,7 @@
 
 namespace kybos {
 
+class Executor;
 namespace detail {
 class Group;
 struct Gathering;
@@ -42,7 +43,19 @@ public:
   World();
   /// Takes over a connected stream socket for each other rank, in their order.
   World(int rank, std::vector<int> sockets);
+  /// Sends each rank its bytes, and gives what each sent, by rank. While it
+  /// waits it calls `poll`, which may throw.
+  using Exchange = std::function<std::vector<Bytes>(
+      std::span<const std::span<const std::byte>> outgoing,
+      const std::function<void()> &poll)>;
+  /// Ranks that another library has connected.
+  World(int rank, int size, Exchange exchange);
+  /// One rank, whose launches and samples the executor's workers run. Their
+  /// kernels cannot write arrays.
+  explicit World(std::shared_ptr<Executor> executor);
 
+  /// Null unless it was made of one.
+  Executor *executor() const;
   int rank() const;
   int size() const;
   /// By this rank, so far.

@@ -206,4 +206,8 @@ Generator kybos::exchangeDefaultGenerator(Generator replacement) {
   return before;
 }
 
+GeneratorState kybos::takeWorkerState() {
+  return childOf(defaultGenerator().getState(), streamTag::fork, forkCount++);
+}
+
 void kybos::manualSeed(uint64_t seed) { defaultGenerator().manualSeed(seed); }

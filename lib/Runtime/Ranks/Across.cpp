@@ -3,15 +3,18 @@
 
 #include "Arrays/ArrayMemory.h"
 #include "Collectors/BankState.h"
+#include "Launches/ProgramSiblings.h"
 #include "Launches/Request.h"
-#include "Ranks/CollectorShares.h"
+#include "Ranks/Delegation.h"
 #include "Ranks/Group.h"
+#include "Ranks/Outcome.h"
 #include "Reductions/Columns.h"
 #include "Support/Bytes.h"
 #include "Support/Text.h"
 #include "kybos/Runtime/Sha256.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -19,7 +22,6 @@ using namespace kybos::detail;
 namespace {
 
 constexpr Format termsFormat{"\x89KYTRM\r\n", 1, "call of another rank"};
-constexpr Format outcomeFormat{"\x89KYOUT\r\n", 1, "result of another rank"};
 
 /// Location aliases are left out: a script's path may differ between machines.
 std::string fingerprint(const Program &program) {
@@ -139,74 +141,23 @@ void checkAgreement(const std::vector<Bytes> &byRank) {
     compare("an argument", &Terms::text);
 }
 
-enum class Outcome : uint8_t { Done, FailedCheck, Failed };
-
-void writeFailedCheck(ByteWriter &writer, const LaunchError &error) {
-  const SourceLocation &where = error.location();
-  writer.putString(where.file);
-  writer.put(where.line);
-  writer.put(where.column);
-  writer.put(error.kind());
-  // The message, without what the constructor will put around it again.
-  std::string_view message = error.what();
-  message =
-      message.substr(0, message.find(concat(", in item ", *error.item())));
-  if (!where.file.empty())
-    message.remove_prefix(message.find(": ", where.file.size()) + 2);
-  std::string pattern;
-  for (char letter : message)
-    pattern.append(letter == '{' || letter == '}' ? 2 : 1, letter);
-  writer.putString(pattern);
-  writer.put(*error.item());
-}
-
-LaunchError readFailedCheck(ByteReader &reader) {
-  FailureSite site{
-      {reader.getString(), reader.get<uint32_t>(), reader.get<uint32_t>()},
-      reader.getEnum(FailureKind::Value),
-      reader.getString()};
-  return {site, {}, reader.get<int64_t>()};
-}
-
-Bytes writeFailure(const std::exception &error) {
-  ByteWriter writer;
-  const auto *check = dynamic_cast<const LaunchError *>(&error);
-  if (check && check->item()) {
-    writer.put(Outcome::FailedCheck);
-    writeFailedCheck(writer, *check);
-  } else {
-    writer.put(Outcome::Failed);
-    writer.putString(error.what());
-  }
-  return writer.seal(outcomeFormat);
-}
-
-Bytes writeTotals(const Accumulators &totals, CollectorShares &collectors) {
-  ByteWriter writer;
-  writer.put(Outcome::Done);
-  collectors.store(writer);
-  for (const auto &total : totals)
-    total->store(writer);
-  return writer.seal(outcomeFormat);
-}
-
 /// Runs this rank's share, and merges the others' into its accumulators.
 void runShare(Group &group, const std::string &title,
               const std::function<Accumulators()> &run,
               CollectorShares collectors = {}) {
   Accumulators totals;
   std::exception_ptr ownError;
-  Bytes outcome;
+  ByteWriter writer;
   try {
     totals = run();
-    outcome = writeTotals(totals, collectors);
-  } catch (const LaunchError &error) {
-    outcome = writeFailure(error);
+    writeTotals(writer, totals, collectors);
   } catch (const std::exception &error) {
-    ownError = std::current_exception();
-    outcome = writeFailure(error);
+    if (!dynamic_cast<const LaunchError *>(&error))
+      ownError = std::current_exception();
+    writeFailure(writer = {}, error);
   }
-  std::vector<Bytes> outcomes = group.gather(title, std::move(outcome));
+  std::vector<Bytes> outcomes =
+      group.gather(title, std::exchange(writer, {}).seal(outcomeFormat));
   if (ownError)
     std::rethrow_exception(ownError);
 
@@ -219,7 +170,7 @@ void runShare(Group &group, const std::string &title,
     if (kind == Outcome::Failed)
       throw CollectiveError(concat("rank ", rank, " failed in ", title, ": ",
                                    reader.getString()));
-    collectors.addStored(reader);
+    collectors.addStored(reader, rank);
     if (rank != group.rank)
       for (const auto &total : totals)
         total->mergeStored(reader);
@@ -267,6 +218,15 @@ using Reduce = std::vector<Column> (Kernel::*)(Items, Arguments,
 template <typename Column>
 std::vector<Column> reduceAcross(Group &group, Reduce<Column> reduce,
                                  SharedCall call, Items share) {
+  if (group.executor) {
+    const std::vector<Result> &results = call.kernel.signature().results;
+    auto columns = Columns<Column>::zeros(
+        results, peekState(call.kernel, call.options).replicates);
+    delegate(*group.executor,
+             {call.kernel, call.mode, call.items, std::move(call.arguments)},
+             call.options, Columns<Column>::over(results, columns));
+    return columns;
+  }
   if (group.size == 1)
     return (call.kernel.*reduce)(call.items, std::move(call.arguments),
                                  call.options);
@@ -298,6 +258,10 @@ Items World::share(Items items) const {
 
 void World::launch(const Kernel &kernel, Items items, Arguments arguments,
                    const LaunchOptions &options) const {
+  if (group->executor)
+    return delegate(*group->executor,
+                    {kernel, LaunchMode::Launch, items, std::move(arguments)},
+                    options, {});
   if (group->size == 1)
     return kernel.launch(items, std::move(arguments), options).wait();
   SharedCall call{LaunchMode::Launch, kernel, items, std::move(arguments),

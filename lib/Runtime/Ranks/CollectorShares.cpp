@@ -35,18 +35,27 @@ void CollectorShares::store(ByteWriter &writer) {
   }
 }
 
-void CollectorShares::addStored(ByteReader &reader) {
-  for (Share &share : shares)
-    share.byRank.push_back(reader.getBytes());
+void CollectorShares::addStored(ByteReader &reader, int64_t place) {
+  for (auto &[callers, own, parts] : shares) {
+    std::span<const std::byte> bytes = reader.getBytes();
+    if (callers.bank()) {
+      parts.emplace(place, Bank::parse(bytes));
+    } else if (parts.empty()) {
+      parts.emplace(place, Tally::parse(bytes));
+    } else {
+      Argument &sum = parts.begin()->second;
+      sum = sum.tally()->merge(Tally::parse(bytes));
+    }
+  }
 }
 
 template <typename KindOfStage, typename Collector>
 static std::unique_ptr<Stage>
-stageAll(const Collector &collector,
-         std::span<const std::span<const std::byte>> byRank) {
-  auto stage = std::make_unique<KindOfStage>(collector);
-  for (std::span<const std::byte> bytes : byRank)
-    stage->absorb(Collector::parse(bytes));
+stageAll(const Collector *(Argument::*get)() const, const Argument &callers,
+         const std::map<int64_t, Argument> &parts) {
+  auto stage = std::make_unique<KindOfStage>(*(callers.*get)());
+  for (const auto &[place, part] : parts)
+    stage->absorb(*(part.*get)());
   return stage;
 }
 
@@ -64,11 +73,11 @@ void CollectorShares::commit() const {
   auto task = std::make_shared<Task>();
   task->work = [this, stages](LaunchControl &) {
     Stages filled;
-    for (const auto &[callers, own, byRank] : shares) {
-      const auto *tally = callers.tally();
-      filled.push_back(tally ? stageAll<TallyStage>(*tally, byRank)
-                             : stageAll<BankStage>(*callers.bank(), byRank));
-    }
+    for (const auto &[callers, own, parts] : shares)
+      filled.push_back(
+          callers.tally()
+              ? stageAll<TallyStage>(&Argument::tally, callers, parts)
+              : stageAll<BankStage>(&Argument::bank, callers, parts));
     stages->swap(filled);
   };
   task->commit = [stages] {

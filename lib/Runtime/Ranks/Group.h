@@ -43,6 +43,8 @@ public:
   const int rank;
   const int size;
   std::atomic<uint64_t> bytesSent{0};
+  /// Only a rank that is alone may have one.
+  std::shared_ptr<Executor> executor;
 
 private:
   enum class Kind : uint8_t { Collective, Refusal, Finish, Exit };

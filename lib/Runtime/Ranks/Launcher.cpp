@@ -22,9 +22,7 @@ struct Convention {
 /// Slurm comes last, as the others may run inside its steps.
 constexpr auto mpiConventions = std::to_array<Convention>({
     {"Open MPI's mpirun", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE",
-     "Kybos does not support Open MPI; start it with MPICH's mpirun, which "
-     "Debian calls mpirun.mpich"},
+     "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
     {"mpirun or srun", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID",
      "MPI_LOCALNRANKS"},
     {"srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
@@ -36,8 +34,8 @@ constexpr Convention torchrun{
     "WORLD_SIZE",
     "LOCAL_RANK",
     "LOCAL_WORLD_SIZE",
-    "Kybos cannot reach its other ranks; use torch.distributed's collectives, "
-    "or start the ranks with kybos.spawn or mpirun"};
+    "Kybos reaches its other ranks only through torch.distributed; in Python, "
+    "call torch.distributed.init_process_group first"};
 
 std::optional<int> readNumber(const char *variable) {
   std::optional<std::string> text =
@@ -87,7 +85,7 @@ std::optional<Launcher> detail::findLauncher() {
       if (getEnvironment(variable))
         throw CollectiveError(
             concat(variable, " is set, by a launcher that Kybos does not "
-                             "support; use MPICH's mpirun or srun --mpi=pmi2"));
+                             "support; use mpirun or srun"));
   return torch;
 }
 

@@ -9,7 +9,7 @@ namespace kybos::detail {
 
 struct Launcher {
   const char *name;
-  /// Why its ranks cannot be reached; null if MPICH may reach them.
+  /// Why its ranks cannot be reached; null if MPI may reach them.
   const char *obstacle;
   Rank rank;
 };

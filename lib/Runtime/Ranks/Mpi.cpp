@@ -1,10 +1,10 @@
 // Ranks under mpirun or srun. The library is opened at run time, so the little
-// that is used of MPICH's binary interface is declared here.
+// that is used of it is declared here.
 
 #include "Ranks/Group.h"
 #include "Ranks/Launcher.h"
+#include "Ranks/MpiLibrary.h"
 #include "Support/Text.h"
-#include "System/VendorLibrary.h"
 #include "kybos/Process/Exit.h"
 
 #include <algorithm>
@@ -18,14 +18,7 @@ using namespace kybos::detail;
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Handle = int;
 
-constexpr Handle commWorld = 0x44000000;
-constexpr Handle commSelf = 0x44000001;
-constexpr Handle byteType = 0x4c00010d;
-constexpr Handle errorsReturn = 0x54000001;
-constexpr intptr_t statusesIgnore = 1;
-constexpr int threadSerialized = 2;
 constexpr size_t longestErrorText = 1024;
 
 /// MPI counts in an int.
@@ -33,13 +26,10 @@ constexpr size_t longestPiece = size_t{1} << 30;
 /// How long a rank that has failed waits for the others before it ends them.
 constexpr std::chrono::seconds patienceAfterFailure(2);
 
-struct Api {
-  Api() {
-    VendorLibrary library("libmpich.so.12", "KYBOS_MPI_LIBRARY");
-    void (*openMpiOnly)() = nullptr;
-    library.find(openMpiOnly, "ompi_mpi_comm_world");
-    if (openMpiOnly)
-      throw DeviceError("the library is Open MPI's, which is not supported");
+template <typename Handle>
+struct Api : MpiConstants<Handle> {
+  Api(const VendorLibrary &library, const MpiConstants<Handle> &constants)
+      : MpiConstants<Handle>(constants) {
     library.require(initialized, "MPI_Initialized");
     library.require(finalized, "MPI_Finalized");
     library.require(initThread, "MPI_Init_thread");
@@ -82,8 +72,8 @@ struct Api {
   int (*commRank)(Handle, int *);
   int (*commSize)(Handle, int *);
   int (*setErrhandler)(Handle, Handle);
-  int (*createKeyval)(void *, int (*)(Handle, int, void *, void *), int *,
-                      void *);
+  int (*createKeyval)(int (*)(Handle, int, void *, void *, void *, int *),
+                      int (*)(Handle, int, void *, void *), int *, void *);
   int (*setAttr)(Handle, int, void *);
   int (*ialltoall)(const void *, int, Handle, void *, int, Handle, Handle,
                    Handle *);
@@ -93,12 +83,13 @@ struct Api {
   int (*errorString)(int, char *, int *);
 };
 
+template <typename Handle>
 class MpiTransport final : public Transport {
 public:
-  MpiTransport(const Api &api, int rank) : api(api), rank(rank) {
+  MpiTransport(const Api<Handle> &api, int rank) : api(api), rank(rank) {
     // Of our own, so that the program's messages never meet ours.
-    api.check(api.commDup(commWorld, &communicator));
-    api.check(api.setErrhandler(communicator, errorsReturn));
+    api.check(api.commDup(api.commWorld, &communicator));
+    api.check(api.setErrhandler(communicator, api.errorsReturn));
   }
 
   std::vector<Bytes> exchange(const Parcels &parcels,
@@ -108,8 +99,8 @@ public:
     lengths.assign(2 * size, 0);
     for (int peer = 0; peer < size; ++peer)
       lengths[peer] = outgoing[peer]->size();
-    api.check(api.ialltoall(lengths.data(), sizeof(uint64_t), byteType,
-                            &lengths[size], sizeof(uint64_t), byteType,
+    api.check(api.ialltoall(lengths.data(), sizeof(uint64_t), api.byteType,
+                            &lengths[size], sizeof(uint64_t), api.byteType,
                             communicator, &requests.emplace_back()));
     awaitRequests(poll);
 
@@ -132,9 +123,9 @@ public:
 private:
   void start(auto transfer, auto &bytes, int peer) {
     for (size_t done = 0; done < bytes.size(); done += longestPiece)
-      api.check(transfer(&bytes[done],
-                         std::min(bytes.size() - done, longestPiece), byteType,
-                         peer, 0, communicator, &requests.emplace_back()));
+      api.check(transfer(
+          &bytes[done], std::min(bytes.size() - done, longestPiece),
+          api.byteType, peer, 0, communicator, &requests.emplace_back()));
   }
 
   /// MPI's own waits spin, taking a core from the ranks that still compute, and
@@ -143,7 +134,7 @@ private:
     for (auto begin = Clock::now();;) {
       int isDone = 0;
       api.check(api.testall(requests.size(), requests.data(), &isDone,
-                            statusesIgnore));
+                            api.statusesIgnore));
       if (isDone)
         return requests.clear();
       poll();
@@ -156,9 +147,9 @@ private:
     }
   }
 
-  Api api;
+  Api<Handle> api;
   int rank;
-  Handle communicator = 0;
+  Handle communicator{};
   /// Members, since MPI goes on using them after an interruption.
   std::vector<Handle> requests;
   std::vector<uint64_t> lengths;
@@ -167,8 +158,9 @@ private:
 };
 
 /// What is needed to leave. It is never destroyed.
+template <typename Handle>
 struct Session {
-  Api api;
+  Api<Handle> api;
   std::shared_ptr<Group> group;
   bool hasStartedMpi;
 
@@ -184,12 +176,13 @@ struct Session {
       group->announceExit();
     } catch (...) {
       std::fflush(nullptr);
-      api.abort(commWorld, status != 0 ? status : 1);
+      api.abort(api.commWorld, status != 0 ? status : 1);
     }
   }
 };
 
-void atExit(const Session &session, int status) {
+template <typename Handle>
+void atExit(const Session<Handle> &session, int status) {
   if (session.api.ask(session.api.finalized))
     return;
   session.announceExit(status);
@@ -198,8 +191,15 @@ void atExit(const Session &session, int status) {
 }
 
 /// MPI_Finalize calls this first, whoever calls that.
+template <typename Handle>
 int atFinalize(Handle, int, void *context, void *) {
-  static_cast<const Session *>(context)->announceExit(0);
+  static_cast<const Session<Handle> *>(context)->announceExit(0);
+  return 0;
+}
+
+template <typename Handle>
+int copyNothing(Handle, int, void *, void *, void *, int *isCopied) {
+  *isCopied = 0;
   return 0;
 }
 
@@ -211,21 +211,9 @@ bool hasLostLauncher() {
   return socket && (fstat(*socket, &status) != 0 || !S_ISSOCK(status.st_mode));
 }
 
-Api loadApi(const Launcher &launcher) {
-  try {
-    return {};
-  } catch (const DeviceError &error) {
-    refuseLauncher(launcher,
-                   concat("MPI cannot be used: ", error.what(),
-                          "\ninstall MPICH, or set KYBOS_MPI_LIBRARY to a "
-                          "library with its binary interface"));
-  }
-}
-
-} // namespace
-
-std::shared_ptr<Group> detail::joinThroughMpi(const Launcher &launcher) {
-  Api api = loadApi(launcher);
+template <typename Handle>
+std::shared_ptr<Group> joinWith(const Api<Handle> &api,
+                                const Launcher &launcher) {
   if (api.ask(api.finalized))
     refuseLauncher(launcher, "the program has already finalized MPI");
   bool starts = !api.ask(api.initialized);
@@ -233,27 +221,48 @@ std::shared_ptr<Group> detail::joinThroughMpi(const Launcher &launcher) {
     refuseLauncher(launcher, "it has no connection to the launcher, so it "
                              "seems to be a child of that rank");
   if (int provided = 0; starts)
-    api.check(api.initThread(nullptr, nullptr, threadSerialized, &provided));
+    api.check(
+        api.initThread(nullptr, nullptr, api.threadSerialized, &provided));
 
   int rank = 0;
   int size = 0;
-  api.check(api.commRank(commWorld, &rank));
-  api.check(api.commSize(commWorld, &size));
+  api.check(api.commRank(api.commWorld, &rank));
+  api.check(api.commSize(api.commWorld, &size));
   // An MPI that does not understand the launcher makes each process rank 0.
   if (size != launcher.rank.count)
     refuseLauncher(launcher, concat("MPI finds ", size,
                                     " in all; use the mpirun that belongs to "
-                                    "the library, or srun --mpi=pmi2"));
+                                    "the library, or srun with --mpi=pmi2 for "
+                                    "MPICH and --mpi=pmix for Open MPI"));
 
-  auto *session =
-      new Session{api,
-                  std::make_shared<Group>(
-                      rank, size, std::make_unique<MpiTransport>(api, rank)),
-                  starts};
+  auto *session = new Session<Handle>{
+      api,
+      std::make_shared<Group>(
+          rank, size, std::make_unique<MpiTransport<Handle>>(api, rank)),
+      starts};
   onExit([session](int status) { atExit(*session, status); },
          InForkedChild::GoOn);
   int key = 0;
-  api.check(api.createKeyval(nullptr, atFinalize, &key, nullptr));
-  api.check(api.setAttr(commSelf, key, session));
+  api.check(
+      api.createKeyval(copyNothing<Handle>, atFinalize<Handle>, &key, nullptr));
+  api.check(api.setAttr(api.commSelf, key, session));
   return session->group;
+}
+
+} // namespace
+
+std::shared_ptr<Group> detail::joinThroughMpi(const Launcher &launcher) {
+  try {
+    MpiLibrary library = MpiLibrary::open();
+    return std::visit(
+        [&](const auto &constants) {
+          return joinWith(Api(library.functions, constants), launcher);
+        },
+        library.constants);
+  } catch (const DeviceError &error) {
+    refuseLauncher(launcher,
+                   concat("MPI cannot be used: ", error.what(),
+                          "\ninstall the launcher's MPI library, or set "
+                          "KYBOS_MPI_LIBRARY to its path"));
+  }
 }

@@ -35,6 +35,7 @@ struct Departure {
 
 std::unique_ptr<Transport> makeSocketTransport(int rank,
                                                std::vector<int> sockets);
+std::unique_ptr<Transport> makeRelay(World::Exchange carry);
 
 } // namespace kybos::detail
 

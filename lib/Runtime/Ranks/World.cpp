@@ -14,6 +14,11 @@ constinit Immortal<Published<World>> theWorld;
 /// Never taken in a forked child, which cannot join.
 constinit std::mutex joining;
 
+void checkRank(int rank, int size) {
+  if (rank < 0 || rank >= size)
+    throw ValueError(concat("there is no rank ", rank, " among ", size));
+}
+
 } // namespace
 
 World::World() : World(std::make_shared<Group>(0, 1, nullptr)) {}
@@ -22,12 +27,21 @@ World::World(std::shared_ptr<Group> group) : group(std::move(group)) {}
 
 World::World(int rank, std::vector<int> sockets) {
   int size = sockets.size() + 1;
-  if (rank < 0 || rank >= size)
-    throw ValueError(concat("there is no rank ", rank, " among ", size));
+  checkRank(rank, size);
   group = std::make_shared<Group>(
       rank, size, makeSocketTransport(rank, std::move(sockets)));
 }
 
+World::World(int rank, int size, Exchange exchange) {
+  checkRank(rank, size);
+  group = std::make_shared<Group>(rank, size, makeRelay(std::move(exchange)));
+}
+
+World::World(std::shared_ptr<Executor> executor) : World() {
+  group->executor = std::move(executor);
+}
+
+Executor *World::executor() const { return group->executor.get(); }
 int World::rank() const { return group->rank; }
 int World::size() const { return group->size; }
 uint64_t World::bytesSent() const { return group->bytesSent; }

@@ -37,6 +37,33 @@ Census Census::emptied(Room newRoom) const {
   return empty;
 }
 
+void Census::describe(ByteWriter &writer) const {
+  writer.put(dtype);
+  writer.put<int64_t>(room ? room->load() : -1);
+  writer.put<uint64_t>(starts.size());
+  for (Key start : starts)
+    writer.put(start);
+  for (const Cell &cell : contents)
+    writer.put(cell.keeps);
+}
+
+Census Census::readEmpty(ByteReader &reader, Room &room, double share) {
+  DType dtype = reader.getEnum(DType::BF16);
+  if (auto whole = reader.get<int64_t>(); whole >= 0 && !room) {
+    // Chance gives some chunks more than their share of the keys.
+    auto own = static_cast<int64_t>(2 * share * static_cast<double>(whole));
+    room = std::make_shared<std::atomic<int64_t>>(
+        std::min<int64_t>(whole, own + 2 * keysInBlock));
+  }
+  Cuts cuts;
+  for (auto left = reader.get<uint64_t>(); left != 0; --left)
+    cuts.starts.push_back(reader.get<Key>());
+  Census empty(dtype, std::move(cuts), room);
+  for (Cell &cell : empty.contents)
+    cell.keeps = reader.getFlag();
+  return empty;
+}
+
 size_t Census::cellOf(Key key) const {
   return std::ranges::upper_bound(starts, key) - starts.begin() - 1;
 }

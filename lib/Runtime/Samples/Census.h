@@ -4,9 +4,8 @@
 #ifndef KYBOS_LIB_RUNTIME_SAMPLES_CENSUS_H
 #define KYBOS_LIB_RUNTIME_SAMPLES_CENSUS_H
 
+#include "Samples/Answer.h"
 #include "Samples/Keys.h"
-#include "Support/Bytes.h"
-#include "kybos/Runtime/Kernel.h"
 
 #include <atomic>
 
@@ -40,6 +39,11 @@ public:
   Census(DType dtype, Cuts cuts, Room room = nullptr);
   /// The same cells, with nothing in them.
   Census emptied(Room newRoom) const;
+
+  static constexpr AnswerKind kind = AnswerKind::Census;
+  void describe(ByteWriter &writer) const;
+  /// The first column makes the `room` of all, for this `share` of the items.
+  static Census readEmpty(ByteReader &reader, Room &room, double share);
 
   void add(const std::byte *values, size_t stride, Items items);
   void merge(const Census &other);

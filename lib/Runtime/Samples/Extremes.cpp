@@ -21,6 +21,12 @@ public:
       : dtype(dtype), numbers(numbersOf(dtype)),
         finite(finiteNumbersOf(dtype)) {}
 
+  static constexpr AnswerKind kind = AnswerKind::Extremes;
+  void describe(ByteWriter &writer) const { writer.put(dtype); }
+  static Extremes readEmpty(ByteReader &reader) {
+    return Extremes(reader.getEnum(DType::BF16));
+  }
+
   void add(const std::byte *values, size_t stride, Items items) {
     forEachBlockOfKeys(
         dtype, values, stride, items.count,
@@ -67,11 +73,11 @@ public:
   }
 
   std::pair<Extreme, Extreme> countedFrom(int64_t first) const {
-    auto describe = [&](const Holder &best) {
+    auto counted = [&](const Holder &best) {
       const Holder &holder = nan.item == noItem ? best : nan;
       return Extreme{valueOf(dtype, holder.key), holder.item - first};
     };
-    return {describe(least), describe(greatest)};
+    return {counted(least), counted(greatest)};
   }
   int64_t firstNonfinite() const { return nonfinite.item; }
 
@@ -108,6 +114,10 @@ std::vector<Extremes> emptyExtremes(const Sample &sample) {
 }
 
 } // namespace
+
+std::unique_ptr<Answer> detail::readEmptyExtremes(ByteReader &reader) {
+  return EachColumn<Extremes>::readEmpty(reader);
+}
 
 std::vector<std::pair<Extreme, Extreme>> Sample::extremes() const {
   if (size() == 0)

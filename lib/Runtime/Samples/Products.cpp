@@ -29,9 +29,39 @@ static std::vector<double> toTerms(const Rows &rows, size_t column) {
 
 Products::Products(std::span<const DType> dtypes, uint32_t replicates,
                    size_t results, std::vector<Pair> pairs)
-    : results(results), pairs(std::move(pairs)), sums(this->pairs.size()) {
+    : dtypes(dtypes.begin(), dtypes.end()), replicates(replicates),
+      results(results), pairs(std::move(pairs)), sums(this->pairs.size()) {
   for (DType dtype : dtypes)
     columns.emplace_back(dtype, replicates);
+}
+
+void Products::describe(ByteWriter &writer) const {
+  writer.put(AnswerKind::Products);
+  writer.put(replicates);
+  writer.put<uint64_t>(results);
+  writer.put<uint64_t>(dtypes.size());
+  for (DType dtype : dtypes)
+    writer.put(dtype);
+  writer.put<uint64_t>(pairs.size());
+  for (auto [first, second] : pairs) {
+    writer.put<uint64_t>(first);
+    writer.put<uint64_t>(second);
+  }
+}
+
+std::unique_ptr<Answer> Products::readEmpty(ByteReader &reader) {
+  auto replicates = reader.get<uint32_t>();
+  auto results = reader.get<uint64_t>();
+  std::vector<DType> dtypes;
+  for (auto left = reader.get<uint64_t>(); left != 0; --left)
+    dtypes.push_back(reader.getEnum(DType::BF16));
+  std::vector<Pair> pairs;
+  for (auto left = reader.get<uint64_t>(); left != 0; --left) {
+    auto first = reader.get<uint64_t>();
+    pairs.emplace_back(first, reader.get<uint64_t>());
+  }
+  return std::make_unique<Products>(dtypes, replicates, results,
+                                    std::move(pairs));
 }
 
 void Products::add(const Rows &rows) {

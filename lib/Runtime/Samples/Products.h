@@ -25,6 +25,8 @@ public:
   void merge(const Answer &other) override;
   void mergeStored(ByteReader &reader) override;
   void store(ByteWriter &writer) const override;
+  void describe(ByteWriter &writer) const override;
+  static std::unique_ptr<Answer> readEmpty(ByteReader &reader);
 
   /// One for each column.
   const std::vector<Estimate> &estimates() const { return columns; }
@@ -49,6 +51,8 @@ private:
   /// it. Gives the next item worth trying.
   int64_t multiplyFrom(int64_t first);
 
+  std::vector<DType> dtypes;
+  uint32_t replicates;
   size_t results;
   std::vector<Pair> pairs;
   std::vector<Estimate> columns;

@@ -21,6 +21,21 @@ public:
       tails.push_back({leastEqual(dtype, start), ExactSum(dtype)});
   }
 
+  static constexpr AnswerKind kind = AnswerKind::Tails;
+  void describe(ByteWriter &writer) const {
+    writer.put(dtype);
+    writer.put<uint64_t>(tails.size());
+    for (const Tail &tail : tails)
+      writer.put(tail.start);
+  }
+  static Tails readEmpty(ByteReader &reader) {
+    DType dtype = reader.getEnum(DType::BF16);
+    std::vector<Key> starts;
+    for (auto left = reader.get<uint64_t>(); left != 0; --left)
+      starts.push_back(reader.get<Key>());
+    return {dtype, starts};
+  }
+
   void add(const std::byte *values, size_t stride, Items items) {
     size_t size = sizeOf(dtype);
     forEachBlockOfKeys(
@@ -103,6 +118,10 @@ std::string describe(std::string_view noun, const Sample &sample,
 }
 
 } // namespace
+
+std::unique_ptr<Answer> detail::readEmptyTails(ByteReader &reader) {
+  return EachColumn<Tails>::readEmpty(reader);
+}
 
 std::vector<std::vector<Scalar>>
 Sample::quantiles(std::span<const double> chances) const {

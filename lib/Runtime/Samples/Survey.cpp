@@ -2,60 +2,15 @@
 
 #include "Launches/Request.h"
 #include "Queues/Scheduler.h"
+#include "Ranks/Delegation.h"
+#include "Samples/Question.h"
 #include "Support/Text.h"
-#include "kybos/Runtime/DeviceAbi.h"
 #include "kybos/Runtime/Sha256.h"
 
 #include <algorithm>
 
 using namespace kybos;
 using namespace kybos::detail;
-
-namespace {
-
-/// Passes one of the kernel's results on to an answer. The first result's also
-/// merges and stores it.
-class Feed final : public Accumulator {
-public:
-  Feed(std::shared_ptr<Answer> answer, bool isFirst, const Rows &shape,
-       size_t skippedColumns)
-      : answer(std::move(answer)), isFirst(isFirst), shape(shape),
-        skippedBytes(skippedColumns * sizeOf(shape.dtype)) {}
-
-  DeviceLayout layout() const override {
-    return {shape.columns == 0 ? abi::sumEntry(shape.dtype) : ""};
-  }
-  void add(const std::byte *values, int64_t first, int64_t count) override {
-    if (shape.columns == 0 || count == 0)
-      return;
-    Rows rows = shape;
-    rows.values = values + skippedBytes;
-    rows.items = Items::range(first, first + count);
-    answer->add(rows);
-  }
-  void merge(const Accumulator &other) override {
-    if (isFirst)
-      answer->merge(*static_cast<const Feed &>(other).answer);
-  }
-  /// Its layout has no words.
-  void mergeWords(std::span<const int64_t>, int64_t) override {}
-  void mergeStored(ByteReader &reader) override {
-    if (isFirst)
-      answer->mergeStored(reader);
-  }
-  void store(ByteWriter &writer) const override {
-    if (isFirst)
-      answer->store(writer);
-  }
-
-private:
-  std::shared_ptr<Answer> answer;
-  bool isFirst;
-  Rows shape;
-  size_t skippedBytes;
-};
-
-} // namespace
 
 template <typename Column>
 std::vector<Column> Sample::select(const std::vector<Column> &all) const {
@@ -105,25 +60,6 @@ void Survey::observe(Pass pass, const std::function<void(Items)> &body) {
   reached = pass.reaches;
 }
 
-Accumulators
-Survey::accumulatorsOf(const std::shared_ptr<Answer> &answer) const {
-  Accumulators feeds;
-  size_t part = 0;
-  size_t column = 0;
-  for (const Result &result : sample.kernel().signature().results) {
-    Sample::Part own{};
-    Rows shape{part, column, 0, result.dtype, nullptr, 0, 0};
-    if (part < sample.parts.size() && sample.parts[part].result == feeds.size())
-      own = sample.parts[part++];
-    shape.columns = own.columns;
-    shape.stride = result.length.value_or(1);
-    column += own.columns;
-    feeds.push_back(
-        std::make_shared<Feed>(answer, feeds.empty(), shape, own.firstColumn));
-  }
-  return feeds;
-}
-
 /// The ranks agreed on each sample when they made it. The digest tells whether
 /// they now ask about the same one.
 std::string Survey::titleOf(Items items) const {
@@ -145,12 +81,17 @@ std::string Survey::titleOf(Items items) const {
 }
 
 void Survey::run(Pass pass, Answer &answer) {
-  std::unique_ptr<const Answer> empty = answer.clone();
-  Gathering gathering{
-      [&] { return accumulatorsOf(empty->clone()); },
-      accumulatorsOf(std::shared_ptr<Answer>(&answer, [](Answer *) {}))};
+  Question asked{{}, std::shared_ptr<Answer>(&answer, [](Answer *) {})};
+  for (const Sample::Part &part : sample.parts)
+    asked.parts.push_back({part.result, part.firstColumn, part.columns});
+  Gathering gathering = asked.gathering(sample.kernel().signature().results);
   observe(pass, [&](Items items) {
-    if (ranks() == 1)
+    if (Executor *executor = sample.world().executor())
+      delegate(*executor,
+               {sample.kernel(), LaunchMode::Sample, items, sample.arguments(),
+                asked.serialize()},
+               sample.launchOptions(), gathering.totals);
+    else if (ranks() == 1)
       gather(sample.kernel(), items, sample.arguments(), sample.launchOptions(),
              gathering);
     else

@@ -6,6 +6,8 @@ import contextlib
 import math
 import operator
 import pickle
+import sys
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar
 
@@ -13,6 +15,7 @@ import numpy as np
 
 from kybos import _fork, _native
 from kybos._native import Array
+from kybos._workers.errors import CollectiveError
 
 _Value = TypeVar("_Value")
 
@@ -113,10 +116,38 @@ def _to_array(x: object) -> Array:
     return _native.asarray(x, device="native" if _native.devices("native") else None)
 
 
-def world() -> World:
-    """The ranks of this `spawn`, or of `mpirun` or `srun`; else this one alone.
+_under_torchrun: tuple[weakref.ref[Any], World] | None = None
+"""PyTorch's default group, and the world that was made for it."""
 
-    Under a launcher whose other ranks cannot be reached, such as `torchrun`, it
-    raises `CollectiveError`.
+
+def world() -> World:
+    """The ranks of this `spawn`, `mpirun`, `srun` or `torchrun`; else this one alone.
+
+    Under `torchrun`, `torch.distributed` must be initialised. Under a launcher whose
+    other ranks cannot be reached, it raises `CollectiveError`.
     """
-    return World()
+    global _under_torchrun
+    # Whoever has initialised it has imported it.
+    torch = sys.modules.get("torch.distributed")
+    if not (torch and torch.is_available() and torch.is_initialized()):
+        return World()
+    if _under_torchrun and _under_torchrun[0]() is torch.group.WORLD:
+        return _under_torchrun[1]
+    with contextlib.suppress(CollectiveError):
+        return World()
+    with _fork.delay:
+        from kybos._workers.torch_ranks import Exchange
+
+    ranks = World(torch.get_rank(), torch.get_world_size(), Exchange())
+    _under_torchrun = weakref.ref(torch.group.WORLD), ranks
+    return ranks
+
+
+def world_of(across: Any, device: Any) -> _native.WorldBase | None:
+    """What `across=` stands for. An executor's is one rank, which has it run all."""
+    if across is None or isinstance(across, _native.WorldBase):
+        return across
+    with _fork.delay:
+        from kybos._workers.executors import Delegate
+
+    return _native.world_over(Delegate(across, device))

@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from kybos import _native
+from kybos import _native, _seeding
 from kybos._native import Device
 from kybos._workers import linux, outcomes
 from kybos._workers.collectives import dumps
@@ -220,7 +220,8 @@ def run(
     _allow_descriptors(count)
     with contextlib.closing(_Team(count)) as team:
         with linux.open_unnamed_file("kybos-job") as job:
-            pickle.dump(Job(sys.argv, _native.spawn_rank_states(count), call), job)
+            states = _native.spawn_rank_states(count)
+            pickle.dump(Job(sys.argv, states, _seeding.is_seeded, call), job)
             job.flush()
             team.start(job.fileno(), environments)
         ended = team.watch()

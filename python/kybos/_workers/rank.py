@@ -7,7 +7,7 @@ import pickle
 import sys
 from typing import NamedTuple
 
-from kybos import _native
+from kybos import _native, _seeding
 from kybos._generator import Generator
 from kybos._workers import linux, outcomes, start
 
@@ -19,6 +19,7 @@ class Job(NamedTuple):
 
     argv: list[str]
     generators: list[_native.GeneratorState]
+    is_seeded: bool
     call: bytes
     """The function and its arguments. Loading them may fail, or use the world."""
 
@@ -41,6 +42,8 @@ def main(
     job = _read_job(job_file)
     sys.argv = job.argv
     _native.exchange_default_generator(Generator(0)._with_state(job.generators[rank]))
+    if job.is_seeded:
+        _seeding.pass_on_to_workers()
 
     def call() -> object:
         function, args = pickle.loads(job.call)

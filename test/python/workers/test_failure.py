@@ -114,3 +114,18 @@ def test_a_wait_in_a_collective_can_be_interrupted():
 
     with pytest.raises(kb.RankError, match="rank 0 was interrupted in barrier"):
         kb.spawn(work, nprocs=2)
+
+
+def test_a_result_that_cannot_be_read_names_its_rank_and_its_cause():
+    class Picky(Exception):
+        def __init__(self, first, second):
+            super().__init__(first)
+
+    @kb.kernel
+    def read(i: kb.Index, a: kb.Array[kb.f64]):
+        return a[i]
+
+    with pytest.raises(kb.RankError, match=r"rank 1 returned .* cannot be unpickled"):
+        kb.spawn(lambda rank: rank and Picky(1, 2), nprocs=2)
+    with pytest.raises(kb.RankError, match="(?s)a launch that failed.*IndexError"):
+        kb.spawn(lambda rank: read.map(10, kb.zeros(2)), nprocs=2)

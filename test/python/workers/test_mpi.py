@@ -1,6 +1,9 @@
 import ast
 import os
+import subprocess
 import sys
+import tempfile
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -17,11 +20,23 @@ SCRIPT = """
     def noise(rng: kb.Rng):
         return rng.normal()
 
+    @kb.kernel
+    def collect(rng: kb.Rng, bins: kb.Tally, kept: kb.Bank[kb.f32]):
+        x = rng.normal()
+        bins[rng.integers(3)] += x**9
+        if x > 2.5:
+            kept.append(x)
+
     def work(rank):
         world = kb.world()
+        bins, kept = kb.Tally(3, batches=4), kb.Bank(kb.f32)
+        collect.launch(1001, bins, kept, across=world)
+        median = noise.sample(10_001, across=world).quantile(0.5)
+        exact = bins.stderr.tolist(), kept.array().tolist(), float(median)
         mean = noise.mean(10_001, across=world)
         total = world.all_reduce(np.full(500_000, 0.1 * rank)).sum()
-        return rank, mean.value, noise.sum(5), float(total), world.broadcast(rank, 2)
+        shared = float(total), world.broadcast(rank, 2)
+        return rank, mean.value, noise.sum(5), shared, exact
 
     kb.manual_seed(9)
     results = kb.spawn(work, nprocs=3)
@@ -30,12 +45,59 @@ SCRIPT = """
 """
 
 
-def test_one_script_gives_the_same_with_and_without_mpirun(
-    mpirun, write_file, run_python
-):
-    output = mpirun(3, sys.executable, write_file("ranks.py", SCRIPT)).stdout
-    assert output == run_python(SCRIPT).stdout
+OTHER_MPIS = ["MPICH 5", "the standard interface", "Open MPI"]
+
+
+@pytest.fixture(scope="module")
+def spawned():
+    """What the script prints without a launcher."""
+    with tempfile.NamedTemporaryFile("w", suffix=".py") as script:
+        print(textwrap.dedent(SCRIPT), file=script, flush=True)
+        output = subprocess.check_output([sys.executable, script.name], text=True)
     assert [result[0] for result in ast.literal_eval(output)] == [0, 1, 2]
+    return output
+
+
+@pytest.mark.parametrize("mpirun", ["the system's MPICH", *OTHER_MPIS], indirect=True)
+def test_one_script_gives_the_same_with_and_without_mpirun(mpirun, write_file, spawned):
+    assert mpirun(3, sys.executable, write_file("ranks.py", SCRIPT)).stdout == spawned
+
+
+@pytest.mark.parametrize("mpirun", OTHER_MPIS, indirect=True)
+def test_a_rank_that_exits_is_noticed_under_each_mpi(mpirun):
+    program = "import kybos as kb; world = kb.world(); world.rank or world.barrier()"
+    result = mpirun(2, sys.executable, "-c", program, check=False)
+    assert "rank 1 ended while rank 0 was waiting" in result.stderr
+
+
+@pytest.mark.parametrize("mpirun", ["MPICH 5"], indirect=True)
+def test_the_library_that_the_program_has_loaded_is_used(mpirun, write_file):
+    script = write_file(
+        "ranks.py",
+        """
+        import ctypes, os, pathlib, kybos as kb
+        launcher = pathlib.Path(f"/proc/{os.getppid()}/exe").resolve()
+        mpi = ctypes.CDLL(launcher.parents[1] / "lib/libmpi_abi.so.1")
+        mpi.MPI_Init(None, None)
+        assert kb.world().all_reduce(1) == 2
+        assert "libmpi.so" not in open("/proc/self/maps").read()
+        mpi.MPI_Finalize()
+        """,
+    )
+    mpirun(2, sys.executable, script)
+
+
+def test_torchrun_gives_the_same(need, write_file, spawned):
+    need("torch")
+    start = "import torch.distributed as dist; dist.init_process_group('gloo')\n"
+    end = "dist.barrier(); dist.destroy_process_group()\n"
+    script = write_file("ranks.py", start + textwrap.dedent(SCRIPT) + end)
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=3"]
+    # A store in a file listens on no port.
+    command += ["--rdzv-backend=c10d", f"--rdzv-endpoint={script}.store"]
+    command += ["--rdzv-conf=store_type=file", "--local-addr=127.0.0.1", script]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    assert subprocess.check_output(command, env=environment, text=True) == spawned
 
 
 def test_spawn_starts_nothing_and_survives_failures(mpirun, write_file):
@@ -138,6 +200,12 @@ def test_kybos_run_checks_that_its_ranks_agree(mpirun):
     assert "the ranks disagree on the items" in result.stderr
 
 
+def test_a_library_of_no_known_interface_is_refused(mpirun):
+    command = KYBOS, "run", ASIAN_OPTION
+    result = mpirun(2, *command, check=False, KYBOS_MPI_LIBRARY="libm.so.6")
+    assert "neither MPICH's binary interface" in result.stderr
+
+
 def test_mpirun_without_the_library_is_refused(mpirun, tmp_path):
     library = str(tmp_path / "libmissing.so")
     result = mpirun(
@@ -153,7 +221,7 @@ def test_mpirun_without_the_library_is_refused(mpirun, tmp_path):
         ({"RANK": "1", "WORLD_SIZE": "2"}, "rank 1 of 2 under torchrun"),
         (
             {"OMPI_COMM_WORLD_RANK": "0", "OMPI_COMM_WORLD_SIZE": "2"},
-            "does not support Open MPI",
+            "of 2 under Open MPI's mpirun, but MPI",
         ),
         (
             {"SLURM_PROCID": "1", "SLURM_STEP_NUM_TASKS": "2"},

@@ -1,4 +1,5 @@
 #include "Runtime/Fakes.h"
+#include "kybos/Runtime/Chunk.h"
 
 #include <cmath>
 #include <sys/socket.h>
@@ -44,6 +45,31 @@ Kernel draws(int64_t firstFailure = kybos::abi::noFailure) {
                 if (item >= firstFailure)
                   frame.failure.item = item;
               });
+}
+
+/// Runs these chunks, in this order.
+World worldOfChunks(std::vector<Items> chunks) {
+  struct Fixed : Executor {
+    void run(const Job &job, Items, const Deliver &deliver) override {
+      for (Items chunk : chunks)
+        deliver(chunk, runChunk(job, chunk));
+    }
+    std::vector<Items> chunks;
+  };
+  auto executor = std::make_shared<Fixed>();
+  executor->chunks = std::move(chunks);
+  return World(executor);
+}
+
+TEST(World, TakesAnExecutorsChunksInAnyOrderButEachItemOnce) {
+  Kernel kernel = draws();
+  auto sumWith = [&](const World &world) {
+    return world.sum(kernel, 100, {}, {Generator(1)})[0].serialize();
+  };
+  EXPECT_EQ(sumWith(worldOfChunks({Items::range(7, 100), 7})),
+            sumWith(World()));
+  EXPECT_THROW(sumWith(worldOfChunks({Items::range(7, 100), 8})), ValueError);
+  EXPECT_THROW(sumWith(worldOfChunks({Items::range(7, 100), 6})), Error);
 }
 
 TEST(World, AloneIsOneRank) {

@@ -1,0 +1,113 @@
+"""How chunks and large arrays reach the workers of each kind of executor."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import hashlib
+import sys
+import time
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kybos._workers import linux
+from kybos._workers.errands import Errand, Parcel, run_chunk
+
+_LARGE_BYTES = 1 << 16
+_SECONDS_BETWEEN_COUNTS = 2.0
+
+
+def _digest_of(array: NDArray[Any]) -> str:
+    digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
+    digest.update(np.ravel(array).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+class Load:
+    """A job's arrays, of which the large ones are known by their digests."""
+
+    def __init__(self, arrays: list[NDArray[Any]], is_copied: bool) -> None:
+        self.parcels: list[Parcel] = list(arrays)
+        self.large: dict[str, NDArray[Any]] = {}
+        for place, array in enumerate(arrays):
+            if is_copied and array.nbytes >= _LARGE_BYTES:
+                digest = self.parcels[place] = _digest_of(array)
+                self.large[digest] = array
+
+
+class Courier:
+    """For any `Executor`. A large array goes along only when a worker lacks it."""
+
+    def __init__(self, executor: Any) -> None:
+        self._executor = executor
+        self.copies_arrays = not isinstance(executor, ThreadPoolExecutor)
+
+    def count_slots(self) -> int:
+        """How many chunks can run at once."""
+        # The interface does not tell, but pools agree on this name.
+        stated = getattr(self._executor, "_max_workers", None)
+        return stated or linux.count_usable_cores()
+
+    def submit(self, errand: Errand, chunk: range, load: Load, is_lacking: bool) -> Any:
+        enclosed = load.large if is_lacking else {}
+        ends = chunk.start, chunk.stop
+        return self._executor.submit(run_chunk, errand, ends, load.parcels, enclosed)
+
+    def may_retry(self, error: Exception) -> bool:
+        """Whether a future's error may come of a lost worker."""
+        return not isinstance(error, concurrent.futures.CancelledError)
+
+
+class DaskCourier(Courier):
+    """The cluster holds the large arrays, until the call or its sample is gone."""
+
+    def __init__(self, client: Any) -> None:
+        if client.asynchronous:
+            raise TypeError(
+                "a launch waits for its result, so `across` cannot be an asynchronous "
+                "Dask client; make one without `asynchronous=True`"
+            )
+        super().__init__(client)
+        self._scattered: dict[str, Any] = {}
+        self._slots, self._counted_at = 0, -_SECONDS_BETWEEN_COUNTS
+
+    def count_slots(self) -> int:
+        if time.monotonic() - self._counted_at >= _SECONDS_BETWEEN_COUNTS:
+            self._slots = sum(self._executor.nthreads().values())
+            self._counted_at = time.monotonic()
+        # A cluster that adapts starts workers only once it has a task.
+        return max(self._slots, 1)
+
+    def submit(self, errand: Errand, chunk: range, load: Load, is_lacking: bool) -> Any:
+        for digest, array in load.large.items():
+            held = self._scattered.get(digest)
+            if held is None or held.status != "finished":
+                [self._scattered[digest]] = self._executor.scatter(
+                    [array], broadcast=True, hash=False
+                )
+        parcels = [
+            self._scattered[x] if isinstance(x, str) else x for x in load.parcels
+        ]
+        ends = chunk.start, chunk.stop
+        return self._executor.submit(run_chunk, errand, ends, parcels, {}, pure=False)
+
+    def may_retry(self, error: Exception) -> bool:
+        """Dask runs a lost task again itself, but cancels one whose array is lost."""
+        return isinstance(error, concurrent.futures.CancelledError) and any(
+            held.status != "finished" for held in self._scattered.values()
+        )
+
+
+def courier_for(across: object) -> Courier:
+    if isinstance(across, Executor):
+        return Courier(across)
+    # Whoever has a client has imported its library.
+    dask = sys.modules.get("distributed")
+    if dask and isinstance(across, dask.Client):
+        return DaskCourier(across)
+    raise TypeError(
+        "across must be kybos.world(), a concurrent.futures.Executor or a Dask Client, "
+        f"not {type(across).__name__}"
+    )
