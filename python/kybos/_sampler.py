@@ -53,12 +53,26 @@ def _rank_and_size() -> tuple[int, int]:
 class DistributedSampler:
     """One rank's share of a data set's indices, in a new order each epoch.
 
-    `dataset` is anything with a length, or the length itself. `num_replicas` and
-    `rank` default to those of `torch.distributed` if that is initialised, else
-    to those of `kb.world()`. If the indices do not divide among the ranks,
-    `drop_last` leaves some out; else `pad` repeats some, and `pad=False` gives
-    some ranks one fewer. `order="torch"` gives PyTorch's very indices.
-    `with_epoch` yields (epoch, index).
+    It takes the place of PyTorch's sampler of this name. It stores no indices, and can
+    resume in the middle of an epoch on any number of ranks.
+
+    Args:
+        dataset: Anything with a length, or the length itself.
+        num_replicas: How many ranks share the indices. Left out, it is the size of
+            `torch.distributed` if that is initialised, or else that of `kb.world()`.
+        rank: Whose share this is. Left out, it is this process's.
+        shuffle: If false, the indices come in order.
+        seed: With the epoch, it decides the order. All ranks must have the same one.
+        drop_last: If the indices do not divide among the ranks, leave the last out.
+        pad: Otherwise, repeat the first indices so that the shares are equal. If it is
+            false, each index comes exactly once, and some ranks have one fewer.
+        order: `"torch"` gives the very indices that PyTorch's sampler would.
+        with_epoch: Yield `(epoch, index)` in place of each index.
+
+    Example:
+        >>> sampler = kb.DistributedSampler(10, num_replicas=3, rank=1, shuffle=False)
+        >>> list(sampler)
+        [1, 4, 7, 0]
     """
 
     num_replicas = _FromCore[int]()
@@ -136,20 +150,53 @@ class DistributedSampler:
         return len(self._core)
 
     def set_epoch(self, epoch: SupportsIndex) -> None:
-        """Picks the order of later passes. A loaded epoch keeps its place."""
+        """Picks the order of later passes. Call it on every rank before each epoch.
+
+        Args:
+            epoch: Its number, from 0. If it is that of a loaded state, the next pass
+                still starts at the saved place.
+
+        Example:
+            >>> sampler = kb.DistributedSampler(100)
+            >>> first = list(sampler)
+            >>> sampler.set_epoch(1)
+            >>> list(sampler) == first
+            False
+        """
         self.epoch = operator.index(epoch)
 
     def state_dict(self, consumed: SupportsIndex | None = None) -> dict[str, Any]:
         """The place from which any number of ranks can resume this epoch.
 
-        `consumed` is how many samples this rank has used since its latest pass
-        began. It defaults to those yielded, which is too many if a loader's
-        workers prefetch. All ranks are taken to be at the same step.
+        All ranks are taken to be at the same step.
+
+        Args:
+            consumed: How many samples this rank has used since its latest pass began.
+                Left out, it is those yielded, which is too many if a loader's workers
+                take indices early.
+
+        Returns:
+            A dict of plain values, for `load_state_dict`.
+
+        Example:
+            >>> sampler = kb.DistributedSampler(6, shuffle=False)
+            >>> taken = list(sampler)
+            >>> resumed = kb.DistributedSampler(6, shuffle=False)
+            >>> resumed.load_state_dict(sampler.state_dict(consumed=4))
+            >>> list(resumed)
+            [4, 5]
         """
         return self._core.get_state(consumed)
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """Sets the epoch, and starts passes at the saved place until one ends."""
+        """Sets the epoch, and starts passes at the saved place until one ends.
+
+        Args:
+            state_dict: What `state_dict` gave, which has an example.
+
+        Raises:
+            ValueError: It is from another length, seed, `shuffle` or `order`.
+        """
         unbegun = self.epoch if self._core.cursor == (0, 0) else 0
         self._core.set_state(cast(dict[str, Any], state_dict))
         self.__dict__.pop("_displaced_epoch", None)

@@ -40,7 +40,20 @@ def pass_on_to_workers() -> None:
 def manual_seed(seed: SupportsIndex) -> None:
     """Seeds the default generator, which a launch without `generator=` uses.
 
-    Processes that are started afterwards each get a stream of their own from it.
+    Until then the operating system seeds it, so no two runs agree. Each process that
+    `fork`, `multiprocessing` or `kb.spawn` starts afterwards gets a reproducible stream
+    of its own from it.
+
+    Args:
+        seed: An integer from 0 to 2**64 - 1.
+
+    Example:
+        >>> @kb.kernel
+        ... def noise(rng: kb.Rng):
+        ...     return rng.normal()
+        >>> kb.manual_seed(1)
+        >>> noise.sum(10) == noise.sum(10, generator=kb.Generator(1))
+        True
     """
     _native.manual_seed(seed)
     pass_on_to_workers()

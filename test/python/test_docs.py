@@ -28,7 +28,7 @@ def pages_with(language):
 
 
 def large_imports(source):
-    return re.findall(r"^(?:import|from) (torch|jax)\b", source, re.M)
+    return re.findall(r"^(?:import|from) (torch|jax|dask|joblib)\b", source, re.M)
 
 
 @pytest.mark.parametrize("page", pages_with("python"), ids=name)

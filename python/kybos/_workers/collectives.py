@@ -36,14 +36,34 @@ def dumps(value: object) -> bytes:
 
 
 class World(_native.WorldBase):
-    """The ranks that run this program together.
+    """The ranks that run this program together. `kb.world()` gives it.
 
-    Every rank makes the same collective calls in the same order. If they differ,
-    or one rank's arguments are wrong, all of them raise.
+    Pass it to a launch as `across=`, and the ranks share the items. Its methods are
+    collectives: every rank makes the same calls in the same order. If they differ, or
+    one rank's arguments are wrong, all of them raise.
+
+    Example:
+        >>> def work(rank):
+        ...     world = kb.world()
+        ...     return world.rank, world.size
+        >>> kb.spawn(work, nprocs=2)
+        [(0, 2), (1, 2)]
     """
 
     def broadcast(self, x: _Value, root: int = 0) -> _Value:
-        """The root's `x`, which may be any object that pickles."""
+        """Gives one rank's value to all of them.
+
+        Args:
+            x: On the root, any object that pickles. The other ranks' is ignored.
+            root: The rank that sends.
+
+        Returns:
+            The root's `x`.
+
+        Example:
+            >>> kb.spawn(lambda rank: kb.world().broadcast(f"from {rank}"), nprocs=2)
+            ['from 0', 'from 0']
+        """
         with self._raising_on_all_ranks():
             root = operator.index(root)
             if not 0 <= root < self.size:
@@ -55,7 +75,18 @@ class World(_native.WorldBase):
         return x if self.rank == root else pickle.loads(data)
 
     def all_gather(self, x: _Value) -> list[_Value]:
-        """Each rank's `x`, by rank. It may be any object that pickles."""
+        """Gives every rank's value to all of them.
+
+        Args:
+            x: Any object that pickles.
+
+        Returns:
+            A list of each rank's `x`, in the order of the ranks.
+
+        Example:
+            >>> kb.spawn(lambda rank: kb.world().all_gather(10 * rank), nprocs=2)
+            [[0, 10], [0, 10]]
+        """
         return self._gather(x, "all_gather")
 
     def all_reduce(
@@ -63,8 +94,19 @@ class World(_native.WorldBase):
     ) -> Any:
         """Combines numbers, or arrays element by element, over the ranks.
 
-        A float sum is exact and rounded once. An `Array` gives an `Array`, and any
-        other array a NumPy one, of the same dtype; a sum of bools is int64.
+        A float sum is exact and rounded once, so the order of the ranks cannot matter.
+
+        Args:
+            x: A number, or an array of the same shape and dtype on every rank.
+            op: `"sum"`, `"prod"`, `"min"` or `"max"`.
+
+        Returns:
+            The same value on every rank. An `Array` gives an `Array`, and any other
+            array a NumPy one. The dtype is kept, except that bools sum to int64.
+
+        Example:
+            >>> kb.spawn(lambda rank: kb.world().all_reduce(rank + 0.5), nprocs=2)
+            [2.0, 2.0]
         """
         is_number = isinstance(x, int | float) and not isinstance(x, np.generic)
         with self._raising_on_all_ranks():
@@ -121,10 +163,21 @@ _under_torchrun: tuple[weakref.ref[Any], World] | None = None
 
 
 def world() -> World:
-    """The ranks of this `spawn`, `mpirun`, `srun` or `torchrun`; else this one alone.
+    """The ranks of this `spawn`, `mpirun`, `srun` or `torchrun`.
 
-    Under `torchrun`, `torch.distributed` must be initialised. Under a launcher whose
-    other ranks cannot be reached, it raises `CollectiveError`.
+    In a process that none of those started, it is a world of one rank. So a program
+    that passes `across=kb.world()` runs unchanged on its own and on a cluster.
+
+    Returns:
+        The `World`, which is equal at every call.
+
+    Raises:
+        CollectiveError: A launcher started this process, but its other ranks cannot be
+            reached. Under `torchrun`, initialise `torch.distributed` first.
+
+    Example:
+        >>> kb.world()
+        <World rank 0 of 1>
     """
     global _under_torchrun
     # Whoever has initialised it has imported it.

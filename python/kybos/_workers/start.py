@@ -33,10 +33,25 @@ def spawn(
 ) -> list[_Result]:
     """Calls `fn(rank, *args)` on each rank, and returns the results by rank.
 
-    `nprocs=None` is one rank for each device of the current backend and type. One
-    rank is a plain call. More are new interpreters; if one fails, all are ended
-    and `RankError` is raised. Under `mpirun` or `srun` nothing is started, and the
-    launcher's ranks make the call.
+    One rank is a plain call in this process. More are new interpreters, which do not
+    run the script's top level. Under `mpirun`, `srun` or `torchrun` nothing is started,
+    and the launcher's ranks make the call.
+
+    Args:
+        fn: The function. It may be a closure or a lambda, or come from a notebook.
+        args: Its arguments after the rank. Each new interpreter gets a copy.
+        nprocs: How many ranks there are. Left out, there is one for each device of the
+            current backend and type. A launcher's count overrides it, with a warning.
+
+    Returns:
+        A list of what `fn` returned on each rank.
+
+    Raises:
+        RankError: One of several ranks raised or was killed. The others are ended.
+
+    Example:
+        >>> kb.spawn(lambda rank, step: rank * step, args=(10,), nprocs=2)
+        [0, 10]
     """
     if not callable(fn):
         raise TypeError(f"spawn needs a function, not {type(fn).__name__}")
