@@ -87,17 +87,16 @@ def test_the_library_that_the_program_has_loaded_is_used(mpirun, write_file):
     mpirun(2, sys.executable, script)
 
 
-def test_torchrun_gives_the_same(need, write_file, spawned):
+def test_torchrun_gives_the_same(need, only_loopback, write_file, spawned):
     need("torch")
     start = "import torch.distributed as dist; dist.init_process_group('gloo')\n"
     end = "dist.barrier(); dist.destroy_process_group()\n"
     script = write_file("ranks.py", start + textwrap.dedent(SCRIPT) + end)
-    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=3"]
-    # A store in a file listens on no port.
-    command += ["--rdzv-backend=c10d", f"--rdzv-endpoint={script}.store"]
-    command += ["--rdzv-conf=store_type=file", "--local-addr=127.0.0.1", script]
+    command = [*only_loopback, sys.executable, "-m", "torch.distributed.run"]
+    command += ["--nproc-per-node=3", "--master-addr=127.0.0.1", script]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
-    assert subprocess.check_output(command, env=environment, text=True) == spawned
+    output = subprocess.check_output(command, env=environment, text=True, timeout=300)
+    assert output == spawned
 
 
 def test_spawn_starts_nothing_and_survives_failures(mpirun, write_file):
