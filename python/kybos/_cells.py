@@ -44,4 +44,6 @@ def lines_of(function: Any) -> list[str]:
         _lines_at_prompt(code)
         or linecache.getlines(code.co_filename, function.__globals__)
         or _lines_of_timed_cell(code)
+        # Before 3.1.3, cloudpickle keeps the name of a file that is not here.
+        or _script.find_sent_lines(function)
     )
