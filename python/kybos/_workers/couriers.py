@@ -50,8 +50,9 @@ class Courier:
         stated = getattr(self._executor, "_max_workers", None)
         return stated or linux.count_usable_cores()
 
-    def submit(self, errand: Errand, chunk: range, load: Load, is_lacking: bool) -> Any:
-        enclosed = load.large if is_lacking else {}
+    def submit(self, errand: Errand, chunk: range, load: Load, request: Any) -> Any:
+        """`request` is None, or the future in which a worker asked for the arrays."""
+        enclosed = {} if request is None else load.large
         ends = chunk.start, chunk.stop
         return self._executor.submit(run_chunk, errand, ends, load.parcels, enclosed)
 
@@ -61,7 +62,11 @@ class Courier:
 
 
 class DaskCourier(Courier):
-    """The cluster holds the large arrays, until the call or its sample is gone."""
+    """A large array is scattered once, and a worker that lacks it asks its peers.
+
+    Other chunks do not depend on it. If they did, the scheduler would crowd them onto
+    the workers that have the array, and leave idle any that has joined since.
+    """
 
     def __init__(self, client: Any) -> None:
         if client.asynchronous:
@@ -80,18 +85,21 @@ class DaskCourier(Courier):
         # A cluster that adapts starts workers only once it has a task.
         return max(self._slots, 1)
 
-    def submit(self, errand: Errand, chunk: range, load: Load, is_lacking: bool) -> Any:
-        for digest, array in load.large.items():
-            held = self._scattered.get(digest)
-            if held is None or held.status != "finished":
-                [self._scattered[digest]] = self._executor.scatter(
-                    [array], broadcast=True, hash=False
-                )
-        parcels = [
-            self._scattered[x] if isinstance(x, str) else x for x in load.parcels
-        ]
-        ends = chunk.start, chunk.stop
-        return self._executor.submit(run_chunk, errand, ends, parcels, {}, pure=False)
+    def submit(self, errand: Errand, chunk: range, load: Load, request: Any) -> Any:
+        client, enclosed, placement = self._executor, {}, {}
+        if request is not None:
+            enclosed = {x: self._scatter(x, array) for x, array in load.large.items()}
+            if asking := client.who_has([request])[request.key]:
+                placement = {"workers": asking, "allow_other_workers": True}
+        call = errand, (chunk.start, chunk.stop), load.parcels, enclosed
+        return client.submit(run_chunk, *call, pure=False, **placement)
+
+    def _scatter(self, digest: str, array: NDArray[Any]) -> Any:
+        held = self._scattered.get(digest)
+        if held is None or held.status != "finished":
+            [held] = self._executor.scatter([array], hash=False)
+            self._scattered[digest] = held
+        return held
 
     def may_retry(self, error: Exception) -> bool:
         """Dask runs a lost task again itself, but cancels one whose array is lost."""

@@ -18,6 +18,7 @@ Parcel: TypeAlias = NDArray[Any] | str
 """An array's elements, or the digest of some that the worker may have kept."""
 
 _REMEMBERED_ERRANDS = 4
+_MOST_SPARE_BYTES = 1 << 28
 
 
 class Errand(NamedTuple):
@@ -62,9 +63,16 @@ class _Store:
             self._arrays.update(kept)
             self._users.pop(digests, None)
             self._users[digests] = list(kept.values())
-            if len(self._users) > _REMEMBERED_ERRANDS:
+            while (
+                len(self._users) > _REMEMBERED_ERRANDS
+                or self._count_bytes_beside(digests) > _MOST_SPARE_BYTES
+            ):
                 del self._users[next(iter(self._users))]
         return [kept[x] if isinstance(x, str) else x for x in parcels]
+
+    def _count_bytes_beside(self, needed: tuple[str, ...]) -> int:
+        spare = {x for user in self._users for x in user}.difference(needed)
+        return sum(self._arrays[x].nbytes for x in spare)
 
 
 _store = _Store()

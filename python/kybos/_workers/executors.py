@@ -28,8 +28,8 @@ _SECONDS_BETWEEN_CHECKS = 1.0
 class _Task(NamedTuple):
     chunk: range
     losses: int = 0
-    is_lacking: bool = False
-    """Whether a worker has found that it lacks an array."""
+    request: Any = None
+    """The future in which a worker replied that it lacks an array."""
 
 
 class _Run:
@@ -74,7 +74,7 @@ class _Run:
 
     def _submit(self, courier: Courier, load: Load) -> Any:
         task = self._returned[-1]
-        future = courier.submit(self._errand, task.chunk, load, task.is_lacking)
+        future = courier.submit(self._errand, task.chunk, load, task.request)
         self._out[future] = self._returned.pop()
         self.has_submitted = True
         return future
@@ -84,14 +84,14 @@ class _Run:
         try:
             reply: Reply = future.result()
         except Exception as error:
-            self._returned.append(task._replace(losses=task.losses + 1))
+            self._returned.append(_Task(task.chunk, task.losses + 1))
             if task.losses == _MOST_LOSSES or not courier.may_retry(error):
                 raise
             return None
         if isinstance(reply.outcome, Exception):
             raise reply.outcome
         if reply.outcome is None:
-            self._returned.append(task._replace(is_lacking=True))
+            self._returned.append(task._replace(request=future))
             return None
         chunk = task.chunk
         self._needed_end = self._deliver(chunk.start, chunk.stop, reply.outcome)

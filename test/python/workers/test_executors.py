@@ -68,6 +68,8 @@ def ask_everything(across):
         (sample.argmin(), sample.max(), sample.find_nonfinite()),
         (sample.quantile([0.01, 0.5]), sample.result(0).tail_mean(0.99)),
         sample.result(2).histogram(7),
+        sample[:500].result(0).grad("scale"),
+        look_up.sample(500, TABLE[:9], **options).value_and_grad("table"),
         generator.get_state(),
     ]
     return [pickle.dumps(answer) for answer in answers]
@@ -205,6 +207,17 @@ def test_a_large_array_is_not_sent_with_each_chunk():
         assert pool.sent < 100_000
 
 
+def test_a_worker_keeps_few_spare_arrays(monkeypatch):
+    monkeypatch.setattr("kybos._workers.errands._MOST_SPARE_BYTES", TABLE.nbytes)
+    tables, was_sent = [TABLE + 1, TABLE + 2, TABLE + 3], []
+    with Weighed(1, mp_context=multiprocessing.get_context("fork")) as pool:
+        for j in 0, 1, 0, 2, 0, 1:
+            pool.sent = 0
+            assert look_up.sum(1, tables[j], across=pool) == tables[j][0]
+            was_sent.append(pool.sent > TABLE.nbytes)
+    assert was_sent == [True, True, False, True, False, True]
+
+
 def test_what_cannot_be_shared_is_refused_before_the_generator_advances():
     @kb.kernel
     def store(i: kb.Index, rng: kb.Rng, out: kb.Array[kb.f32]):
@@ -251,17 +264,53 @@ def test_ctrl_c_leaves_the_tally_as_it_was():
     assert bins.count == 0
 
 
-def test_a_dask_cluster_survives_the_loss_of_a_worker(need, alone, tmp_path):
-    distributed = need("distributed")
-    cluster = distributed.LocalCluster(
-        n_workers=2,
+@pytest.fixture
+def cluster(need, tmp_path):
+    """It starts without workers."""
+    with need("distributed").LocalCluster(
+        n_workers=0,
         threads_per_worker=1,
         host="127.0.0.1",
-        scheduler_port=0,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        dashboard_address="127.0.0.1:0",
         local_directory=str(tmp_path),
-    )
+    ) as cluster:
+        yield cluster
+
+
+def test_dask_workers_that_join_late_get_chunks_and_the_array_once(need, cluster):
+    table = np.arange(4e6)
+
+    class Growing(need("distributed").Client):
+        """Adds a worker at the first chunk, and another once that has the array."""
+
+        sent, scatters = (), 0
+
+        def submit(self, function, errand, chunk, *rest, **options):
+            if not self.sent or (chunk[0] > 0 and len(cluster.workers) == 1):
+                cluster.scale(count := len(cluster.workers) + 1)
+                self.wait_for_workers(count, timeout=60)
+                time.sleep(2)  # So that Kybos counts the workers again.
+            future = super().submit(function, errand, chunk, *rest, **options)
+            self.sent += (future,)
+            return future
+
+        def scatter(self, *arguments, **options):
+            self.scatters += 1
+            return super().scatter(*arguments, **options)
+
+    with Growing(cluster) as client:
+        assert look_up.sum(8 * 10**7, table, across=client) == 20 * table.sum()
+        places = client.who_has(client.sent)
+        replies = [(places[x.key][0], x.result().outcome) for x in client.sent]
+        workers = sorted(client.nthreads())
+    assert sorted(worker for worker, outcome in replies if not outcome) == workers
+    assert sorted({worker for worker, outcome in replies if outcome}) == workers
+    assert (len(workers), client.scatters) == (2, 1)
+
+
+def test_a_dask_cluster_survives_the_loss_of_a_worker(need, alone, cluster):
+    distributed = need("distributed")
+    cluster.scale(2)
 
     class Killing(distributed.Client):
         """Kills a worker, once it is given a chunk of the items from 10**6 on."""
@@ -281,7 +330,8 @@ def test_a_dask_cluster_survives_the_loss_of_a_worker(need, alone, tmp_path):
 
         return scaled.sum(4)
 
-    with cluster, Killing(cluster) as client:
+    with Killing(cluster) as client:
+        client.wait_for_workers(2, timeout=60)
         assert ask_everything(client) == alone
         assert client.submit(define_and_sum, 3).result(60) == 18
         client.victims = list(client.run(os.getpid).values())[:1]
