@@ -167,7 +167,7 @@ size_t Cells::bytes() const {
   return total;
 }
 
-Cells::Reader::Reader(Cells &cells) : cells(cells) {
+Cells::Reader::Reader(Cells &cells, int64_t first) : cells(cells) {
   std::optional<unsigned> lowest;
   unsigned highest = 0;
   for (unsigned band = 0; band < bandCount; ++band) {
@@ -175,7 +175,8 @@ Cells::Reader::Reader(Cells &cells) : cells(cells) {
     if (!cells.arrays[band] && own.addends.empty())
       continue;
     std::ranges::sort(own.addends, {}, &Addend::cell);
-    cursors.push_back({band});
+    auto next = std::ranges::lower_bound(own.addends, first, {}, &Addend::cell);
+    cursors.push_back({band, static_cast<size_t>(next - own.addends.begin())});
     if (band < finiteBands) {
       lowest = lowest.value_or(band);
       highest = band;

@@ -43,10 +43,11 @@ public:
 
   size_t bytes() const;
 
-  /// Reads cells in rising order. They must not change meanwhile.
+  /// Reads cells in rising order, from `first` on. They must not change
+  /// meanwhile.
   class Reader {
   public:
-    explicit Reader(Cells &cells);
+    explicit Reader(Cells &cells, int64_t first = 0);
     /// A sum of nothing, with room for any sum of these cells times an int64_t.
     const CellSum &zero() const { return nothing; }
     /// The first cell from `cell` on that may not be zero, or else the count.

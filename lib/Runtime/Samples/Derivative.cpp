@@ -24,8 +24,8 @@ static Tally copyBins(const Tally &whole, int64_t firstBin, Shape shape) {
   source.access([&](Cells &cells) {
     target.items = source.items;
     Cells &copies = target.settle();
-    Cells::Reader reader(cells);
     int64_t first = firstBin * source.batches();
+    Cells::Reader reader(cells, first);
     for (int64_t cell = reader.skipZeros(first);
          cell < first + target.cellCount(); cell = reader.skipZeros(cell + 1)) {
       CellSum sum = reader.zero();
