@@ -10,6 +10,7 @@ from pathlib import Path
 
 from differential import runner
 from differential.generator.signatures import FAMILY
+from differential.gradients import judge as gradients
 from differential.judge import Fault, all_targets, queue_of
 
 
@@ -36,6 +37,7 @@ def parse_arguments():
     add("--log", type=Path, help="a file of results, whose seeds are not run again")
     add("--seconds", type=float, help="stop early after about this long")
     add("--reduce", action="store_true", help="print a small kernel for each fault")
+    add("--gradients", action="store_true", help="compare derivatives instead")
     return parser.parse_args()
 
 
@@ -52,7 +54,8 @@ def main():
         for fault in map(Fault._make, faults):
             print("seed {}, {}, {}: {}".format(*fault), flush=True)
             if options.reduce and fault.seed not in faulty and fault.kind != "crash":
-                print(runner.reduced(seeds, fault), flush=True)
+                reduced = gradients.reduced if options.gradients else runner.reduced
+                print(reduced(seeds, fault), flush=True)
             faulty.add(fault.seed)
 
     if options.log and options.log.exists():
@@ -62,7 +65,7 @@ def main():
     modules = runner.batches([s for s in seeds if s not in done], options.batch)
     start = time.monotonic()
     with contextlib.closing(
-        runner.judge_all(modules, targets, options.jobs)
+        runner.judge_all(modules, targets, options.jobs, options.gradients)
     ) as results:
         for result in results:
             if options.log:

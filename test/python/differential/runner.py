@@ -14,6 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 from differential.generator.kernels import write_module
 from differential.generator.signatures import FAMILY
+from differential.gradients import judge as gradients
 from differential.judge import Fault, Trial
 from differential.reducer import reduce
 
@@ -69,9 +70,9 @@ def _start_worker(folder):
     os.environ.update(MESA_SHADER_CACHE_DISABLE="true", CUDA_CACHE_DISABLE="1")
 
 
-def _judge_in_time(seeds, targets):
+def _judge_in_time(seeds, targets, of_gradients):
     signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-    return judge(seeds, targets)
+    return (gradients.judge if of_gradients else judge)(seeds, targets)
 
 
 class Worker:
@@ -85,7 +86,7 @@ class Worker:
             self.folder.cleanup()
         self.process, self.modules = None, 0
 
-    def judge(self, seeds, targets):
+    def judge(self, seeds, targets, of_gradients):
         if not self.process:
             self.folder = tempfile.TemporaryDirectory()
             spawn = multiprocessing.get_context("spawn")
@@ -94,7 +95,8 @@ class Worker:
             )
         self.modules += 1
         try:
-            return self.process.submit(_judge_in_time, seeds, targets).result()
+            work = self.process.submit(_judge_in_time, seeds, targets, of_gradients)
+            return work.result()
         except BrokenProcessPool:
             self.modules = MODULES_A_WORKER
             details = f"the worker died, or took {CPU_SECONDS} s of CPU, on {seeds}"
@@ -106,7 +108,7 @@ class Worker:
                 self.close()
 
 
-def judge_all(modules, targets, jobs):
+def judge_all(modules, targets, jobs, of_gradients=False):
     """Yields each module's seeds, faults and counts, in any order."""
     idle = queue.SimpleQueue()
     for _ in range(jobs):
@@ -115,7 +117,7 @@ def judge_all(modules, targets, jobs):
     def run(seeds):
         worker = idle.get()
         try:
-            return seeds, *worker.judge(seeds, targets)
+            return seeds, *worker.judge(seeds, targets, of_gradients)
         finally:
             idle.put(worker)
 
