@@ -613,7 +613,12 @@ class GradientKernel:
     pass
 
 class WorldBase:
+    @overload
     def __init__(self) -> None: ...
+    @overload
+    def __init__(
+        self, rank: int, size: int, exchange: Callable[..., list[bytes]]
+    ) -> None: ...
     @property
     def rank(self) -> int:
         """This process's number, from 0."""
@@ -640,6 +645,17 @@ def world_finish(
 ) -> list[bytes]: ...
 def world_refuse(world: WorldBase, reason: str) -> None: ...
 def check_reduce_op(op: str) -> None: ...
+def world_over(run: Callable[..., None]) -> WorldBase:
+    """
+    It calls `run(name, text, call, arrays, first, end, deliver)` for each job.
+    """
+
+class SentProgram:
+    def __init__(self, name: str, text: bytes) -> None: ...
+    def run_chunk(
+        self, call: bytes, arrays: Sequence[Array], first: int, end: int, queue: Queue
+    ) -> bytes: ...
+
 def join_world(rank: int, sockets: Sequence[int]) -> None: ...
 def leave_world() -> None: ...
 def end_with_parent(parent: int) -> None: ...
@@ -647,6 +663,7 @@ def find_rank() -> tuple[int, int, int]:
     """The rank, the size and the rank on this machine, under any launcher."""
 
 def spawn_rank_states(count: int) -> list[GeneratorState]: ...
+def take_worker_state() -> GeneratorState: ...
 def exchange_default_generator(generator: GeneratorBase) -> GeneratorBase: ...
 
 class TallyBase:
@@ -755,7 +772,7 @@ class Launcher:
         generator: GeneratorBase | GeneratorState | None = None,
         device: str | Device | Queue | None = None,
         progress: bool = False,
-        across: WorldBase | None = None,
+        across: Any = None,
         **kwargs: Any,
     ) -> Any:
         """
@@ -772,7 +789,7 @@ class Launcher:
         generator: GeneratorBase | GeneratorState | None = None,
         device: str | Device | Queue | None = None,
         progress: bool = False,
-        across: WorldBase | None = None,
+        across: Any = None,
         **kwargs: Any,
     ) -> Any:
         """An `Estimate` of the items' mean, or a tuple of them for a tuple."""
@@ -785,7 +802,7 @@ class Launcher:
         generator: GeneratorBase | GeneratorState | None = None,
         device: str | Device | Queue | None = None,
         progress: bool = False,
-        across: WorldBase | None = None,
+        across: Any = None,
         **kwargs: Any,
     ) -> Event:
         """

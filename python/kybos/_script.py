@@ -96,9 +96,10 @@ def _compile(text: str) -> CodeType | None:
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
         with warnings.catch_warnings(action="ignore"):
-            return compile(text, "", "exec", flags, dont_inherit=True)
+            code: CodeType = compile(text, "", "exec", flags, dont_inherit=True)
     except (SyntaxError, ValueError):
         return None
+    return code
 
 
 def _defines(outer: object, code: CodeType) -> bool:
