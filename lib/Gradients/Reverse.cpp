@@ -189,13 +189,17 @@ LogicalResult Reverse::buildGradients() {
 
 LogicalResult Reverse::buildProduct() {
   SmallVector<Value> cotangents(results.size());
+  // Scores serve only a loss that is linear, so the name tells the caller.
+  StringRef role = activity.hasScores() ? "weight." : "cotangent.";
   for (auto [r, result] : llvm::enumerate(results)) {
     SmallVector<int64_t> shape{ShapedType::kDynamic};
     llvm::append_range(shape, shapeOf(result));
     if (Type element = getElementTypeOrSelf(result); isa<FloatType>(element))
       cotangents[r] = addParameter(kernel, MemRefType::get(shape, element),
-                                   "cotangent." + Twine(r));
+                                   role + Twine(r));
   }
+  Value first = addParameter(kernel, builder.getI64Type(), "cotangent.first");
+  Expr row = Expr(builder, kernel.getArgument(0)) - Expr(builder, first);
   Sweep sweep(kernel, activity, method, builder);
   for (BlockArgument input : activity.getInputs())
     destinations.emplace_back(input, Destination::choose(input), builder);
@@ -203,7 +207,7 @@ LogicalResult Reverse::buildProduct() {
   auto weigh = [&](size_t r, ValueRange indices, Expr) -> Expr {
     if (!cotangents[r])
       return {};
-    SmallVector<Value> element{toIndex({builder, kernel.getArgument(0)})};
+    SmallVector<Value> element{toIndex(row)};
     llvm::append_range(element, indices);
     Expr weight = read(cotangents[r], element);
     return asDerivativeOf(weight, weight.type());

@@ -45,7 +45,7 @@ kybos.kernel @mixed(%item: i64, %own: memref<?xf64>, %rows: memref<?x?xf64>,
 kybos.gradient @mixed.vjp of @mixed wrt [0, 1, 2] mode product
 
 memref.global constant @pair : memref<2xf64> = dense<[2.0, 3.0]>
-memref.global constant @cotangents : memref<2xf64> = dense<[1.0, 10.0]>
+memref.global constant @cotangents : memref<3xf64> = dense<[7.0, 1.0, 10.0]>
 memref.global constant @matrix : memref<2x2xf64> = dense<[[4.0, 5.0], [6.0, 7.0]]>
 
 func.func @main() {
@@ -65,14 +65,15 @@ func.func @main() {
   kybos.print "{} {} {}" (%value, %byX, %weights : f64, f64, memref<1x2xf64>)
 
   // CHECK: [5.5, 75] {{\[\[}}0, 2], [0, 30]] 32
-  %cotangents = memref.get_global @cotangents : memref<2xf64>
+  %cotangents = memref.get_global @cotangents : memref<3xf64>
+  %first = arith.constant -1 : i64
   %matrix = memref.get_global @matrix : memref<2x2xf64>
   %byRow = memref.alloc() : memref<2x2xf64>
   %byScale = kybos.tally.create()
   %byOwn = kybos.map @mixed.vjp items %two
-      args(%pair, %matrix, %half, %cotangents, %byRow, %byScale
-           : memref<2xf64>, memref<2x2xf64>, f64, memref<2xf64>, memref<2x2xf64>,
-             !kybos.tally) -> memref<?xf64>
+      args(%pair, %matrix, %half, %cotangents, %first, %byRow, %byScale
+           : memref<2xf64>, memref<2x2xf64>, f64, memref<3xf64>, i64,
+             memref<2x2xf64>, !kybos.tally) -> memref<?xf64>
   %scale = kybos.tally.read total of %byScale : memref<f64>
   kybos.print "{} {} {}" (%byOwn, %byRow, %scale
                           : memref<?xf64>, memref<2x2xf64>, memref<f64>)

@@ -72,7 +72,7 @@ kybos.gradient @long.grad of @long wrt [0] mode reverse
 
 // An item's own element gives a result, its own row an array, and all else a tally.
 // CHECK-LABEL: kybos.kernel @mixed.vjp(
-// CHECK-SAME: f32, %{{[^:]*}}: memref<?xf32>, %{{[^:]*}}: memref<?x4xf32>, %{{[^:]*}}: !kybos.tally, %{{[^:]*}}: !kybos.tally) -> bf16
+// CHECK-SAME: f32, %{{[^:]*}}: memref<?xf32>, %{{[^:]*}}: i64, %{{[^:]*}}: memref<?x4xf32>, %{{[^:]*}}: !kybos.tally, %{{[^:]*}}: !kybos.tally) -> bf16
 // CHECK-NOT: kybos.scratch
 // CHECK: kybos.return
 kybos.kernel @mixed(%item: i64, %own: memref<?xbf16>, %rows: memref<?x4xf32>,

@@ -65,6 +65,7 @@ TEST(Gradient, OfAMapGoesIntoTheCallersArray) {
   Kernel product = differentiateMap(squares(), {1}, {0});
   Arguments all = arguments();
   all.emplace_back(Array::from<double>({10, 100}));
+  all.emplace_back(Scalar(int64_t{0}));
   std::array<double, 2> gradient{};
   product.mapInto({Array::wrap(gradient.data(), {2}, DType::F64)}, 2, all,
                   {.on = "native"});
