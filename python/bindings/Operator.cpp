@@ -44,17 +44,6 @@ void clear(const Array &array, const Device &device) {
         Array::zeros({}, array.dtype(), device).broadcastTo(array.shape()));
 }
 
-/// A product finds an item's cotangent by the item's number.
-Array byItemNumber(const Array &cotangent, const OperatorCall &call) {
-  if (call.items.first == 0)
-    return cotangent;
-  Shape shape = cotangent.shape();
-  shape[0] += call.items.first;
-  Array padded = Array::zeros(shape, cotangent.dtype(), call.device);
-  padded.slice(0, call.items.first, {}).copyFrom(cotangent);
-  return padded;
-}
-
 void writeTotals(const Tally &tally, const Array &output) {
   std::vector<double> totals = tally.total();
   if (output.dtype() == DType::F64)
@@ -118,6 +107,12 @@ std::vector<std::optional<DType>> Operator::gradientTypes() const {
   return types;
 }
 
+bool Operator::hasScores() const {
+  return pullback && pullback->signature()
+                         .parameters.at(signature().parameters.size())
+                         .name.starts_with("weight.");
+}
+
 Arguments Operator::argumentsOf(const OperatorCall &call) const {
   Arguments arguments;
   for (const Parameter &parameter : signature().parameters) {
@@ -132,8 +127,44 @@ Arguments Operator::argumentsOf(const OperatorCall &call) const {
   return arguments;
 }
 
+std::optional<OperatorCall>
+Operator::mergeBatch(const OperatorCall &call) const {
+  int64_t count = call.outputs.at(0).size();
+  if (!isElementwise || signature().takesRng || count == 0 ||
+      std::ranges::count(gradientTypes(), std::optional<DType>()) != 0)
+    return std::nullopt;
+
+  OperatorCall merged{count, call.device, call.key, {}, {}};
+  size_t batchAxes = call.key.rank() - 1;
+  for (size_t axis = 0; axis < batchAxes; ++axis)
+    merged.key = merged.key.select(0, 0);
+  for (Array operand : call.operands) {
+    size_t place = merged.operands.size();
+    bool isArray = place >= signature().parameters.size() ||
+                   signature().parameters[place].isArray;
+    if (!isArray) {
+      for (size_t axis = 0; axis < batchAxes; ++axis) {
+        if (operand.shape().at(0) != 1)
+          return std::nullopt;
+        operand = operand.select(0, 0);
+      }
+    } else if (operand.isContiguous() &&
+               (operand.size() == 1 || operand.size() == count)) {
+      operand = operand.reshape({operand.size()});
+    } else {
+      return std::nullopt;
+    }
+    merged.operands.push_back(operand);
+  }
+  for (const Array &output : call.outputs)
+    merged.outputs.push_back(output.reshape({count}));
+  return merged;
+}
+
 void Operator::run(const OperatorCall &call) const {
   if (call.key.rank() > 1) {
+    if (std::optional<OperatorCall> merged = mergeBatch(call))
+      return run(*merged);
     for (int64_t i = 0; i < call.outputs.at(0).shape().at(0); ++i) {
       auto pick = [&](Array &array) {
         array = array.select(0, array.shape().at(0) == 1 ? 0 : i);
@@ -156,11 +187,13 @@ void Operator::run(const OperatorCall &call) const {
 void Operator::runProduct(const Kernel &made, const OperatorCall &call,
                           Arguments arguments,
                           const LaunchOptions &options) const {
+  auto [first, count] = call.items;
   for (const Array &cotangent :
        std::span(call.operands).subspan(arguments.size()))
-    arguments.emplace_back(byItemNumber(cotangent, call));
+    arguments.emplace_back(isElementwise ? cotangent.broadcastTo({count})
+                                         : cotangent);
+  arguments.emplace_back(Scalar(first));
 
-  auto [first, count] = call.items;
   std::vector<Array> results;
   std::vector<std::function<void()>> finishes;
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -38,11 +38,15 @@ public:
   const std::string &name() const { return digest; }
   /// Nothing for a gradient that is an exact sum, which may be f32 or f64.
   std::vector<std::optional<DType>> gradientTypes() const;
+  /// Whether it is a product to which a discrete draw adds its score.
+  bool hasScores() const;
 
   /// Returns when the outputs are written.
   void run(const OperatorCall &call) const;
 
 private:
+  /// A batch as one call, if an element's result cannot depend on its position.
+  std::optional<OperatorCall> mergeBatch(const OperatorCall &call) const;
   Arguments argumentsOf(const OperatorCall &call) const;
   void runProduct(const Kernel &made, const OperatorCall &call,
                   Arguments arguments, const LaunchOptions &options) const;

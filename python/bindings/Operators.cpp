@@ -91,6 +91,7 @@ void bindOperators(nb::module_ &module) {
                    "Each one's name, dtype, and rank or None.")
       .def_prop_ro("results", describeResults, "Each one's dtype and shape.")
       .def_prop_ro("gradient_dtypes", describeGradients)
+      .def_prop_ro("has_scores", &Operator::hasScores)
       .def("bytes_of", toBytesOf, "place"_a, "number"_a.none())
       .def("publish", publish)
       .def("run", run, "first"_a, "count"_a, "key"_a, "operands"_a,
@@ -99,6 +100,8 @@ void bindOperators(nb::module_ &module) {
       "xla_handlers", []()->Hinted<"dict[str, typing.Any]"> {
         nb::dict handlers;
         handlers["cpu"] = nb::capsule(reinterpret_cast<void *>(xla::runOnCpu));
+        handlers["CUDA"] =
+            nb::capsule(reinterpret_cast<void *>(xla::runOnCuda));
         return nb::object(handlers);
       });
 }

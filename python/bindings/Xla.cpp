@@ -3,6 +3,7 @@
 
 #include "Operator.h"
 #include "XlaApi.h"
+#include "kybos/Runtime/CudaArrays.h"
 #include "kybos/Runtime/Exceptions.h"
 
 #include <algorithm>
@@ -49,12 +50,16 @@ const Operator &readOperator(const CallFrame &frame) {
                    "; call or trace the same kybos.jax.op here first");
 }
 
-std::vector<Array> wrapAll(const Buffers &all) {
+std::vector<Array> wrapAll(const Buffers &all, const Device &device) {
   std::vector<Array> arrays;
   for (const Buffer *buffer : std::span(all.buffers, all.count)) {
     Shape shape(buffer->extents, buffer->extents + buffer->rank);
     DType dtype = toDType(buffer->dtype);
-    arrays.push_back(Array::wrap(buffer->data, std::move(shape), dtype));
+    arrays.push_back(device.backend() == Backend::Cuda
+                         ? wrapCuda(device,
+                                    reinterpret_cast<uintptr_t>(buffer->data),
+                                    std::move(shape), dtype)
+                         : Array::wrap(buffer->data, std::move(shape), dtype));
   }
   return arrays;
 }
@@ -62,12 +67,12 @@ std::vector<Array> wrapAll(const Buffers &all) {
 void run(const CallFrame &frame, const Device &device) {
   Items items(readInteger(frame, "count"));
   items.first = readInteger(frame, "first");
-  std::vector<Array> arguments = wrapAll(frame.arguments);
+  std::vector<Array> arguments = wrapAll(frame.arguments, device);
   readOperator(frame).run({items,
                            device,
                            arguments.at(0),
                            {arguments.begin() + 1, arguments.end()},
-                           wrapAll(frame.results)});
+                           wrapAll(frame.results, device)});
 }
 
 /// XLA also calls a handler to ask which version of the interface it has.
@@ -94,6 +99,21 @@ Error *handle(const CallFrame &frame, const Body &body) noexcept {
 Error *runOnCpu(CallFrame *frame) noexcept {
   return handle(*frame, [&]() -> Error * {
     run(*frame, Device("native"));
+    return nullptr;
+  });
+}
+
+Error *runOnCuda(CallFrame *frame) noexcept {
+  return handle(*frame, [&]() -> Error * {
+    Query<int32_t> ordinal{{sizeof(ordinal)}, frame->context};
+    Query<void *> stream{{sizeof(stream)}, frame->context};
+    if (Error *error = frame->api->getDeviceOrdinal(&ordinal))
+      return error;
+    if (Error *error = frame->api->getStream(&stream))
+      return error;
+    Device device = cudaDevice(ordinal.answer);
+    followCudaStream(device, reinterpret_cast<uintptr_t>(stream.answer));
+    run(*frame, device);
     return nullptr;
   });
 }

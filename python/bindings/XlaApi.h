@@ -123,6 +123,8 @@ struct CallFrame {
 };
 
 Error *runOnCpu(CallFrame *frame) noexcept;
+/// The kernel follows the work on XLA's stream, and is done when this returns.
+Error *runOnCuda(CallFrame *frame) noexcept;
 
 } // namespace kybos::python::xla
 

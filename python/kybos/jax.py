@@ -11,7 +11,7 @@ import numpy as np
 from jax.custom_derivatives import SymbolicZero
 
 from kybos import _native
-from kybos._operators.calls import Call, Operator
+from kybos._operators.calls import Call, Operator, Wrapper
 from kybos._operators.plans import is_float
 
 __all__ = ["op"]
@@ -23,13 +23,36 @@ for _platform, _handler in _native.xla_handlers().items():
     jax.ffi.register_ffi_target(_TARGET, _handler, platform=_platform)
 
 
+def _varying_alike(*values: Any) -> Sequence[Any]:
+    """In `shard_map`, a call's values must all be typed as differing between shards
+    if one does. JAX does not see to that for a foreign function."""
+    if not jax.sharding.get_abstract_mesh().manual_axes:
+        return values
+    axes = [jax.typeof(x).manual_axis_type.varying for x in values]
+    every = frozenset().union(*axes)
+    return [
+        jax.lax.pcast(x, tuple(every - own), to="varying")
+        for x, own in zip(values, axes, strict=True)
+    ]
+
+
 def _launch(native: _native.Operator, call: Call, outputs: Any, *operands: Any) -> Any:
     """The first operand is the key."""
     native.publish()
     # The handler loops over the leading axes that `vmap` adds.
     launch = jax.ffi.ffi_call(_TARGET, outputs, vmap_method="expand_dims")
     first, count = np.int64(call.first), np.int64(call.length)
-    return launch(*operands, operator=native.name, first=first, count=count)
+    found = launch(*operands, operator=native.name, first=first, count=count)
+    return _varying_alike(operands[0], *found)[1:]
+
+
+def _typed_like(operand: Any, gradient: Any) -> Any:
+    if gradient.shape != operand.shape:
+        gradient = gradient.sum(keepdims=True)
+    # On a mesh with explicit axes, the sharding is part of the type.
+    if any((sharding := jax.typeof(operand).sharding).spec):
+        gradient = jax.sharding.reshard(gradient, sharding)
+    return gradient.astype(operand.dtype)
 
 
 def _differentiable(call: Call) -> Any:
@@ -44,7 +67,7 @@ def _differentiable(call: Call) -> Any:
         return tuple(_launch(plan.native, call, outputs, *operands))
 
     def forward(*primals: Any) -> Any:
-        values = [x.value for x in primals]
+        values = [jnp.asarray(x.value) for x in primals]
         # Only the structure of what is saved stays static, so it holds the flags.
         return run(*values), (values, [() if x.perturbed else None for x in primals])
 
@@ -75,9 +98,7 @@ def _differentiable(call: Call) -> Any:
             weights = (cotangents[j] for j in results)
             found = _launch(product, call, outputs, key, *operands, *weights)
             for j, gradient in zip(inputs, found, strict=True):
-                if gradient.shape != operands[j].shape:
-                    gradient = gradient.sum(keepdims=True)
-                gradients[j] = gradient.astype(operands[j].dtype)
+                gradients[j] = _typed_like(operands[j], gradient)
         return None, *gradients
 
     function = jax.custom_vjp(run)
@@ -104,6 +125,9 @@ class _Operator(Operator):
         if isinstance(value, np.ndarray | np.generic | _native.Array):
             return jnp.asarray(np.asarray(value))
         raise TypeError(f"expected an array or a number, not {type(value).__name__}")
+
+    def as_default_float(self, number: Any) -> Any:
+        return jnp.asarray(number, jnp.result_type(float))
 
     def dtype_of(self, array: Any) -> np.dtype[Any]:
         dtype: np.dtype[Any] = array.dtype
@@ -137,24 +161,36 @@ class _Operator(Operator):
             for j, x in enumerate(call.operands)
         ]
         words = np.zeros(2, np.uint32) if key is None else _words_of(key)
-        results: Sequence[Any] = _differentiable(call)(words, *operands)
+        results: Sequence[Any] = _differentiable(call)(
+            *_varying_alike(words, *operands)
+        )
         return results
 
 
 def op(function: Any, /, *, engine: str = "philox") -> Callable[..., Any]:
     """Makes a kernel or a `@kb.vectorize` function an operator of JAX.
 
-    That of a kernel is called as `op(items, *args, key=key)` and gives what `map`
-    would. That of a vectorized function is called as `op(*arrays, key=key)`.
+    XLA calls the kernel directly, on its own buffers. The operator works under
+    `jax.jit`, `jax.vmap` and `jax.grad`, whose backward pass repeats the draws.
 
-    `key` is a JAX key, and is needed only if the function draws. The backward pass
-    repeats the forward pass's draws.
+    Args:
+        function: A `@kb.kernel` that writes none of its arguments, or a
+            `@kb.vectorize` function.
+        engine: How the draws are made: `"philox"`, or the faster `"sfc64"`.
+
+    Returns:
+        For a kernel, a function `op(items, *args, key=key)` that gives what `map`
+        would, as JAX arrays. For a vectorized function, `op(*arrays, key=key)`. The key
+        is a JAX key, and is needed only if the function draws.
+
+    Example:
+        >>> import jax, kybos.jax
+        >>> @kb.kernel
+        ... def square(rng: kb.Rng, sd: kb.f32):
+        ...     return rng.normal(0.0, sd) ** 2
+        >>> squares, key = kybos.jax.op(square), jax.random.key(1)
+        >>> slope = jax.grad(lambda sd: squares(10**6, sd, key=key).mean())(3.0)
+        >>> round(float(slope), 1)
+        6.0
     """
-    operator = _Operator(function, engine)
-
-    def call(*args: Any, key: Any = None, **kwargs: Any) -> Any:
-        return operator.call(*args, key=key, **kwargs)
-
-    call.__name__ = call.__qualname__ = operator.name
-    call.__doc__ = function.__doc__
-    return call
+    return Wrapper(_Operator(function, engine).call).standing_for(op, function, engine)

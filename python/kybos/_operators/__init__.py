@@ -1,1 +1,1 @@
-"""What `kybos.torch` and `kybos.jax` share. It imports neither framework."""
+"""What `kybos.torch` and `kybos.jax` are built from."""

@@ -7,7 +7,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,21 @@ class Call(NamedTuple):
     operands: list[Any]
     """Each is one of the framework's arrays, or a Python number."""
     pack: Callable[[Sequence[Any]], Any]
+
+
+class Wrapper(functools.partial[Any]):
+    """What `op` gives. Both frameworks' compilers look through a `partial`."""
+
+    def standing_for(self, op: Any, function: Any, engine: str) -> Self:
+        self._remake, self._function = functools.partial(op, engine=engine), function
+        self.__name__, self.__doc__ = function.__name__, function.__doc__
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._remake, (self._function,)
+
+    def __repr__(self) -> str:
+        return f"<{self._remake.func.__module__}.op of {self.__name__}>"
 
 
 def _python_type(value: Any) -> type | None:
@@ -59,6 +74,10 @@ class Operator(abc.ABC):
 
     @abc.abstractmethod
     def as_array(self, value: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def as_default_float(self, number: Any) -> Any:
+        """An array of no axes, of the type that the framework gives a Python float."""
 
     @abc.abstractmethod
     def dtype_of(self, array: Any) -> np.dtype[Any]: ...
@@ -137,7 +156,9 @@ class Operator(abc.ABC):
             else:
                 fits = array.ndim == rank and given == dtype
             if not fits:
-                wanted = "a number" if rank is None else f"an array of rank {rank}"
+                wanted = (
+                    "a number or " * (rank is None) + f"an array of rank {rank or 0}"
+                )
                 raise TypeError(
                     f"expected {wanted} and type {dtype}, got {given} of shape "
                     f"{tuple(array.shape)}"
@@ -153,6 +174,12 @@ class Operator(abc.ABC):
     ) -> Call:
         values = function._bind(args, kwargs).values()
         given = [x if self._number_type(x) else self.as_array(x) for x in values]
+        if all(map(self._number_type, given)):
+            # With no array to take a type from, a float would be an f64.
+            given = [
+                self.as_default_float(x) if self._number_type(x) is float else x
+                for x in given
+            ]
         kinds = [
             x if is_compiled_in(x) else self._number_type(x) or self.dtype_of(x)
             for x in given

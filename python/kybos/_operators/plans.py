@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +24,8 @@ class Parameter(NamedTuple):
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind == "f" or dtype.name == "bfloat16"
+    # To NumPy, bf16 is of no kind.
+    return dtype.kind in "fV"
 
 
 class Plan:
@@ -38,7 +40,18 @@ class Plan:
         self, inputs: tuple[int, ...], results: tuple[int, ...]
     ) -> _native.Operator:
         with quoting_source():
-            return self.native.product(inputs, results)
+            product = self.native.product(inputs, results)
+        if product.has_scores:
+            warnings.warn(
+                f"a discrete draw in `{self.name.rpartition('.')[0]}` depends on an "
+                "input that needs a gradient. That gradient is right if the loss uses "
+                "the results only through their sums or means, and is biased "
+                "otherwise; compute each item's loss in the kernel, or "
+                "detach the input",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+        return product
 
     def gradient_shape(self, place: int, shape: Sequence[int], count: int) -> Any:
         """Of what a product gives for an operand, which may still need a sum."""

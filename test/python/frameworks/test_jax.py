@@ -62,15 +62,18 @@ def test_the_backward_pass_draws_the_same_mask(jax, op, kernels, dtype):
     def ours(x):
         return dropout(x, 0.25, key=jax.random.key(1))
 
-    kept = ours(x) != 0
+    y, pull_back = jax.vjp(jax.jit(ours), x)
+    (gradient,) = pull_back(x)
+    kept, exact = np.asarray(y != 0), np.asarray(x, float)
     assert 700 < kept.sum() < 800
-
-    def theirs(x):
-        return (jax.numpy.tanh(x.astype("float32")) * kept / 0.75).astype(dtype)
-
-    assert_same_gradients(
-        jax, ours, theirs, x, tolerance=4 * float(jax.numpy.finfo(dtype).eps)
-    )
+    # XLA's own tanh is several ulps off, so the reference is NumPy's in f64.
+    references = np.tanh(exact), exact / np.cosh(exact) ** 2
+    tolerance = 4 * float(jax.numpy.finfo(dtype).eps)
+    for found, expected in zip((y, gradient), references, strict=True):
+        assert found.dtype == x.dtype
+        np.testing.assert_allclose(
+            np.asarray(found, float), expected * kept / 0.75, tolerance, tolerance
+        )
 
 
 @pytest.mark.parametrize("scale", [1.5, np.float32(1.5)], ids=["weak", "typed"])
@@ -109,6 +112,20 @@ def test_vmap_over_keys_and_operands(jax, op, kernels):
     assert_same_gradients(jax, ours, lambda x: jax.numpy.tanh(x) * kept / 0.75, x)
 
 
+@pytest.mark.parametrize("axes", [(0, 0, 0), (0, None, None), (None, 0, 0)], ids=str)
+@pytest.mark.parametrize("shape", [(), (3,)], ids=str)
+def test_vmap_of_a_function_that_does_not_draw(jax, op, kernels, axes, shape):
+    """Some of these batches run as one launch."""
+    affine = op(kernels.affine)
+    inputs = [
+        spaced(jax, *[4] * (axis == 0), *shape) + j for j, axis in enumerate(axes)
+    ]
+    ours = jax.vmap(lambda *x: affine(*x)[0], axes)
+    assert_same_gradients(jax, ours, jax.vmap(lambda x, a, b: x * a + b, axes), *inputs)
+    slopes = jax.vmap(jax.grad(lambda x: affine(x, x, 1.0)[0].sum()))(inputs[0].ravel())
+    np.testing.assert_allclose(slopes, 2 * inputs[0].ravel())
+
+
 def test_a_loop_differentiates_only_what_moves(jax, op, kernels):
     dropout = op(kernels.dropout)
 
@@ -124,6 +141,37 @@ def test_a_loop_differentiates_only_what_moves(jax, op, kernels):
     assert_same_gradients(
         jax, lambda x: ours(x, 0.25), lambda x: tanh(tanh(x) / 0.75) / 0.75 * kept, x
     )
+
+
+def test_numbers_alone_take_jaxs_float(jax, op, kernels):
+    affine = op(kernels.affine)
+    value, slope = jax.value_and_grad(lambda x: affine(x, 3.0, 1)[0])(2.0)
+    assert (value.dtype, value, slope) == (np.float32, 7, 3)
+
+
+def test_sharded_arrays(jax, run_python):
+    run_python("""
+        import jax
+        from jax import P
+
+        import kybos as kb
+        import kybos.jax
+
+        @kybos.jax.op
+        @kb.vectorize
+        def scaled_square(x, scale):
+            return scale * x * x
+
+        jax.config.update("jax_platforms", "cpu")
+        jax.config.update("jax_num_cpu_devices", 2)
+        jax.set_mesh(jax.make_mesh((2,), ("rows",)))
+        x = jax.device_put(jax.numpy.arange(4.0), P("rows"))
+        apart = jax.shard_map(scaled_square, out_specs=P("rows"))
+        for function in (scaled_square, apart):
+            slopes = jax.jit(jax.grad(lambda *x: function(*x).sum(), (0, 1)))
+            by_x, by_scale = slopes(x, jax.numpy.float32(3))
+            assert (by_x.tolist(), by_scale) == ([0, 6, 12, 18], 14)
+    """)
 
 
 def test_bad_calls_are_refused(jax, op, kernels):

@@ -1,7 +1,9 @@
 """`kybos.torch.op`, and Kybos's arrays in a PyTorch program."""
 
 import importlib
+import pickle
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -90,6 +92,13 @@ def test_items_may_read_only_some_rows(torch, op, kernels, items):
     assert_same_gradients(torch, y, expected[items.start : items.stop], (matrix, x))
 
 
+def test_items_may_have_large_numbers(torch, op, kernels, key):
+    items, spot, vols = range(10**12, 10**12 + 5), leaf(torch), torch.ones(1)
+    y = op(kernels.walk)(items, kernels.Market(spot, 1), vols, key=key)
+    draws = op(kernels.noise)(items, key=key)[:, 0]
+    assert_same_gradients(torch, y, (spot + draws) ** 2, spot)
+
+
 @pytest.mark.parametrize("reenters", [False, True])
 def test_checkpointing_repeats_the_draws(torch, op, kernels, reenters):
     dropout, x = op(kernels.dropout), leaf(torch, 100)
@@ -98,6 +107,33 @@ def test_checkpointing_repeats_the_draws(torch, op, kernels, reenters):
     y.sum().backward()
     (expected,) = torch.autograd.grad(reference(torch, x, y).square().sum(), x)
     torch.testing.assert_close(x.grad, expected)
+
+
+def test_functional_transforms(torch, op, kernels, key):
+    dropout, x = op(kernels.dropout), leaf(torch, 2, 20)
+
+    def total(x):
+        return dropout(x, 0.25, key=key).sum()
+
+    (expected,) = torch.autograd.grad(total(x[0]) + total(x[1]), x)
+    assert torch.equal(torch.vmap(torch.func.grad(total))(x), expected)
+    with pytest.raises(NotImplementedError, match="no second derivative"):
+        torch.autograd.grad(total(x), x, create_graph=True)[0].sum().backward()
+    with pytest.raises(NotImplementedError, match="no forward mode"):
+        torch.func.jvp(total, (x,), (x,))
+
+
+def test_a_model_can_be_pickled_and_exported(torch, op, kernels, key):
+    class Model(torch.nn.Module):
+        def forward(self, x, key):
+            return self.dropout(x, 0.25, key=key)
+
+    model, x = Model(), leaf(torch, 30)
+    model.dropout = op(kernels.dropout, engine="sfc64")
+    expected = model(x, key)
+    model.dropout = pickle.loads(cloudpickle.dumps(model.dropout))
+    exported = torch.export.export(model, (x, key)).module()
+    assert_same_gradients(torch, exported(x, key), expected, x)
 
 
 def test_vmap(torch, op, kernels):
@@ -156,6 +192,19 @@ def test_a_jump_is_an_error_of_the_backward_pass(torch, op):
     y = op(step)(leaf(torch, 3))
     with pytest.raises(kb.CompileError, match="return x if x > 1 else 0"):
         y.sum().backward()
+
+
+def test_a_score_serves_a_mean_and_comes_with_a_warning(torch, op, key):
+    @kb.kernel
+    def squared_count(rng: kb.Rng, rate: kb.f32):
+        return kb.f32(rng.poisson(rate)) ** 2
+
+    rate = torch.tensor(2.0, requires_grad=True)
+    y = op(squared_count)(10**5, rate, key=key)
+    with pytest.warns(RuntimeWarning, match="`squared_count`.*sums or means"):
+        y.mean().backward()
+    # The mean is rate + rate**2.
+    assert rate.grad == pytest.approx(5, abs=0.3)
 
 
 WRITES = {

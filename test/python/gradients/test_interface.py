@@ -270,10 +270,12 @@ def test_an_executor_gives_the_same_bits():
 
 
 def test_ranks_give_the_same_bits_and_share_a_refusal():
-    def work():
+    def work(rank):
         s = sums(1001, across=kb.world())
         with pytest.raises((ValueError, kb.CollectiveError), match="`nothing`"):
-            s.grad("nothing" if kb.world().rank == 1 else "shift")
+            s.grad("nothing" if rank == 1 else "shift")
         return s.value_and_grad("weights", "shift")
 
-    assert kb.spawn(work, 2) == [sums(1001).value_and_grad("weights", "shift")] * 2
+    assert (
+        kb.spawn(work, nprocs=2) == [sums(1001).value_and_grad("weights", "shift")] * 2
+    )
