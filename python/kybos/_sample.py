@@ -137,21 +137,62 @@ class Sample:
     def grad(
         self, *names: str, method: _Method = "pathwise", mode: _Mode = None
     ) -> dict[str, Any]:
-        """For each parameter named, an `Estimate` of the derivative of the mean by it.
+        """Estimates the derivative of the mean by each parameter that is named.
 
-        An array gives arrays of its shape. `"model.vol"` names a field, and a record's
-        own name stands for each of its float fields.
+        The first call for some names compiles a second kernel, which runs the same
+        items with the same draws.
 
-        `method="pathwise"` differentiates through continuous draws, and raises a
-        `CompileError` if the result can jump. `"score"` holds the draws fixed, so the
-        result may jump. Left out, `mode` is reverse if an array is named, else forward.
+        Args:
+            *names: Parameters of the kernel that are floats or arrays of floats.
+                `"model.vol"` names a record's field, and `"model"` stands for each of
+                its float fields.
+            method: `"pathwise"` differentiates through continuous draws. `"score"`
+                holds every draw fixed, which allows a result that jumps but usually
+                has a larger error.
+            mode: `"forward"` suits few inputs, and `"reverse"` suits few results. Left
+                out, it is reverse if an array is named, and forward otherwise.
+
+        Returns:
+            A dict from each name to an `Estimate`, or to a tuple or a record of them
+            if the kernel returns one. An array's estimate has the array's shape.
+
+        Raises:
+            CompileError: The result can jump as a named parameter changes, so the
+                method would give a wrong derivative.
+
+        Example:
+            >>> @kb.kernel(default_float=kb.f64)
+            ... def square(rng: kb.Rng, sd: float):
+            ...     return rng.normal(0.0, sd) ** 2
+            >>> s = square.sample(10**6, 3.0, generator=kb.Generator(1))
+            >>> round(s.grad("sd")["sd"].value, 1)
+            6.0
         """
         return self._gradient(names, method, mode, wants_value=False)[1]
 
     def value_and_grad(
         self, *names: str, method: _Method = "pathwise", mode: _Mode = None
     ) -> tuple[Any, dict[str, Any]]:
-        """What `mean` and `grad` give, usually from one pass over the items."""
+        """Gives what `mean` and `grad` do, usually from one pass over the items.
+
+        Args:
+            *names: The parameters to differentiate by, as for `grad`.
+            method: `"pathwise"` or `"score"`, as for `grad`.
+            mode: `"forward"`, `"reverse"` or None, as for `grad`.
+
+        Returns:
+            The estimate of the mean, with the very bits that `mean` gives, and the
+            dict that `grad` gives.
+
+        Example:
+            >>> @kb.kernel(default_float=kb.f64)
+            ... def square(rng: kb.Rng, sd: float):
+            ...     return rng.normal(0.0, sd) ** 2
+            >>> s = square.sample(10**6, 3.0, generator=kb.Generator(1))
+            >>> value, gradient = s.value_and_grad("sd")
+            >>> round(value.value, 1), round(gradient["sd"].value, 1)
+            (9.0, 6.0)
+        """
         value, derivatives = self._gradient(names, method, mode, wants_value=True)
         return forms.fill(self._form, value), derivatives
 
