@@ -5,6 +5,9 @@ import weakref
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
+
+import kybos as kb
 from on_cuda.neighbour import (
     DEFAULT_STREAM,
     Driver,
@@ -12,9 +15,6 @@ from on_cuda.neighbour import (
     WithInterface,
     describe,
 )
-from numpy.testing import assert_array_equal
-
-import kybos as kb
 
 VALUES = np.arange(12.0).reshape(3, 4)
 COPIES = ("cuMemcpyHtoDAsync_v2", "cuMemcpyDtoDAsync_v2")

@@ -5,6 +5,7 @@
 #include "Launches/Request.h"
 #include "Products/WholeProduct.h"
 #include "Support/Text.h"
+#include "kybos/Runtime/Interruptible.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -58,20 +59,39 @@ void GpuExecutable::loadModule(Precision precision) {
   loaded->module = device.context().load(code, precision);
 }
 
-GpuEntry &GpuExecutable::entry(const Signature &signature,
-                               std::string_view name) {
+GpuEntry *GpuExecutable::findEntry(std::string_view name) {
   VendorCalls calls(device.backend());
   std::lock_guard lock(loaded->mutex);
-  if (auto found = loaded->entries.find(name); found != loaded->entries.end())
-    return *found->second;
-  refuseMissingFeatures(signature);
-  refuseTooManyArguments(signature);
+  auto found = loaded->entries.find(name);
+  return found == loaded->entries.end() ? nullptr : found->second.get();
+}
+
+void GpuExecutable::compileEntry(const std::string &name, Precision precision) {
+  VendorCalls calls(device.backend());
+  std::lock_guard compiling(loaded->compiling);
+  if (findEntry(name))
+    return;
   std::unique_ptr<GpuEntry> made = device.trimmingIfNeeded([&] {
     if (!loaded->module)
-      loadModule(signature.precision);
-    return loaded->module->makeEntry(std::string(name));
+      loadModule(precision);
+    return loaded->module->makeEntry(name);
   });
-  return *loaded->entries.emplace(name, std::move(made)).first->second;
+  std::lock_guard lock(loaded->mutex);
+  loaded->entries.emplace(name, std::move(made));
+}
+
+GpuEntry &GpuExecutable::entry(const Signature &signature,
+                               std::string_view name) {
+  if (GpuEntry *known = findEntry(name))
+    return *known;
+  refuseMissingFeatures(signature);
+  refuseTooManyArguments(signature);
+  // A vendor's compiler may take minutes.
+  runInterruptibly([self = shared_from_this(), name = std::string(name),
+                    precision = signature.precision] {
+    self->compileEntry(name, precision);
+  });
+  return *findEntry(name);
 }
 
 int64_t GpuExecutable::countTiles(const LaunchRequest &request) const {
@@ -116,7 +136,6 @@ GpuExecutable::Job GpuExecutable::prepare(const Launch &launch) {
   if (tiles != 0)
     job.launch.items = tiles * abi::workgroupSize;
   job.canTakeTurn = takesTurns && !job.entries.mayBeCutShort &&
-                    !reducesResults(launch.mode) && !launch.staging &&
                     job.launch.items.count > 0 &&
                     job.launch.items.count <= abi::maxDispatchItems;
   return job;
@@ -126,8 +145,10 @@ void GpuExecutable::run(const Launch &launch) {
   if (runWithLaunchesBehind(device, launch))
     return;
   Job job = prepare(launch);
+  // A small first chunk shows how large the journals must be.
   ChunkPacer pacer(device.description().saturatingItems,
-                   job.pace.forecast(job.launch).firstChunk);
+                   launch.staging ? 0
+                                  : job.pace.forecast(job.launch).firstChunk);
   auto started = std::chrono::steady_clock::now();
   abi::Failure failure = runOnGpu(device, job.entries, job.launch, pacer);
   if (failure.item != abi::noFailure)

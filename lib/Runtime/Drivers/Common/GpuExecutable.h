@@ -8,7 +8,8 @@
 
 namespace kybos::detail {
 
-class GpuExecutable final : public Executable {
+class GpuExecutable final : public Executable,
+                            public std::enable_shared_from_this<GpuExecutable> {
 public:
   /// A launch as the device will see it.
   struct Job {
@@ -16,7 +17,7 @@ public:
     Launch launch;
     GpuEntries entries;
     LaunchPace &pace;
-    /// Whether it can be one dispatch among others, with no wait of its own.
+    /// Whether its code and its size let it be one dispatch among others.
     bool canTakeTurn;
   };
 
@@ -33,8 +34,10 @@ public:
 private:
   /// The module is loaded on first use, when the signature is at hand.
   struct Loaded {
-    std::mutex mutex;
+    std::mutex compiling;
     std::unique_ptr<GpuModule> module;
+    /// Guards the entries.
+    std::mutex mutex;
     std::map<std::string, std::unique_ptr<GpuEntry>, std::less<>> entries;
     /// Null if the code has none.
     std::unique_ptr<GpuMemory> tables;
@@ -43,6 +46,9 @@ private:
   void refuseMissingFeatures(const Signature &signature) const;
   void refuseTooManyArguments(const Signature &signature) const;
   void loadModule(Precision precision);
+  /// Null until it has been compiled.
+  GpuEntry *findEntry(std::string_view name);
+  void compileEntry(const std::string &name, Precision precision);
   GpuEntry &entry(const Signature &signature, std::string_view name);
   /// 0 unless the request is a product that should run in tiles.
   int64_t countTiles(const LaunchRequest &request) const;

@@ -212,6 +212,8 @@ std::vector<uint64_t> detail::argumentsOf(const Launch &launch,
   for (const Argument &argument : launch.arguments)
     if (const auto *array = std::get_if<Array>(&argument))
       static_cast<GpuMemory &>(array->memory()).followSharers();
+  for (const Array &result : launch.results)
+    static_cast<GpuMemory &>(result.memory()).followSharers();
   std::vector<uint64_t> arguments = launch.slots();
   arguments.insert(arguments.begin(), abi::SlotArguments, 0);
   arguments[abi::ReportArgument] = report.handle();

@@ -1,8 +1,9 @@
 #include "Drivers/Common/GpuTurns.h"
 
+#include "Arrays/Buffer.h"
 #include "Drivers/Common/GpuExecutable.h"
 #include "Launches/LaunchWork.h"
-#include "Queues/Scheduler.h"
+#include "Launches/Modes.h"
 
 #include <algorithm>
 
@@ -23,6 +24,21 @@ struct Turn {
   Seconds expected;
 };
 
+/// The caller of work that has not started may leave at any moment, and take
+/// its memory and its totals along. So only work that it does not wait for can
+/// join.
+bool isSelfContained(const LaunchWork &work) {
+  const Launch &launch = work.launch;
+  auto isBorrowedArray = [](const Argument &argument) {
+    const auto *array = std::get_if<Array>(&argument);
+    return array && isBorrowed(*array);
+  };
+  return work.staged.isEmpty() && !reducesResults(launch.mode) &&
+         !launch.staging &&
+         std::ranges::none_of(launch.arguments, isBorrowedArray) &&
+         std::ranges::none_of(launch.results, isBorrowed);
+}
+
 /// Together they should take no longer than one chunk of a large launch.
 std::vector<Turn> findTurns(const TaskList &tasks, const Launch &first) {
   std::vector<Turn> turns;
@@ -32,7 +48,7 @@ std::vector<Turn> findTurns(const TaskList &tasks, const Launch &first) {
     // An offloader's code that calls ours may have more to do afterwards.
     auto *executable =
         work ? dynamic_cast<GpuExecutable *>(work->executable.get()) : nullptr;
-    if (!executable || work->outcome || !work->staged.isEmpty() ||
+    if (!executable || work->outcome || !isSelfContained(*work) ||
         (turns.empty() && &work->launch != &first))
       break;
     GpuExecutable::Job job = executable->prepare(work->launch);
