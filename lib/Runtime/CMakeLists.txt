@@ -98,6 +98,7 @@ add_library(KybosRuntime SHARED
   Drivers/Common/GpuStream.cpp
   Drivers/Common/GpuTurns.cpp
   Drivers/Common/LaunchPace.cpp
+  Drivers/Common/LoopGate.cpp
   Drivers/Common/StagedStream.cpp
   Drivers/Common/TallyWindow.cpp
   Drivers/LevelZero/LevelZeroApi.cpp

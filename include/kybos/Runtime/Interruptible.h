@@ -22,6 +22,10 @@ auto computeInterruptibly(Work work) {
   return std::move(**result);
 }
 
+/// For a long wait that is not for a task. In queued work it throws if that has
+/// been cancelled, and elsewhere it calls this thread's observer.
+void throwIfInterrupted();
+
 } // namespace kybos::detail
 
 #endif // KYBOS_RUNTIME_INTERRUPTIBLE_H

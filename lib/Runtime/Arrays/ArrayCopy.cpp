@@ -67,7 +67,9 @@ Event Array::copyFrom(const Array &source, const Placement &on) const {
     copyElements(destination, source);
   };
   task->isRepeatable = source.state != state;
-  task->isBrief = size() <= briefCopyElements;
+  // A GPU may be busy with an item that never ends.
+  task->isBrief = size() <= briefCopyElements && memory().hostData() &&
+                  source.memory().hostData();
   std::array uses{Use{&source.state->hazards, Use::Read},
                   Use{&state->hazards, kindOfWrite(*this)}};
   if (isBorrowed(*this) || isBorrowed(source))

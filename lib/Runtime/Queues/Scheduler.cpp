@@ -4,6 +4,7 @@
 #include "Threads/ThreadPool.h"
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Interruptible.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -41,6 +42,7 @@ constinit uint64_t nextSerial = 1;
 constinit thread_local uint64_t thisSubmitter = 0;
 constinit thread_local const Poll *thisPoll = nullptr;
 constinit thread_local bool isInsideWork = false;
+constinit thread_local const Task *thisTask = nullptr;
 
 void complete(Lock &lock, Task &task, const Poll *poll);
 
@@ -125,6 +127,7 @@ void execute(Lock &lock, Task &task) {
   if (shouldRun) {
     DefaultFloatModes modes;
     isInsideWork = true;
+    thisTask = &task;
     try {
       task.work(task.control);
     } catch (const std::bad_alloc &) {
@@ -133,6 +136,7 @@ void execute(Lock &lock, Task &task) {
     } catch (...) {
       task.fault = makeFault(std::current_exception());
     }
+    thisTask = nullptr;
     isInsideWork = false;
   }
   task.stage = Task::Releasing;
@@ -398,6 +402,13 @@ bool detail::isInterrupted(const LaunchControl &control) {
   Lock lock(schedulerMutex());
   const Task *task = findRunning(control);
   return isEverythingCancelled || (task && task->isInterrupted);
+}
+
+void detail::throwIfInterrupted() {
+  if (thisTask && thisTask->control.stopAt == 0)
+    throw CancelledError("the work was cancelled");
+  if (thisPoll && !isInsideWork)
+    (*thisPoll)({});
 }
 
 TaskList detail::readyTasksFrom(const LaunchControl &control, size_t most) {

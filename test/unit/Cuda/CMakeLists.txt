@@ -31,8 +31,8 @@ set_source_files_properties(Ptx/Arithmetic.cpp Ptx/Movement.cpp Ptx/Warp.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 kybos_add_unit_test(CudaTests
-  SOURCES ApiTest.cpp CountsTest.cpp DoubleTest.cpp DriverTest.cpp HostedIrTest.cpp
-          Main.cpp PtxTest.cpp RecoveryTest.cpp
+  SOURCES ApiTest.cpp CountsTest.cpp DoubleTest.cpp DriverTest.cpp EndlessTest.cpp
+          HostedIrTest.cpp Main.cpp PtxTest.cpp RecoveryTest.cpp
   LIBRARIES KybosConformance KybosCudaDouble KybosJit)
 target_precompile_headers(CudaTests PRIVATE <gmock/gmock.h>)
 target_compile_options(CudaTests PRIVATE -O0)

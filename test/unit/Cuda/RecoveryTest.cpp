@@ -2,8 +2,6 @@
 
 #include "Fixture.h"
 
-#include <thread>
-
 using namespace kybos;
 using namespace kybos::test;
 using cuda::Status;
@@ -25,6 +23,13 @@ TEST_F(CudaRecoveryTest, AnotherLibrarysCaptureStaysIntact) {
   expectToWork();
   EXPECT_ERROR(followCudaStream(device, reinterpret_cast<uintptr_t>(theirs)),
                DeviceError, HasSubstr("captured into a graph"));
+  EXPECT_TRUE(fake::endCapture());
+
+  CUstream_st *blocking = nullptr;
+  fake::cuStreamCreate(&blocking, 0);
+  fake::beginCapture(blocking);
+  EXPECT_ERROR(followCudaStream(device, cuda::legacyStream), DeviceError,
+               HasSubstr("captured into a graph"));
   EXPECT_TRUE(fake::endCapture());
 
   // The thread has its own mode back, in which such a call ruins a capture.
@@ -72,45 +77,6 @@ TEST_F(CudaRecoveryTest, EveryStickyErrorSaysThatTheDeviceIsLost) {
                  HasSubstr("lost to this process"))
         << code;
   }
-}
-
-TEST_F(CudaRecoveryTest, AnInterruptAbandonsTheDeviceUntilTheItemEnds) {
-  struct Interrupt {};
-  Array terms = Array::from<int64_t>({3}, "cuda");
-  auto repeat = [&] {
-    return program.kernel("repeat").sum(1, {terms, 5})[0].toDouble();
-  };
-  EXPECT_EQ(repeat(), 15);
-
-  fake::holdStreams(true);
-  size_t frees = fake::countCalls("cuMemFree_v2");
-  size_t launches = fake::countCalls("cuLaunchKernel");
-  testing::internal::CaptureStderr();
-  {
-    WaitObserver observer([&](Progress) {
-      if (fake::countCalls("cuLaunchKernel") > launches)
-        throw Interrupt();
-    });
-    EXPECT_THROW(repeat(), Interrupt);
-  }
-  EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              HasSubstr("CUDA test double 0 was abandoned"));
-  EXPECT_ERROR(repeat(), DeviceError, HasSubstr("abandoned"));
-  EXPECT_ERROR(terms.toVector<int64_t>(), DeviceError, HasSubstr("abandoned"));
-  EXPECT_EQ(fake::countCalls("cuMemFree_v2"), frees);
-  expectToWork("native");
-
-  fake::holdStreams(false);
-  auto works = [&] {
-    try {
-      return repeat() == 15;
-    } catch (const DeviceError &) {
-      return false;
-    }
-  };
-  for (int tries = 0; tries < 3000 && !works(); ++tries)
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  EXPECT_TRUE(works());
 }
 
 } // namespace

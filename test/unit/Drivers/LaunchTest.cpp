@@ -138,6 +138,8 @@ TEST_P(Launches, FailAtTheLowestItemOfALaterChunk) {
 TEST_P(Launches, ReportProgressAndStopWhenCancelled) {
   struct Interrupt {};
   constexpr int64_t endless = int64_t{1} << 50;
+  // A wait for the driver's compiler has no items to report.
+  kernel("spin").sum(1, {1000}, there());
   {
     WaitObserver observer([&](Progress progress) {
       EXPECT_EQ(progress.total, endless);

@@ -41,6 +41,7 @@ struct CUstream_st;
   X(TensorMemoryLeak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)                      \
   X(ClientTerminated, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                   \
   X(UnsafeInCapture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)               \
+  X(JoinsCapture, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)                     \
   X(ExternalDevice, CUDA_ERROR_EXTERNAL_DEVICE, 911)
 
 #define KYBOS_CUDA_ATTRIBUTES(X)                                               \

@@ -57,7 +57,8 @@ static GpuDescription describe(const Library &api, DeviceId device, int ordinal,
               int64_t{multiprocessors} * get(Attribute::ResidentThreads),
           .maxAllocation = memoryBytes,
           .maxAllocationName = "all of its memory",
-          .maxArgumentBytes = maxParameterBytes};
+          .maxArgumentBytes = maxParameterBytes,
+          .hostCopiesWait = false};
 }
 
 Discovery detail::discoverCudaDevices() {

@@ -24,11 +24,13 @@ void Inlet::follow(uintptr_t other) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto *given = reinterpret_cast<CUstream_st *>(other);
   CaptureState state = CaptureState::None;
-  context.call(api.getCaptureState, given, &state);
-  if (state != CaptureState::None)
+  Status status = context.attempt(api.getCaptureState, given, &state);
+  // The default stream answers so while any blocking stream is captured.
+  if (status == Status::JoinsCapture || state != CaptureState::None)
     throw DeviceError(
         "the CUDA stream is being captured into a graph, which Kybos's work "
         "cannot join; call Kybos before or after the capture");
+  api.check(status, api.getCaptureState.symbol);
 
   std::lock_guard lock(mutex);
   open();

@@ -5,8 +5,10 @@
 #include "Support/Text.h"
 #include "Threads/ThreadPool.h"
 #include "kybos/Runtime/Error.h"
+#include "kybos/Runtime/Interruptible.h"
 
 #include <cstdio>
+#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -61,4 +63,25 @@ void Abandonment::destroy(void *object, Destroy function) noexcept {
     if (std::lock_guard lock(mutex); streams != 0)
       return dropped.push_back({object, function});
   destroyIfCallable(backend, object, function);
+}
+
+void detail::callOrAbandon(std::function<void()> call) {
+  struct Running {
+    ~Running() { countAbandonedWaits(-abandoned); }
+    std::function<void()> call;
+    int abandoned = 0;
+  };
+  auto running = std::make_shared<Running>();
+  running->call = std::move(call);
+  try {
+    runInterruptibly(
+        [running]() mutable { std::exchange(running, nullptr)->call(); });
+  } catch (const Error &) {
+    throw;
+  } catch (...) {
+    countAbandonedWaits(running->abandoned = 1);
+    // This handler then comes before the one that would wait for the call.
+    guardExit();
+    throw;
+  }
 }

@@ -52,6 +52,10 @@ private:
   std::vector<std::pair<void *, Destroy>> dropped;
 };
 
+/// `runInterruptibly` for a vendor's call, which nothing can stop. If it is
+/// left behind, an exit does not wait for it.
+void callOrAbandon(std::function<void()> call);
+
 template <typename T>
 using DevicePointer = std::unique_ptr<T, Abandonment::Deleter>;
 

@@ -1,7 +1,5 @@
 #include "Drivers/Common/BufferPool.h"
 
-#include "kybos/Runtime/Error.h"
-
 #include <algorithm>
 
 using namespace kybos;
@@ -18,33 +16,24 @@ size_t BufferPool::sizeClassOf(size_t bytes) const {
   return rounded <= std::min(maxAllocation, idleLimit) ? rounded : bytes;
 }
 
-BufferPool::Block BufferPool::take(GpuContext &context, size_t bytes) {
-  size_t capacity = sizeClassOf(bytes);
-  {
-    std::lock_guard lock(mutex);
-    if (auto found = std::ranges::find(idle, capacity, &Block::capacity);
-        found != idle.end()) {
-      Block block = std::move(*found);
-      idle.erase(found);
-      idleBytes -= capacity;
-      return block;
-    }
-  }
-  try {
-    return {context.allocate(capacity), capacity};
-  } catch (const OutOfMemoryError &) {
-    if (!trim() && capacity == bytes)
-      throw;
-  }
-  return {context.allocate(bytes), bytes};
+std::optional<BufferPool::Block> BufferPool::reuse(size_t bytes) {
+  std::lock_guard lock(mutex);
+  auto found = std::ranges::find(idle, sizeClassOf(bytes), &Block::capacity);
+  if (found == idle.end())
+    return std::nullopt;
+  Block block = std::move(*found);
+  idle.erase(found);
+  idleBytes -= block.capacity;
+  return block;
 }
 
-void BufferPool::giveBack(Block block) {
-  if (block.capacity > idleLimit ||
-      block.capacity != sizeClassOf(block.capacity))
-    return;
-  // Declared first, so that they are freed outside the lock.
+std::list<BufferPool::Block> BufferPool::giveBack(Block block) {
   std::list<Block> evicted;
+  if (block.capacity > idleLimit ||
+      block.capacity != sizeClassOf(block.capacity)) {
+    evicted.push_back(std::move(block));
+    return evicted;
+  }
   std::lock_guard lock(mutex);
   idleBytes += block.capacity;
   idle.push_front(std::move(block));
@@ -52,12 +41,13 @@ void BufferPool::giveBack(Block block) {
     idleBytes -= idle.back().capacity;
     evicted.splice(evicted.end(), idle, std::prev(idle.end()));
   }
+  return evicted;
 }
 
-bool BufferPool::trim() {
+void BufferPool::trim() {
+  // Declared first, so that they are freed outside the lock.
   std::list<Block> evicted;
   std::lock_guard lock(mutex);
   evicted.swap(idle);
   idleBytes = 0;
-  return !evicted.empty();
 }

@@ -23,14 +23,15 @@ public:
       : maxAllocation(maxAllocation), idleLimit(idleLimit) {}
 
   /// `bytes` is a multiple of 8 that does not exceed the largest allocation.
-  Block take(GpuContext &context, size_t bytes);
-  void giveBack(Block block);
-  /// Frees what is unused, and says whether there was any.
-  bool trim();
+  std::optional<Block> reuse(size_t bytes);
+  /// What to allocate, so that the block can be reused.
+  size_t sizeClassOf(size_t bytes) const;
+  /// Gives the blocks that it has no room for.
+  [[nodiscard]] std::list<Block> giveBack(Block block);
+  /// Frees what is unused.
+  void trim();
 
 private:
-  size_t sizeClassOf(size_t bytes) const;
-
   const size_t maxAllocation;
   const size_t idleLimit;
   std::mutex mutex;

@@ -123,6 +123,9 @@ struct GpuDescription {
   DriverQuirks quirks;
   /// The most that the arguments of an entry may take.
   uint64_t maxArgumentBytes = UINT64_MAX;
+  /// Whether these may have to wait for another stream's kernel.
+  bool hostCopiesWait = true;
+  bool allocationsWait = false;
 };
 
 /// The driver must outlive its memory and its executables.

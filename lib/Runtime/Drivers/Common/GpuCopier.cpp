@@ -127,7 +127,6 @@ bool GpuCopier::canAddress(size_t elementBytes) const {
 }
 
 GpuEntry &GpuCopier::entryFor(size_t elementBytes) {
-  VendorCalls calls(device.backend());
   std::lock_guard lock(mutex);
   Loaded &known = loaded[elementBytes];
   if (!known.entry)
@@ -162,6 +161,9 @@ bool GpuCopier::copy(const Array &destination, const Array &source,
     if (!plans.emplace_back(shape, stops[i], stops[i - 1]).isWorthwhile())
       return false;
 
+  VendorCalls calls(device.backend());
+  // Loading the kernel may wait for others too.
+  LoopGate::Pass pass = device.betweenLoops();
   GpuEntry &entry = entryFor(elementBytes);
   device.execute([&](GpuStream &stream) {
     for (Plan &plan : plans)

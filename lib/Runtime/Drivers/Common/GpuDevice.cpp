@@ -38,6 +38,30 @@ GpuContext &GpuDevice::context() {
   return *opened;
 }
 
+void GpuDevice::freeUnused() {
+  // What was discarded is ahead in the line.
+  LoopGate::Pass pass = betweenLoops();
+  pool.trim();
+}
+
+BufferPool::Block GpuDevice::takeBlock(size_t bytes) {
+  abandonment.refuseUse();
+  if (std::optional<BufferPool::Block> block = pool.reuse(bytes))
+    return std::move(*block);
+  auto make = [&](size_t capacity) {
+    return BufferPool::Block{context().allocate(capacity), capacity};
+  };
+  std::optional<LoopGate::Pass> pass;
+  if (facts.allocationsWait)
+    pass.emplace(gate, LoopGate::User::Calls);
+  try {
+    return make(pool.sizeClassOf(bytes));
+  } catch (const OutOfMemoryError &) {
+    freeUnused();
+  }
+  return make(bytes);
+}
+
 std::unique_ptr<GpuMemory> GpuDevice::allocate(size_t bytes) {
   VendorCalls calls(backend());
   auto refuse = [&](std::string_view cause) {
@@ -48,8 +72,7 @@ std::unique_ptr<GpuMemory> GpuDevice::allocate(size_t bytes) {
     throw refuse(concat("its limit for one array is ", facts.maxAllocation,
                         " bytes (", facts.maxAllocationName, ")"));
   try {
-    return std::make_unique<GpuMemory>(*this,
-                                       pool.take(context(), wholeWords(bytes)));
+    return std::make_unique<GpuMemory>(*this, takeBlock(wholeWords(bytes)));
   } catch (const OutOfMemoryError &error) {
     throw refuse(error.what());
   }
@@ -80,26 +103,35 @@ std::unique_ptr<GpuStream> GpuDevice::takeStream() {
     idleStreams.pop_back();
     return stream;
   }
+  LoopGate::Pass pass = betweenLoops();
   return trimmingIfNeeded([&] { return context().makeStream(); });
 }
 
-void GpuDevice::execute(const Commands &record) { execute(record, nullptr); }
+void GpuDevice::execute(const Commands &record) {
+  VendorCalls calls(backend());
+  LoopGate::Pass pass = betweenLoops();
+  execute(record, nullptr);
+}
+
+void GpuDevice::executeHostCopy(const Commands &record) {
+  if (facts.hostCopiesWait)
+    return execute(record);
+  VendorCalls calls(backend());
+  execute(record, nullptr);
+}
 
 /// A wait that can be watched may end a little late. So only one is that has a
 /// loop before it, of its own or on another stream.
 void GpuDevice::execute(const Commands &record, const LaunchControl &control,
                         bool hasLoops) {
-  struct Count {
-    ~Count() { waits -= step; }
-    std::atomic<int> &waits;
-    int step;
-  } count{loopingWaits, hasLoops};
-  bool mayNeverEnd = (loopingWaits += count.step) != 0;
-  execute(record, mayNeverEnd ? Abandonment::watchOver(control) : nullptr);
+  VendorCalls calls(backend());
+  std::optional<LoopGate::Pass> pass;
+  if (hasLoops)
+    pass.emplace(gate, LoopGate::User::Loops);
+  execute(record, gate.hasLoops() ? Abandonment::watchOver(control) : nullptr);
 }
 
 void GpuDevice::execute(const Commands &record, std::function<void()> watch) {
-  VendorCalls calls(backend());
   std::unique_ptr<GpuStream> stream = takeStream();
   stream->watch = std::move(watch);
   try {

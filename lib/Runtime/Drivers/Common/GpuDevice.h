@@ -8,6 +8,7 @@
 #include "Drivers/Common/BufferPool.h"
 #include "Drivers/Common/GpuCopier.h"
 #include "Drivers/Common/GpuMemory.h"
+#include "Drivers/Common/LoopGate.h"
 #include "kybos/Runtime/Error.h"
 
 namespace kybos::detail {
@@ -37,6 +38,7 @@ public:
 
   /// Runs the commands that `record` gives to a stream, and waits for them.
   void execute(const Commands &record);
+  void executeHostCopy(const Commands &record);
   /// The same for a launch, whose wait may be abandoned. So the commands may
   /// read only into what `own` has made.
   void execute(const Commands &record, const LaunchControl &control,
@@ -53,20 +55,31 @@ public:
     return {new T{std::forward<Arguments>(arguments)...}, {&abandonment}};
   }
 
+  /// Destroys what the driver would free only after the running kernels, with
+  /// no wait for them. Call it within VendorCalls.
+  template <typename T>
+  void discard(T object) {
+    gate.discard(own<T>(std::move(object)));
+  }
+
+  /// Hold this, within VendorCalls, for any other call that may wait for them.
+  LoopGate::Pass betweenLoops() { return {gate, LoopGate::User::Calls}; }
+
   /// Calls `make` again, with the pool emptied, if memory runs out.
   template <typename Make>
   auto trimmingIfNeeded(Make make) -> decltype(make()) {
     try {
       return make();
     } catch (const OutOfMemoryError &) {
-      if (!pool.trim())
-        throw;
+      freeUnused();
     }
     return make();
   }
 
 private:
   friend class GpuMemory;
+  void freeUnused();
+  BufferPool::Block takeBlock(size_t bytes);
   std::unique_ptr<GpuStream> takeStream();
   void execute(const Commands &record, std::function<void()> watch);
 
@@ -75,8 +88,7 @@ private:
   std::mutex mutex;
   std::unique_ptr<GpuContext> opened;
   std::vector<std::unique_ptr<GpuStream>> idleStreams;
-  /// How many waits are for kernels with loops.
-  std::atomic<int> loopingWaits{0};
+  LoopGate gate;
   BufferPool pool;
   GpuCopier copier{*this};
 };

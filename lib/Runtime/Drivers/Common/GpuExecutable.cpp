@@ -5,7 +5,6 @@
 #include "Launches/Request.h"
 #include "Products/WholeProduct.h"
 #include "Support/Text.h"
-#include "kybos/Runtime/Interruptible.h"
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -14,9 +13,17 @@ using namespace kybos::detail;
 static constexpr int64_t smallestTiledSide = 16;
 
 GpuExecutable::GpuExecutable(GpuDevice &device, Code code)
-    : device(device), code(std::move(code)), loaded(device.own<Loaded>()) {
+    : device(device), code(std::move(code)),
+      loaded(device.own<Loaded>(device)) {
   if (device.description().spirv)
     needs = abi::spirvNeeds(this->code);
+}
+
+GpuExecutable::Loaded::~Loaded() {
+  if (!module)
+    return;
+  entries.clear();
+  device.discard(std::move(module));
 }
 
 void GpuExecutable::refuseMissingFeatures(const Signature &signature) const {
@@ -87,8 +94,8 @@ GpuEntry &GpuExecutable::entry(const Signature &signature,
   refuseMissingFeatures(signature);
   refuseTooManyArguments(signature);
   // A vendor's compiler may take minutes.
-  runInterruptibly([self = shared_from_this(), name = std::string(name),
-                    precision = signature.precision] {
+  callOrAbandon([self = shared_from_this(), name = std::string(name),
+                 precision = signature.precision] {
     self->compileEntry(name, precision);
   });
   return *findEntry(name);

@@ -34,6 +34,9 @@ public:
 private:
   /// The module is loaded on first use, when the signature is at hand.
   struct Loaded {
+    ~Loaded();
+
+    GpuDevice &device;
     std::mutex compiling;
     std::unique_ptr<GpuModule> module;
     /// Guards the entries.

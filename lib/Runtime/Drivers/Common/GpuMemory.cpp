@@ -12,15 +12,20 @@ GpuMemory::GpuMemory(GpuDevice &device, BufferPool::Block block,
 
 /// Another library lets go of memory while its work on it is still queued.
 GpuMemory::Loan::~Loan() {
-  if (sharing == Sharing::AnyStream)
+  if (sharing == Sharing::AnyStream) {
+    if (block.capacity != 0)
+      device.discard(std::move(block));
     return;
+  }
   try {
     if (sharing == Sharing::DefaultStream)
       device.context().followDefaultStream();
   } catch (const Error &) {
+    device.discard(std::move(block));
     return;
   }
-  device.pool.giveBack(std::move(block));
+  for (BufferPool::Block &evicted : device.pool.giveBack(std::move(block)))
+    device.discard(std::move(evicted));
 }
 
 void GpuMemory::share(Sharing sharing) {
@@ -41,7 +46,7 @@ void GpuMemory::read(size_t offset, std::span<std::byte> bytes) {
   if (bytes.empty())
     return;
   followSharers();
-  device.execute(
+  device.executeHostCopy(
       [&](GpuStream &stream) { stream.read(buffer(), offset, bytes); });
 }
 
@@ -49,7 +54,7 @@ void GpuMemory::write(size_t offset, std::span<const std::byte> bytes) {
   if (bytes.empty())
     return;
   followSharers();
-  device.execute(
+  device.executeHostCopy(
       [&](GpuStream &stream) { stream.write(buffer(), offset, bytes); });
 }
 

@@ -22,6 +22,7 @@ public:
     AnyStream
   };
 
+  /// Another library's block has a capacity of 0.
   GpuMemory(GpuDevice &device, BufferPool::Block block,
             Sharing sharing = Sharing::None);
 

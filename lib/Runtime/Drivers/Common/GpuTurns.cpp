@@ -61,7 +61,8 @@ std::vector<Turn> findTurns(const TaskList &tasks, const Launch &first) {
   return turns;
 }
 
-abi::SharedReport dispatchAll(GpuDevice &device, std::span<const Turn> turns) {
+abi::SharedReport dispatchAll(GpuDevice &device, std::span<const Turn> turns,
+                              bool &hasBegun) {
   auto any = [&](bool GpuEntries::*quality) {
     return std::ranges::any_of(
         turns, [&](const Turn &turn) { return turn.job.entries.*quality; });
@@ -71,6 +72,7 @@ abi::SharedReport dispatchAll(GpuDevice &device, std::span<const Turn> turns) {
       device.allocate(sizeof(abi::SharedReport));
   auto shared = device.own<abi::SharedReport>();
   auto record = [&](GpuStream &stream) {
+    hasBegun = true;
     if (mayFail)
       stream.zero(memory->buffer(), sizeof(abi::SharedReport));
     uint64_t left = turns.size();
@@ -93,9 +95,9 @@ abi::SharedReport dispatchAll(GpuDevice &device, std::span<const Turn> turns) {
 
 /// The turns after one that failed have done nothing. They get no outcome, so
 /// their queue skips them or runs them, as it would have.
-void runTurns(GpuDevice &device, std::span<Turn> turns) {
+void runTurns(GpuDevice &device, std::span<Turn> turns, bool &hasBegun) {
   auto started = std::chrono::steady_clock::now();
-  abi::SharedReport shared = dispatchAll(device, turns);
+  abi::SharedReport shared = dispatchAll(device, turns, hasBegun);
   Seconds took = std::chrono::steady_clock::now() - started, expected(0);
   size_t succeeded = turns.size() - shared.failedTurn;
   for (Turn &turn : turns.first(succeeded)) {
@@ -126,9 +128,12 @@ bool detail::runWithLaunchesBehind(GpuDevice &device, const Launch &launch) {
   std::vector<Turn> turns = findTurns(tasks, launch);
   if (turns.size() < 2)
     return false;
+  bool hasBegun = false;
   try {
-    runTurns(device, turns);
+    runTurns(device, turns, hasBegun);
   } catch (...) {
+    if (!hasBegun)
+      throw;
     // Any of them may have run, so none can run again.
     for (Turn &turn : turns)
       turn.work.outcome = std::current_exception();

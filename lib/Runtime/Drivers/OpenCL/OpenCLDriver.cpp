@@ -29,6 +29,11 @@ public:
         int64_t{properties.computeUnits} * (device.isCpu ? 256 : 1024);
     description.maxAllocation = value<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     description.maxAllocationName = "CL_DEVICE_MAX_MEM_ALLOC_SIZE";
+    // A CPU's driver takes more than it states.
+    if (!device.isCpu)
+      description.maxArgumentBytes =
+          value<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+    description.allocationsWait = true;
     description.spirv = {.f64 = properties.supportsF64 ? "" : "cl_khr_fp64"};
     return description;
   }

@@ -63,6 +63,15 @@ static void refuseIfUnsafeInCapture(std::string_view symbol) {
   throw Refusal{Status::UnsafeInCapture};
 }
 
+static void waitIfDeviceIsHeld(Lock &lock, std::string_view symbol) {
+  static const auto &waiting = *new std::set<std::string_view>{
+      "cuMemFree_v2", "cuMemFreeHost", "cuMemHostAlloc", "cuModuleLoadDataEx",
+      "cuModuleUnload"};
+  if (waiting.contains(symbol))
+    state().streamIsIdle.wait(
+        lock, [] { return !state().holdsStreams || state().pending == 0; });
+}
+
 Status fake::cuThreadExchangeStreamCaptureMode(CaptureMode *mode) {
   return call(__func__, [&](Lock &) { std::swap(*mode, captureMode); });
 }
@@ -98,6 +107,7 @@ Status fake::call(const char *symbol, const std::function<void(Lock &)> &body,
     if (failure && failure->symbol == symbol && failure->skipped-- == 0)
       return std::exchange(failure, std::nullopt)->status;
     refuseIfUnsafeInCapture(symbol);
+    waitIfDeviceIsHeld(lock, symbol);
     body(lock);
   } catch (const Refusal &refusal) {
     return refuse(symbol, refusal);

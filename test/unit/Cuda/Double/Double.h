@@ -80,6 +80,7 @@ std::vector<LaunchRecord> takeLaunches();
 /// From now on kernels are recorded, but do nothing.
 void skipKernels();
 /// While this is set no stream gets on, as if each had an endless kernel.
+/// Nor then does a call that a real driver makes wait for all streams.
 void holdStreams(bool areHeld);
 
 /// As if another library captured a graph from this stream, in the global mode.

@@ -50,6 +50,8 @@ using Lock = std::unique_lock<std::mutex>;
 
 struct Stream {
   Context *context;
+  /// Whether the default stream waits for it.
+  bool isBlocking = false;
   /// Each runs under the lock, and may let go of it for a while.
   std::deque<std::function<void(Lock &)>> work;
   size_t queued = 0;

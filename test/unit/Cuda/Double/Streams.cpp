@@ -55,7 +55,7 @@ void fake::enqueue(CUstream_st *handle, std::function<void(Lock &)> work) {
 Status fake::cuStreamCreate(CUstream_st **stream, unsigned flags) {
   return call(__func__, [&](Lock &) {
     require(flags <= NonBlockingStream, Status::InvalidValue, "unknown flags");
-    *stream = state().streams.add({&currentContext()});
+    *stream = state().streams.add({&currentContext(), flags == 0});
   });
 }
 
@@ -68,7 +68,9 @@ Status fake::cuStreamSynchronize(CUstream_st *handle) {
 
 Status fake::cuStreamIsCapturing(CUstream_st *stream, CaptureState *capture) {
   return call(__func__, [&](Lock &) {
-    findStream(stream);
+    if (findStream(stream) == currentContext().defaultStream &&
+        state().capturing && findStream(state().capturing)->isBlocking)
+      throw Refusal{Status::JoinsCapture};
     *capture = stream && stream == state().capturing ? CaptureState::Active
                                                      : CaptureState::None;
   });
