@@ -94,8 +94,9 @@ class _Read:
             raise
         except Exception as error:
             raise Refusal(f"reading this raised {error!r}") from None
-        self._fingerprint = _fingerprint(self.value)
+        # This refuses a value that is too large, or endless, to have a fingerprint.
         self._hold(self.value)
+        self._fingerprint = _fingerprint(self.value)
 
     def _hold(self, value: Any) -> None:
         # Holding the parts keeps the ids in the fingerprint from being reused.
