@@ -40,7 +40,7 @@ def SplitFunctions : Kybos_LLVMPass<"split-functions"> {
     of stack memory. A loop within the limit is never cut.
   }];
   let options = [
-    Option<"limit", "limit", "int64_t", "6000",
+    Option<"limit", "limit", "int64_t", "7000",
            "The most ops in a loop that is left whole. Those of long straight "
            "code count for more">];
 }

@@ -110,9 +110,13 @@ void SharedFrame::loadForeignValues(func::FuncOp function) {
                               ? op
                               : function.front().findAncestorOpInBlock(*op));
         Operation *source = value.getDefiningOp();
-        own = source && isRepeatable(source)
-                  ? builder.clone(*source)->getResult(0)
-                  : loadFrom(builder, value.getType(), slotOf(value)).value();
+        if (source && isRepeatable(source)) {
+          own = builder.clone(*source)->getResult(0);
+        } else {
+          own = loadFrom(builder, value.getType(), slotOf(value));
+          // LLVM would otherwise try to cluster each load with all the others.
+          own.getDefiningOp<LLVM::LoadOp>().setVolatile_(true);
+        }
       }
       operand.set(own);
     }
@@ -189,6 +193,10 @@ void SharedFrame::connect() {
   frame.setElemType(LLVM::LLVMArrayType::get(frame.getElemType(), size));
   for (auto [slot, offset] : offsets) {
     for (OpOperand &use : llvm::make_early_inc_range(slot->getUses())) {
+      // LLVM's scheduler would otherwise relate each store to all the others.
+      if (auto store = dyn_cast<LLVM::StoreOp>(use.getOwner());
+          store && slot->getBlock() != &whole.front())
+        store.setVolatile_(true);
       func::FuncOp function = functionOf(use.getOwner());
       ImplicitLocOpBuilder builder(use.getOwner()->getLoc(), use.getOwner());
       Value start = function == whole ? frame.getResult()

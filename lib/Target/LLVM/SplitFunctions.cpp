@@ -22,17 +22,25 @@ public:
     if (op.getNumRegions() != 0) {
       total += costs.at(&op);
       straight = 0;
+      constants.clear();
     } else if (!isRepeatable(&op)) {
-      total += 1 + straight++ / straightOpsPerUnit;
+      total += 1 + straight++ / opsPerUnit;
+    } else if (auto constant = dyn_cast<arith::ConstantOp>(op);
+               constant && isa<VectorType>(constant.getType()) &&
+               constants.insert(constant.getValue()).second) {
+      total += static_cast<int64_t>(constants.size()) / constantsPerUnit;
     }
   }
 
   int64_t total = 0;
 
 private:
-  /// Scheduling a basic block takes time for each pair of its ops.
-  static constexpr int64_t straightOpsPerUnit = 150;
+  // A basic block takes time for each pair of its ops, and far more for each
+  // pair of its constants, which compete for registers.
+  static constexpr int64_t opsPerUnit = 400;
+  static constexpr int64_t constantsPerUnit = 4;
   int64_t straight = 0;
+  DenseSet<Attribute> constants;
 };
 
 Costs measure(func::FuncOp function) {
@@ -154,7 +162,7 @@ private:
 
   void cut(Block &block) {
     // A call costs about as much as this many ops, and shorter code stays.
-    int64_t least = limit / 200, most = limit / 4;
+    int64_t least = limit / 200, most = limit / 2;
     SmallVector<Operation *> run;
     Meter meter;
     auto endRun = [&] {

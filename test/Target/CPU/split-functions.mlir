@@ -1,4 +1,4 @@
-// RUN: kybos-opt %s --split-input-file --kybos-split-functions=limit=12 | FileCheck %s
+// RUN: kybos-opt %s --split-input-file --kybos-split-functions=limit=10 | FileCheck %s
 
 // The loop keeps only its control flow. What it carries is in the frame.
 // CHECK-LABEL: func.func @huge
@@ -15,9 +15,11 @@
 // CHECK: arith.cmpf
 // CHECK: func.func private @part.1.huge
 // CHECK: arith.mulf
-// Each part has its own copy of a constant.
+// CHECK: llvm.store volatile
+// Each part has its own copy of a constant, and loads what another has made.
 // CHECK: func.func private @part.2.huge
-// CHECK: arith.constant 2.0
+// CHECK-DAG: arith.constant 2.0
+// CHECK-DAG: llvm.load volatile
 func.func @huge(%out: !llvm.ptr) {
   %two = arith.constant 2.0 : f64
   %start = llvm.load %out : !llvm.ptr -> f64
