@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import inspect
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 import kybos
@@ -42,6 +44,19 @@ class Prepared(NamedTuple):
     """Call it after a launch that may have written to an argument."""
 
 
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """A translation keeps most of what it makes, and searching that for garbage
+    would take up to twice as long again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Launchable(_native.Launcher):
     """Compiles at the first launch, and again when what it captured has changed.
 
@@ -73,7 +88,7 @@ class Launchable(_native.Launcher):
 
     def _translated(self, **options: Any) -> Translation | ShapesNeeded:
         _plugins.installed()
-        with _fork.delay:
+        with _fork.delay, _without_collections():
             translation: Translation | ShapesNeeded = (
                 _native.call_in_default_float_modes(lambda: self._translate(**options))
             )

@@ -1,5 +1,8 @@
 """How large a kernel may be. Each stage refuses before it has done too much."""
 
+import dis
+from types import CodeType
+
 from kybos._frontend.errors import Refusal
 
 MAX_OPS = 100_000
@@ -14,6 +17,14 @@ MAX_SMALL_ARRAY = 16
 """Up to so many elements, a local array is worth keeping in registers."""
 # Constants fold away, and a helper is solved for a few types that it is not used with.
 _MAX_WORK = 20 * MAX_OPS
+_OPERATORS = "BINARY_OP", "COMPARE_OP", "STORE_SUBSCR"
+_SUBSCRIPT = 26
+"""From Python 3.14 on, a subscript is the `BINARY_OP` of this number."""
+
+TOO_MANY_OPS = (
+    f"this kernel has more than {MAX_OPS:,} operations once its helpers are inlined; "
+    "write repeated code as a loop"
+)
 
 
 class Excess(Refusal):
@@ -30,6 +41,20 @@ class Budget:
         self._spent += work
         if self._spent > _MAX_WORK:
             raise Excess("this kernel is too large; write repeated code as a loop")
+
+
+def has_too_many_operators(code: CodeType) -> bool:
+    """Asks the bytecode, since just parsing such a function takes seconds.
+
+    Calls and subscripts that read are left out, as they often fold away.
+    """
+    names, arguments = code.co_code[::2], code.co_code[1::2]
+    binary = dis.opmap["BINARY_OP"]
+    count = sum(names.count(dis.opmap[x]) for x in _OPERATORS)
+    if count <= MAX_OPS:
+        return False
+    pairs = zip(names, arguments, strict=True)
+    return count - sum(x == binary and y == _SUBSCRIPT for x, y in pairs) > MAX_OPS
 
 
 def limit_nesting(depth: int) -> None:

@@ -14,6 +14,7 @@ from types import CodeType
 from typing import Any, TypeAlias
 
 from kybos._definitions import Definition, find, nested_code, remember, signature_of
+from kybos._frontend.limits import TOO_MANY_OPS, has_too_many_operators
 from kybos._types import CompileError
 
 Node: TypeAlias = ast.stmt | ast.expr | ast.arg
@@ -49,7 +50,8 @@ def _was_edited(code: CodeType, text: str) -> bool:
     if any(name.startswith("@py") for name in code.co_names):
         return False
     return not any(
-        other.co_firstlineno == code.co_firstlineno and _gist(other) == _gist(code)
+        other.co_firstlineno == code.co_firstlineno
+        and (other == code or _gist(other) == _gist(code))
         for other in _recompile(text)
     )
 
@@ -117,6 +119,8 @@ class Source:
                 "not at the plain prompt or through `python -c`, standard input or "
                 "`exec`"
             )
+        if has_too_many_operators(code):
+            raise CompileError(f"{place}: {TOO_MANY_OPS}")
         try:
             definition = find(code, self._lines)
             if definition and not _was_edited(code, "".join(self._lines)):

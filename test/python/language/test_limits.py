@@ -1,5 +1,6 @@
 """The text grows linearly, and what is too large is refused before it is built."""
 
+import gc
 import itertools
 import sys
 
@@ -152,6 +153,25 @@ EXCESSES = {
 def test_excess_is_refused(load, message):
     with pytest.raises(kb.CompileError, match=rf"user0.py:\d+:\d+: .*{message}"):
         translate_kernel(load(EXCESSES[message]).k)
+
+
+def test_a_huge_function_is_refused_before_it_is_parsed(load, monkeypatch):
+    user = load(kernel(*["x = " + " + ".join(["x"] * 101)] * 1001))
+    monkeypatch.delattr("kybos._frontend.source.find")
+    with pytest.raises(kb.CompileError, match=r"user0.py:\d+: .*100,000 operations"):
+        translate_kernel(user.k)
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_a_refusal_leaves_the_garbage_collector_as_it_was(load, collects):
+    user = load(kernel("x = 9 ** 9 ** 9"))
+    (gc.enable if collects else gc.disable)()
+    try:
+        with pytest.raises(kb.CompileError):
+            kb.kernel(user.k).sum(1)
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()
 
 
 def test_a_list_that_holds_itself_is_refused(load):

@@ -18,7 +18,13 @@ from kybos._frontend.emit.values import (
     Span,
     known_integer,
 )
-from kybos._frontend.limits import MAX_LOCAL_BYTES, MAX_OPS, Excess, limit_nesting
+from kybos._frontend.limits import (
+    MAX_LOCAL_BYTES,
+    MAX_OPS,
+    TOO_MANY_OPS,
+    Excess,
+    limit_nesting,
+)
 from kybos._frontend.routine import Array
 from kybos._frontend.types import BOOL, F32, I64, Type
 
@@ -143,10 +149,7 @@ class Builder:
         self.size += ops
         self.local_bytes += local_bytes
         if self.size > MAX_OPS:
-            raise Excess(
-                f"this kernel has more than {MAX_OPS:,} operations once its helpers "
-                "are inlined; write repeated code as a loop"
-            )
+            raise Excess(TOO_MANY_OPS)
         if self.local_bytes > MAX_LOCAL_BYTES:
             raise Excess(
                 f"local arrays may take at most {MAX_LOCAL_BYTES:,} bytes an item; "
