@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::chrono::milliseconds pollPeriod(50);
 /// How long an exit waits for abandoned work to notice.
-constexpr std::chrono::seconds exitPatience(10);
+constexpr std::chrono::milliseconds exitPatience(500);
 
 struct Job {
   std::packaged_task<void()> work;
@@ -41,7 +41,12 @@ void detail::runInterruptibly(std::function<void()> work) {
   } catch (...) {
     job->isAbandoned = true;
     // Static destructors would take from under it what the work is using.
-    onExit([done](int) { done.wait_for(exitPatience); }, InForkedChild::GoOn);
+    onExit(
+        [done](int status) {
+          if (done.wait_for(exitPatience) == std::future_status::timeout)
+            endAtOnce(status);
+        },
+        InForkedChild::GoOn);
     throw;
   }
   done.get();
