@@ -64,3 +64,9 @@ foreach(file IN LISTS files)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/kybos/${file} ${package}/${file} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
+
+# Where Python may not write bytecode, each process would compile the package anew.
+list(FILTER files EXCLUDE REGEX "\\.(pyi|typed)$")
+add_custom_command(TARGET KybosPython POST_BUILD
+  COMMAND ${Python_EXECUTABLE} -m compileall -q ${files}
+  WORKING_DIRECTORY ${package})
