@@ -36,6 +36,8 @@ public:
 
   /// The float operands whose results do not simply follow them.
   SmallVector<std::pair<OpOperand *, Dependence>> irregular;
+  /// The parameters of draws that follow them by an implicit derivative.
+  SmallVector<OpOperand *> implicit;
 
 private:
   void add(Operation *op);
@@ -88,6 +90,8 @@ void Graph::addPlain(Operation *op) {
         dependenceOf(op, operand.getOperandNumber(), method);
     if (dependence == Dependence::Smooth) {
       carry(operand.get(), result, op);
+      if (isImplicit(op, operand.getOperandNumber()))
+        implicit.push_back(&operand);
     } else if (dependence != Dependence::None) {
       needs[result].emplace_back(operand.get());
       irregular.emplace_back(&operand, dependence);
@@ -185,7 +189,12 @@ FailureOr<Activity> Activity::analyze(KernelOp kernel,
            method);
     return failure();
   }
-  if (failed(checkSharedStreams(kernel, activity.scored)))
+  DenseSet<Operation *> independent = activity.scored;
+  for (OpOperand *operand : graph.implicit)
+    if (findInput(operand->get()) != reached.end() &&
+        needed.contains(Value(operand->getOwner()->getResult(0))))
+      independent.insert(operand->getOwner());
+  if (failed(checkSharedStreams(kernel, independent)))
     return failure();
 
   for (auto [number, each] : llvm::enumerate(reached))

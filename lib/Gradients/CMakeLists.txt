@@ -19,6 +19,7 @@ kybos_add_compiler_part(KybosGradients
     Rules/Draws.cpp
     Rules/Formulas.cpp
     Rules/Implicit.cpp
+    Rules/Limits.cpp
     Rules/Noncentral.cpp
     Rules/Ops.cpp
     Rules/Rules.cpp

@@ -105,6 +105,27 @@ static void showPath(InFlightDiagnostic &error, const Fault &fault,
                                            : Twine("and then through here"));
 }
 
+/// As in `rng.random() < p`.
+static bool isCoinToss(OpOperand &operand) {
+  Operation *op = operand.getOwner();
+  if (!isa<arith::CmpFOp>(op))
+    return false;
+  auto draw = op->getOperand(1 - operand.getOperandNumber())
+                  .getDefiningOp<DrawOpInterface>();
+  return draw && draw.getDistribution().name == "uniform";
+}
+
+static void addHints(InFlightDiagnostic &error, const Fault &fault,
+                     StringRef name) {
+  if (isCoinToss(*fault.operand))
+    error << "\nIf this decides an event by its chance p, write "
+             "rng.bernoulli(p), which has a derivative under either method.";
+  if (llvm::any_of(fault.path, llvm::IsaPred<memref::StoreOp>))
+    error << "\nA local array depends on " << name
+          << " if any of its elements does, so keep those that do not in an "
+             "array of their own.";
+}
+
 void report(const Fault &fault, GradientMethod method) {
   Operation *op = fault.operand->getOwner();
   std::string name = "`" + getParameterName(fault.input) + "`";
@@ -118,6 +139,7 @@ void report(const Fault &fault, GradientMethod method) {
           << name << " get here only as a parameter of draws\n"
           << "  smooth the jump with kb.smooth_step(x, width)\n"
           << "  if the jump is harmless, wrap the value in kb.stop_gradient(x)";
+    addHints(error, fault, name);
   } else if (fault.dependence == Dependence::MovingEdge) {
     error << describe(*fault.operand) << " depends on " << name
           << " and moves an edge of the draw's support, which a score would "

@@ -21,11 +21,11 @@ struct Fault {
 
 void report(const Fault &fault, GradientMethod method);
 
-/// Scores add up only over independent draws. This reports a stream whose
-/// position serves both a scored draw and another.
+/// Scores and implicit derivatives are right only for independent draws. This
+/// reports a stream whose position serves both such a draw and another.
 llvm::LogicalResult
 checkSharedStreams(KernelOp kernel,
-                   const llvm::DenseSet<mlir::Operation *> &scored);
+                   const llvm::DenseSet<mlir::Operation *> &independent);
 
 } // namespace kybos::ir
 

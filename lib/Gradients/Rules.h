@@ -53,6 +53,10 @@ enum class Dependence : uint8_t {
 Dependence dependenceOf(mlir::Operation *op, unsigned operand,
                         GradientMethod method);
 
+/// Whether a smooth dependence keeps a sample's quantile without following its
+/// sampler. Like a score, that is right only for an independent draw.
+bool isImplicit(mlir::Operation *op, unsigned operand);
+
 /// Builds a smooth dependence's partial derivative, from values that stand for
 /// the op's operands and its first result.
 Partial partialOf(mlir::Operation *op, unsigned operand,

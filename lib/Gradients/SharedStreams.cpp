@@ -48,16 +48,16 @@ static bool isPlaceholder(OpOperand &use) {
 }
 
 LogicalResult checkSharedStreams(KernelOp kernel,
-                                 const DenseSet<Operation *> &scored) {
-  if (scored.empty())
+                                 const DenseSet<Operation *> &independent) {
+  if (independent.empty())
     return success();
   Uses drawing = findUsesLeadingTo(kernel, [](Operation *) { return true; });
   // Any draw may be behind a `kybos.scored`.
-  bool mayAllBeScored = llvm::any_of(scored, llvm::IsaPred<ScoredOp>);
-  auto mayBeScored = [&](Operation *draw) {
-    return mayAllBeScored || scored.contains(draw);
+  bool mayAllBeScored = llvm::any_of(independent, llvm::IsaPred<ScoredOp>);
+  auto mustBeIndependent = [&](Operation *draw) {
+    return mayAllBeScored || independent.contains(draw);
   };
-  for (OpOperand *use : findUsesLeadingTo(kernel, mayBeScored)) {
+  for (OpOperand *use : findUsesLeadingTo(kernel, mustBeIndependent)) {
     auto competes = [&](OpOperand &other) {
       return other.getOwner() != use->getOwner()
                  ? drawing.contains(&other) &&
@@ -68,11 +68,11 @@ LogicalResult checkSharedStreams(KernelOp kernel,
     };
     if (!isPlaceholder(*use) &&
         (isRepeated(*use) || llvm::any_of(use->get().getUses(), competes)))
-      return emitError(use->getOwner()->getLoc(),
-                       "this stream's draws are repeated, as by rng.clone(), "
-                       "and a score is right only for a draw that is "
-                       "independent of the others; draw the value once and use "
-                       "it twice");
+      return emitError(
+          use->getOwner()->getLoc(),
+          "this stream's draws are repeated, as by rng.clone(), "
+          "and a score or an implicit derivative is right only for a draw that "
+          "is independent of the others; draw the value once and use it twice");
   }
   return success();
 }

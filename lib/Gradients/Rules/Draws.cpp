@@ -2,6 +2,7 @@
 // quantile stays, and how the logarithm of the sample's density does.
 
 #include "Formulas.h"
+#include "Limits.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -103,7 +104,7 @@ static ParameterRules degreesOfF() {
     return 0.5 * (log(share) + digamma(0.5 * sum) - digamma(0.5 * p[own]) + 1 -
                   share * sum / p[own]);
   };
-  return {pathwise, score};
+  return {implicit(pathwise), score};
 }
 
 /// t^2 / df is the odds of a beta variate with the shapes 1 / 2 and df / 2.
@@ -182,26 +183,15 @@ static std::vector<ParameterRules> truncatedNormal() {
        })}};
 }
 
-/// Whether a chance comes from a function that only nears its limit. If that
-/// rounds to 1, its derivative is as negligible as the outcome that is lost.
-static bool saturates(Value chance, int depth = 4) {
-  Operation *op = chance.getDefiningOp();
-  if (!op || depth == 0)
-    return false;
-  return isa<math::ExpOp, math::ExpM1Op, math::TanhOp, math::ErfOp,
-             math::ErfcOp, NdtrOp, ExpitOp>(op) ||
-         llvm::any_of(op->getOperands(), [&](Value operand) {
-           return saturates(operand, depth - 1);
-         });
-}
-
 /// At a chance of 0 or 1 no sample shows the other outcome, so no score can be
-/// right. This gives 0 / 0 there.
+/// right, and this gives 0 / 0. But where the chance has only been rounded to a
+/// limit, its derivative is as negligible as the outcome that is lost.
 static Partial chanceScore(At p, Expr successes, Expr failures) {
-  Expr chance = p.in.back(), hasTrials = successes + failures > 0;
-  return {successes / chance - failures / (1 - chance),
-          saturates(p.op->getOperands().back()) ? hasTrials & (chance < 1)
-                                                : hasTrials};
+  Expr chance = p.in.back(), counts = successes + failures > 0;
+  for (double limit : findLimits(p.op->getOperands().back()))
+    if (limit == 0 || limit == 1)
+      counts = counts & notEqual(chance, limit);
+  return {successes / chance - failures / (1 - chance), counts};
 }
 
 static llvm::StringMap<std::vector<ParameterRules>> makeTable() {
@@ -233,29 +223,29 @@ static llvm::StringMap<std::vector<ParameterRules>> makeTable() {
     {"power", {{byPower, [](At p) { return 1 / p[0] + log(p.out); }}}},
     {"weibull", {{byPower,
                   [](At p) { return 1 / p[0] - log(p.out) * expm1(p[0] * log(p.out)); }}}},
-    {"wald", {{waldByMean,
+    {"wald", {{implicit(waldByMean),
                [](At p) { return p[1] * (p.out / p[0] - 1) / square(p[0]); }},
-              {[](At p) { return (toDouble(p.out) - toDouble(p[0]) * waldByMean(p)) / toDouble(p[1]); },
+              {implicit([](At p) { return (toDouble(p.out) - toDouble(p[0]) * waldByMean(p)) / toDouble(p[1]); }),
                [](At p) { return 0.5 * (1 / p[1] - square(p.out / p[0] - 1) / p.out); }}}},
     // The sample jumps from pi to -pi as either parameter changes.
     {"vonmises", {{noRule, [](At p) { return p[1] * sin(p.out - p[0]); }},
                   {noRule, [](At p) { return cos(p.out - p[0]) - call<I1eOp>(p[1]) / call<I0eOp>(p[1]); }}}},
 
-    {"gamma", {{[](At p) { return gammaByShape(p, p[0], p[1]); },
+    {"gamma", {{implicit([](At p) { return gammaByShape(p, p[0], p[1]); }),
                 [](At p) { return log(p.out / p[1]) - digamma(p[0]); }},
                {unscaled, [](At p) { return (p.out / p[1] - p[0]) / p[1]; }}}},
-    {"loggamma", {{[](At p) { return gammaLogSlope(p[0], p.out); },
+    {"loggamma", {{implicit([](At p) { return gammaLogSlope(p[0], p.out); }),
                    [](At p) { return p.out - digamma(p[0]); }}}},
-    {"chisquare", {{[](At p) { return gammaByShape(p, 0.5 * p[0], p[0].like(2), 0.5); },
+    {"chisquare", {{implicit([](At p) { return gammaByShape(p, 0.5 * p[0], p[0].like(2), 0.5); }),
                     [](At p) { return 0.5 * (log(0.5 * p.out) - digamma(0.5 * p[0])); }}}},
-    {"beta", {{betaByShape<BetaShape::First>,
+    {"beta", {{implicit(betaByShape<BetaShape::First>),
                [](At p) { return log(p.out) + digamma(p[0] + p[1]) - digamma(p[0]); }},
-              {betaByShape<BetaShape::Second>,
+              {implicit(betaByShape<BetaShape::Second>),
                [](At p) { return log1p(-p.out) + digamma(p[0] + p[1]) - digamma(p[1]); }}}},
     {"f", {degreesOfF<BetaShape::First>(), degreesOfF<BetaShape::Second>()}},
     {"noncentral_chisquare", noncentralRules(false)},
     {"noncentral_f", noncentralRules(true)},
-    {"standard_t", {{studentByDegrees, studentScore}}},
+    {"standard_t", {{implicit(studentByDegrees), studentScore}}},
 
     {"bernoulli", {{scored, [](At p) { return chanceScore(p, p.out, 1 - p.out); }}}},
     {"binomial", {{none, none},

@@ -126,16 +126,18 @@ static ParameterRules degrees(BetaShape shape) {
                                         : slope + 1 / mixture.b;
     return 0.5 * toDouble(p.out) * slope;
   };
-  return {pathwise, [=](At p) { return 0.5 * Mixture(p).scoreByShape(shape); }};
+  return {implicit(pathwise),
+          [=](At p) { return 0.5 * Mixture(p).scoreByShape(shape); }};
 }
 
 std::vector<ParameterRules> noncentralRules(bool isF) {
   std::vector<ParameterRules> rules{degrees(BetaShape::First)};
   if (isF)
     rules.push_back(degrees(BetaShape::Second));
-  rules.push_back(
-      {[](At p) { return 0.5 * toDouble(p.out) * Mixture(p).slopeByRate(); },
-       [](At p) { return 0.5 * Mixture(p).scoreByRate(); }});
+  rules.push_back({implicit([](At p) {
+                     return 0.5 * toDouble(p.out) * Mixture(p).slopeByRate();
+                   }),
+                   [](At p) { return 0.5 * Mixture(p).scoreByRate(); }});
   return rules;
 }
 

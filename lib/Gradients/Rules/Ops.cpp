@@ -28,6 +28,14 @@ static Partial ofExtreme(At p) {
   return {select(isTie, p.out.like(0.5), p.out.like(1)), isChosen};
 }
 
+/// Where a function has levelled off, even an infinite derivative of its
+/// operand has no effect, as when the exp of 1 / (1 + exp(x)) overflows.
+static Partial levelling(Expr factor) { return {factor, notEqual(factor, 0)}; }
+
+static Partial quotientByDivisor(At p) {
+  return singular(-p.out * (1 / p[1]), notEqual(p.out, 0));
+}
+
 static Partial powerByBase(At p) {
   Expr atZero = select(p[1] < 1, p.out.like(infinity),
                        select(p[1] > 1, p.out.like(0), p.out.like(1)));
@@ -84,7 +92,7 @@ static llvm::StringMap<std::vector<Rule>> makeTable() {
     {"arith.negf", {minusOne}},
     {"arith.mulf", {[](At p) { return p[1]; }, [](At p) { return p[0]; }}},
     {"arith.divf", {[](At p) { return singular(1 / p[1]); },
-                    [](At p) { return singular(-p.out * (1 / p[1])); }}},
+                    quotientByDivisor}},
     {"arith.extf", {one}},
     {"arith.truncf", {one}},
     {"kybos.round", {one}},
@@ -121,9 +129,9 @@ static llvm::StringMap<std::vector<Rule>> makeTable() {
                    [](At p) { return singular(p.out * log(p[0]), notEqual(p.out, 0)); }}},
     {"kybos.hypot", {[](At p) { return singular(p[0] / p.out, notEqual(p.out, 0)); },
                      [](At p) { return singular(p[1] / p.out, notEqual(p.out, 0)); }}},
-    {"math.exp", {[](At p) { return p.out; }}},
-    {"math.exp2", {[](At p) { return p.out * ln2; }}},
-    {"math.expm1", {[](At p) { return exp(p[0]); }}},
+    {"math.exp", {[](At p) { return levelling(p.out); }}},
+    {"math.exp2", {[](At p) { return levelling(p.out * ln2); }}},
+    {"math.expm1", {[](At p) { return levelling(exp(p[0])); }}},
     {"math.log", {[](At p) { return singular(1 / p[0]); }}},
     {"math.log2", {[](At p) { return singular((1 / ln2) / p[0]); }}},
     {"math.log10", {[](At p) { return singular((1 / ln10) / p[0]); }}},
@@ -133,24 +141,24 @@ static llvm::StringMap<std::vector<Rule>> makeTable() {
     {"math.tan", {[](At p) { return 1 + square(p.out); }}},
     {"math.asin", {[](At p) { return singular(arcsineSlope(p[0])); }}},
     {"math.acos", {[](At p) { return singular(-arcsineSlope(p[0])); }}},
-    {"math.atan", {[](At p) { return 1 / (1 + square(p[0])); }}},
+    {"math.atan", {[](At p) { return levelling(1 / (1 + square(p[0]))); }}},
     {"math.atan2", {[](At p) { return singular(overSquaredLength(p[1], p)); },
                     [](At p) { return singular(overSquaredLength(-p[0], p)); }}},
     {"math.sinh", {[](At p) { return call<math::CoshOp>(p[0]); }}},
     {"math.cosh", {[](At p) { return call<math::SinhOp>(p[0]); }}},
-    {"math.tanh", {[](At p) { return (1 - p.out) * (1 + p.out); }}},
+    {"math.tanh", {[](At p) { return levelling((1 - p.out) * (1 + p.out)); }}},
     {"math.asinh", {[](At p) { return 1 / call<HypotOp>(p[0], p[0].like(1)); }}},
     {"math.acosh", {[](At p) { return singular(1 / (squareRoot(p[0] - 1) * squareRoot(p[0] + 1))); }}},
     {"math.atanh", {[](At p) { return singular(1 / ((1 - p[0]) * (1 + p[0]))); }}},
-    {"math.erf", {[](At p) { return erfSlope(p[0]); }}},
-    {"math.erfc", {[](At p) { return -erfSlope(p[0]); }}},
+    {"math.erf", {[](At p) { return levelling(erfSlope(p[0])); }}},
+    {"math.erfc", {[](At p) { return levelling(-erfSlope(p[0])); }}},
 
-    {"kybos.special.ndtr", {[](At p) { return normalDensity(p[0]); }}},
-    {"kybos.special.log_ndtr", {[](At p) { return 1 / millsRatio(-p[0]); }}},
+    {"kybos.special.ndtr", {[](At p) { return levelling(normalDensity(p[0])); }}},
+    {"kybos.special.log_ndtr", {[](At p) { return levelling(1 / millsRatio(-p[0])); }}},
     {"kybos.special.ndtri", {[](At p) { return singular(1 / normalDensity(p.out)); }}},
     {"kybos.special.erfinv", {[](At p) { return singular(1 / erfSlope(p.out)); }}},
     {"kybos.special.erfcinv", {[](At p) { return singular(-1 / erfSlope(p.out)); }}},
-    {"kybos.special.erfcx", {[](At p) { return erfcxSlope(p[0], p.out); }}},
+    {"kybos.special.erfcx", {[](At p) { return levelling(erfcxSlope(p[0], p.out)); }}},
     {"kybos.special.gamma", {[](At p) { return singular(p.out * digamma(p[0])); }}},
     {"kybos.special.gammaln", {[](At p) { return singular(digamma(p[0])); }}},
     {"kybos.special.digamma", {[](At p) { return singular(trigamma(p[0])); }}},
@@ -163,7 +171,7 @@ static llvm::StringMap<std::vector<Rule>> makeTable() {
     {"kybos.special.betainc", {betaincByShape<BetaShape::First>,
                                betaincByShape<BetaShape::Second>,
                                [](At p) { return singular(betaDensity(p[0], p[1], p[2])); }}},
-    {"kybos.special.expit", {[](At p) { return p.out * call<ExpitOp>(-p[0]); }}},
+    {"kybos.special.expit", {[](At p) { return levelling(p.out * call<ExpitOp>(-p[0])); }}},
     {"kybos.special.logit", {[](At p) { return singular(1 / (p[0] * (1 - p[0]))); }}},
     {"kybos.special.xlogy", {[](At p) { return singular(log(p[1])); },
                              [](At p) { return singular(p[0] / p[1], notEqual(p[0], 0)); }}},

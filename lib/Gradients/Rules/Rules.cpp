@@ -103,6 +103,11 @@ Dependence dependenceOf(Operation *op, unsigned operand,
   return score.formula ? Dependence::Scored : score.dependence;
 }
 
+bool isImplicit(Operation *op, unsigned operand) {
+  return isa<DrawOpInterface>(op) &&
+         rulesOfDraw(op)[operand - 1].pathwise.isImplicit;
+}
+
 Partial partialOf(Operation *op, unsigned operand, ArrayRef<Expr> operands,
                   Expr result) {
   if (isa<DrawOpInterface>(op))

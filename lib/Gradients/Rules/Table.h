@@ -33,7 +33,14 @@ public:
 
   Dependence dependence;
   std::function<Partial(At)> formula;
+  bool isImplicit = false;
 };
+
+/// Marks a draw's rule that keeps the quantile, which its sampler does not.
+inline Rule implicit(Rule rule) {
+  rule.isImplicit = true;
+  return rule;
+}
 
 inline Partial singular(Expr factor, Expr gate = {}) {
   return {factor, gate, true};

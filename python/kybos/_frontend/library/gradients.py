@@ -6,6 +6,7 @@ Library code that compares floats, yet is continuous in them, compares what
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from kybos._frontend.emit.conversions import cast
@@ -38,6 +39,16 @@ def _stop_gradient(code: Recorder, x: Value) -> Value:
         return Record.of(parts, x.kind) if isinstance(x, Record) else tuple(parts)
     result: Value = elementwise(code, stop, x)
     return result
+
+
+@func
+def at_an_edge(x: Any) -> Any:
+    """0, with a derivative that is not finite if `x` has any.
+
+    It stands for a term that a sampler leaves out while `x` is at the edge of its
+    domain, and that a derivative would need.
+    """
+    return math.sqrt(x - stop_gradient(x))
 
 
 def scored(index: int, log_chance: Any) -> int:

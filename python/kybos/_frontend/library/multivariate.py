@@ -18,6 +18,7 @@ from kybos._frontend.emit.ir import Builder
 from kybos._frontend.emit.values import Number, Scalar
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, draws, elementwise, sizes, views
+from kybos._frontend.library.gradients import at_an_edge, scored
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Stream, Term, typed_term
@@ -61,6 +62,8 @@ def draw_dirichlet(rng: Any, alpha: Any, out: Any) -> None:
             logarithm = real(-math.inf)
             if stop_gradient(shape) > limit_like(shape, "smallest_normal"):
                 logarithm = rng.loggamma(shape)
+            else:
+                total += at_an_edge(shape)
             out[j] = logarithm
             top = max(top, logarithm)
         for j in range(len(out)):
@@ -102,7 +105,7 @@ def draw_multinomial(rng: Any, n: int, pvals: Any, out: Any) -> None:
         if j < last and stop_gradient(p) > 2.0**-1022:
             leaves_some = stop_gradient(p) < stop_gradient(rest)
             count = rng.binomial(n, p / rest if leaves_some else 1.0)
-        out[j] = count
+        out[j] = scored(count, at_an_edge(p) if stop_gradient(p) == 0 else 0.0)
         n -= count
         rest -= p
 
@@ -176,11 +179,11 @@ def _factor(cov: Any, tol: Any, lower: Any) -> None:
             if k == j:
                 is_possible = given >= -slack * scale
                 is_free = stop_gradient(given) > stop_gradient(noise * scale)
-                lower[j, k] = math.sqrt(given) if is_free else 0
+                lower[j, k] = math.sqrt(given) if is_free else at_an_edge(given)
             else:
                 has_pivot = stop_gradient(lower[k, k]) > 0
                 is_possible = has_pivot or abs(given) <= math.sqrt(slack) * scale
-                lower[j, k] = given / lower[k, k] if has_pivot else 0
+                lower[j, k] = given / lower[k, k] if has_pivot else at_an_edge(given)
             if not is_possible:
                 raise ValueError(
                     "multivariate_normal: `cov` must be positive semidefinite"

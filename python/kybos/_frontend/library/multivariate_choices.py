@@ -14,7 +14,7 @@ from typing import Any
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, draws, elementwise, sizes, views
 from kybos._frontend.library.arrays import Element
-from kybos._frontend.library.gradients import scored
+from kybos._frontend.library.gradients import at_an_edge, scored
 from kybos._frontend.library.multivariate import limit_like, with_axes
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
@@ -110,7 +110,7 @@ def _count_tickets(p: Any, ends: Any, is_scored: Any) -> None:
 def _mass(p: Any) -> Any:
     total = 0.0
     for j in range(len(p)):
-        total += p[j]
+        total += p[j] if stop_gradient(p[j]) > 0 else at_an_edge(p[j])
     return total
 
 
