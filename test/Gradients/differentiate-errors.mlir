@@ -100,6 +100,18 @@ kybos.gradient @g of @k wrt [0]
 
 // -----
 
+// An implicit derivative needs an independent draw too, but a scale's does not.
+kybos.kernel @k(%item: i64, %rng: !kybos.rng, %shape: f64, %scale: f64) -> (f64, f64) {
+  // expected-error @+1 {{this stream's draws are repeated}}
+  %first, %next = kybos.rng.gamma %rng, %shape, %scale : f64
+  %again, %same = kybos.rng.normal %rng : f64
+  kybos.return %first, %again : f64, f64
+}
+kybos.gradient @refused of @k wrt [0]
+kybos.gradient @allowed of @k wrt [1]
+
+// -----
+
 kybos.kernel @k(%item: i64, %x: f64, %out: memref<f64> loc("out")) -> f64 {
   // expected-error @+1 {{this writes `out`}}
   memref.store %x, %out[] : memref<f64>

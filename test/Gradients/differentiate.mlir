@@ -9,7 +9,10 @@
 // CHECK: %[[SHOCK:.*]] = arith.mulf %[[VOL]], %[[Z]]
 // CHECK-NEXT: %[[DSHOCK:.*]] = arith.mulf %{{.*}}, %[[Z]]
 // CHECK-NEXT: %[[GROWTH:.*]] = math.exp %[[SHOCK]]
-// CHECK-NEXT: %[[DGROWTH:.*]] = arith.mulf %[[DSHOCK]], %[[GROWTH]]
+// CHECK: %[[MOVES:.*]] = arith.cmpf une, %[[GROWTH]]
+// CHECK-NEXT: %[[SLOPE:.*]] = arith.mulf %[[DSHOCK]], %[[GROWTH]]
+// CHECK-NEXT: arith.constant 0.0
+// CHECK-NEXT: %[[DGROWTH:.*]] = arith.select %[[MOVES]], %[[SLOPE]]
 // CHECK-NEXT: %[[PRICE:.*]] = arith.mulf %[[SPOT]], %[[GROWTH]]
 // CHECK-NEXT: %[[DELTA:.*]] = arith.mulf %{{.*}}, %[[GROWTH]]
 // CHECK-NEXT: %[[VEGA:.*]] = arith.mulf %[[DGROWTH]], %[[SPOT]]

@@ -16,6 +16,7 @@ CASES = {
     "critical_slab": (1000, "< FISSION + CAPTURE", "< FISSION"),
     "credit_portfolio": (100_000, "loan.loading * market", "0.4 * market"),
     "american_put": (10_000, "price < STRIKE and payoff", "date > 45 and payoff"),
+    "greeks": (10_000, "price > STRIKE else", "price > BARRIER else"),
 }
 each_example = pytest.mark.parametrize("name", CASES)
 

@@ -64,6 +64,14 @@ DISCRETE = {
 # The parameters that move an edge of the support.
 EDGES = {"uniform": "ab", "triangular": "ac", "truncated_normal": "ab"}
 ITEMS = 8
+# A rule of each kind. The others take long to compile, and run under --full.
+QUICK = {"normal", "uniform", "lognormal", "gamma", "beta", "poisson", "binomial"}
+
+
+def each_of(names):
+    marks = {name: () if name in QUICK else pytest.mark.full for name in names}
+    cases = [pytest.param(name, marks=mark) for name, mark in marks.items()]
+    return pytest.mark.parametrize("name", cases)
 
 
 def kernel_of(name, names, folder, dtype="f64"):
@@ -90,7 +98,7 @@ def each_item(sample, result, names, method):
     return {name: [row[name][result].value for row in rows] for name in names}
 
 
-@pytest.mark.parametrize("name", CONTINUOUS)
+@each_of(CONTINUOUS)
 def test_a_continuous_draw_keeps_its_quantile(name, tmp_path):
     law, points = CONTINUOUS[name]
     names = "abcd"[: len(points[0])]
@@ -104,9 +112,7 @@ def test_a_continuous_draw_keeps_its_quantile(name, tmp_path):
             assert found[each] == pytest.approx(exact, rel=1e-5, abs=1e-8), point
 
 
-@pytest.mark.parametrize(
-    "name", [x for x in CONTINUOUS | SCORED_ONLY | DISCRETE if x != "uniform"]
-)
+@each_of(x for x in CONTINUOUS | SCORED_ONLY | DISCRETE if x != "uniform")
 def test_a_score_is_the_slope_of_the_log_density(name, tmp_path):
     law, points = (CONTINUOUS | SCORED_ONLY | DISCRETE)[name]
     names = "abcd"[: len(points[0])]
