@@ -129,6 +129,13 @@ def _plain(mode: str) -> Callable[..., Any]:
     return launch
 
 
+def _copy_of(mode: str) -> Callable[..., Any]:
+    """cloudpickle sends a method's function, and cannot send a native one."""
+    launch = functools.partial(_plain(mode))
+    vars(launch).update(__name__=mode, __reduce__=lambda: (_copy_of, (mode,)))
+    return launch
+
+
 class DocumentedLaunch:
     """Gives each kernel its own copy of a method, at the first use.
 
@@ -145,13 +152,11 @@ class DocumentedLaunch:
             return _plain(mode)
         signature = launch_signature(kernel, mode)
         parameters = list(signature.parameters.values())
-        launch = functools.partial(_plain(mode))
+        launch = _copy_of(mode)
         vars(launch).update(
-            __name__=mode,
             __qualname__=f"{kernel.__qualname__}.{mode}",
             __doc__=_describe(kernel, mode, signature),
             __signature__=inspect.Signature([_before(parameters, "self"), *parameters]),
-            __reduce__=lambda: (_plain, (mode,)),
         )
         method = types.MethodType(launch, kernel)
         # If a subclass has its own, this is its call of `super()`.

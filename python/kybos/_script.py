@@ -19,6 +19,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 _MOST_TEXTS = 1024
+_CHARACTERS_TO_PASS_ON = 1 << 18
 # Which of these a call has depends on the rest of its file.
 _INCIDENTAL = ("PUSH_NULL", "EXTENDED_ARG", "NOP")
 
@@ -40,8 +41,20 @@ def _functions_in(value: Any, depth: int = 2) -> Iterator[FunctionType]:
             yield from _functions_in(member, depth - 1)
 
 
+def _latest_received() -> list[str]:
+    latest, room = [], _CHARACTERS_TO_PASS_ON
+    for text in reversed(list(_received)):
+        latest.append(text)
+        if (room := room - len(text)) <= 0:
+            break
+    return latest[::-1]
+
+
 class _Script:
-    """Is pickled as the texts that define the functions and classes of `__main__`."""
+    """Is pickled as the texts that define the functions and classes of `__main__`.
+
+    Those that were received go too, as Dask's scheduler pickles each task again.
+    """
 
     def __reduce__(self) -> tuple[Any, ...]:
         from kybos._cells import lines_of
@@ -52,7 +65,8 @@ class _Script:
             for function in _functions_in(value)
             if function.__module__ == "__main__"
         }
-        return _receive, tuple("".join(lines_of(x)) for x in by_file.values())
+        own = dict.fromkeys("".join(lines_of(x)) for x in by_file.values())
+        return _receive, (*(x for x in _latest_received() if x not in own), *own)
 
 
 SCRIPT = _Script()

@@ -2,8 +2,12 @@
 
 import subprocess
 import sys
+import textwrap
 
+import cloudpickle
 import pytest
+
+import kybos as kb
 
 SCRIPT = """
 import dataclasses, multiprocessing, pickle, subprocess, sys
@@ -66,6 +70,15 @@ def test_pickle_sends_them_by_name(run_python, method):
     """)
 
 
+def test_a_sample_says_why_it_cannot_be_sent():
+    @kb.kernel
+    def item(i: kb.Index):
+        return i
+
+    with pytest.raises(TypeError, match=r"sample of `item` cannot be pickled.*across="):
+        cloudpickle.dumps(item.sample(4)[1:])
+
+
 def test_a_kernel_in_a_timed_cell_compiles(run_python, tmp_path):
     script = """
         from IPython.core.interactiveshell import InteractiveShell
@@ -107,6 +120,19 @@ subprocess.run([sys.executable, "-c", worker], input=tasks, check=True)
 def test_a_function_defines_a_kernel_on_a_worker_without_the_script(run_python):
     send = SEND.replace("worker =", "__import__('os').remove(__file__); worker =")
     assert run_python(FACTORY + send).stdout == "42\n"
+
+
+def test_tasks_can_be_pickled_again_as_by_a_scheduler(run_python):
+    send = textwrap.dedent("""
+        sent = cloudpickle.dumps([Scale(2), lambda *x: make(10).sum(*x), make(20).sum])
+        __import__("os").remove(__file__)
+        load = "import cloudpickle as c, sys; sent = c.load(sys.stdin.buffer); "
+        relay = [sys.executable, "-c", load + "c.dump(sent, sys.stdout.buffer)"]
+        worker = load + "print([task(4, sent[0]) for task in sent[1:]])"
+        sent = subprocess.check_output(relay, input=sent)
+        subprocess.run([sys.executable, "-c", worker], input=sent, check=True)
+    """)
+    assert run_python(FACTORY + send).stdout == "[42, 72]\n"
 
 
 def test_a_function_from_a_cell_defines_a_kernel_on_a_worker(run_python, tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from kybos import _native
 from kybos._launchable import Prepared
@@ -34,6 +34,12 @@ class Origin:
         self.launchable = calls[0].launchable
         """It takes and gives only numbers and arrays."""
         self.form = calls[0].result.pack([None] * len(self.flat.results))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"a sample of `{self.name}` cannot be pickled; make it with `across=` to "
+            "share its work, or send the kernel and the generator's state instead"
+        )
 
     def results_of(self, item: int) -> Any:
         """Arrays of one row, for the item of that number."""
