@@ -182,11 +182,15 @@ void Sweep::undoArithmetic(Operation *op) {
     if (!isActive(operand))
       continue;
     Dependence dependence = dependenceOf(op, number, method);
-    if (dependence == Dependence::Scored)
-      add(operand, scoreOf(op, number, operands, result).applyGuarded(adjoint));
-    else if (dependence == Dependence::Smooth)
+    if (dependence == Dependence::Scored) {
+      // A result of zero must not hide the NaN of an outcome that is certain.
+      Partial score = scoreOf(op, number, operands, result);
+      score.isSingular = false;
+      add(operand, score.apply(adjoint));
+    } else if (dependence == Dependence::Smooth) {
       add(operand,
           partialOf(op, number, operands, result).applyGuarded(adjoint));
+    }
   }
 }
 

@@ -174,6 +174,15 @@ def test_a_side_that_is_not_taken_leaks_no_nan():
     assert 3 * found == pytest.approx([0, 0, 0.25 + 0.25, 1])
 
 
+def test_an_outcome_that_is_certain_has_no_derivative_even_if_it_is_zero():
+    @kb.kernel
+    def kernel(rng: kb.Rng, p: Vector):
+        return rng.bernoulli(p[0] * p[1]) + 0 * p[2]
+
+    found = gradient(kernel.sample(8, np.array([0.0, 1.0, 1.0])), "p")
+    assert np.array_equal(found, [math.nan, 0, 0], equal_nan=True)
+
+
 def test_one_result_that_is_infinite_leaves_the_others_alone():
     @kb.kernel
     def kernel(x: Vector):
@@ -232,6 +241,39 @@ def test_large_local_arrays_run_on_a_cpu_and_are_refused_elsewhere(other_device)
 def test_checkpoints_that_no_device_holds_are_refused():
     with pytest.raises(kb.CompileError, match="reverse mode needs .* forward mode"):
         smoother(20_000).sample(1, np.ones(1), 5).grad("x")
+
+
+@pytest.mark.full
+def test_a_surface_has_the_gradient_that_jax_gives_on_the_same_draws(need):
+    jax = need("jax")
+    steps, knots = 600, np.linspace(-1, 1, 20)
+    surface = np.random.default_rng(0).uniform(0.1, 0.3, (6, len(knots)))
+
+    @kb.kernel(default_float=kb.f64)
+    def normals(rng: kb.Rng):
+        return rng.normal(size=steps) / math.sqrt(steps)
+
+    @kb.kernel(default_float=kb.f64)
+    def call(rng: kb.Rng, surface: kb.Array[float, 2]):
+        x = 0.0
+        for step in range(steps):
+            vol = np.interp(x, knots, surface[step // 100])
+            x += vol * (rng.normal() / math.sqrt(steps) - 0.5 * vol / steps)
+        return max(math.exp(x) - 1, 0.0)
+
+    def advance(x, given):
+        vol = jax.numpy.interp(x, knots, given[0])
+        return x + vol * (given[1] - 0.5 * vol / steps), None
+
+    def price(surface):
+        shocks = normals.map(64, generator=kb.Generator(1)).T
+        x, _ = jax.lax.scan(advance, np.zeros(64), (surface.repeat(100, 0), shocks))
+        return jax.numpy.maximum(jax.numpy.exp(x) - 1, 0).mean()
+
+    with jax.enable_x64():
+        expected = np.asarray(jax.grad(price)(surface))
+    found = gradient(call.sample(64, surface, generator=kb.Generator(1)), "surface")
+    assert found == pytest.approx(expected, rel=1e-10, abs=1e-15)
 
 
 EXAMPLE = pathlib.Path(__file__).parents[3] / "examples/local_volatility.py"
