@@ -8,6 +8,7 @@ kybos_add_compiler_part(KybosGradients
     Flow.cpp
     Forward.cpp
     Reverse.cpp
+    Reverse/Adjoints.cpp
     Reverse/Budget.cpp
     Reverse/Checkpoints.cpp
     Reverse/CountedLoop.cpp

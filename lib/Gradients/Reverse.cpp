@@ -2,6 +2,7 @@
 // results, and the weights from which a sweep starts (docs/reverse-mode.md).
 
 #include "Modes.h"
+#include "Reverse/Adjoints.h"
 #include "Reverse/Destinations.h"
 #include "Reverse/Sweep.h"
 #include "Rules.h"
@@ -80,7 +81,7 @@ LogicalResult Reverse::run(Sweep &sweep, Weigh weigh) {
     Expr weight = weigh(r, indices, number);
     if (!weight.value())
       return;
-    sweep.seed(results[r], indices, weight);
+    sweep.seed(results[r], indices, adjointOfWeight(weight));
     if (!total)
       return;
     bool isUnsigned = !!kernel.getResultAttr(r, KybosDialect::unsignedAttrName);
@@ -166,9 +167,10 @@ LogicalResult Reverse::buildGradients() {
     return failure();
   for (Destination &destination : destinations)
     destination.finish();
+  // Adding 0 turns the -0 of an input that reaches no result into 0.
   Exprs derivatives;
   for (Value scalar : scalars)
-    derivatives.push_back(toDouble(sweep.take(scalar), false));
+    derivatives.push_back(toDouble(sweep.take(scalar), false) + 0);
   if (!scalars.empty())
     forEachResultElement([&](size_t r, ValueRange indices, Expr number) {
       when(equal(number, sweepNumber), [&] {

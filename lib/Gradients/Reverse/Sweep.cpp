@@ -2,7 +2,7 @@
 
 #include "Sweep.h"
 
-#include "../Rules.h"
+#include "Adjoints.h"
 #include "Budget.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Engines.h"
@@ -11,6 +11,14 @@
 using namespace mlir;
 
 namespace kybos::ir {
+
+static void fill(Value array, Expr value) {
+  forEachElement(value.builder(), cast<MemRefType>(array.getType()).getShape(),
+                 [&](ValueRange indices, Expr) {
+                   memref::StoreOp::create(value.builder(), value, array,
+                                           indices);
+                 });
+}
 
 Sweep::Sweep(KernelOp kernel, const Activity &activity, GradientMethod method,
              ImplicitLocOpBuilder &builder)
@@ -22,12 +30,15 @@ Sweep::Sweep(KernelOp kernel, const Activity &activity, GradientMethod method,
   for (Operation &op :
        llvm::make_range(top.begin(), builder.getInsertionPoint()))
     forwardOps.push_back(&op);
-  for (Operation *op : forwardOps)
-    if (auto local = dyn_cast<memref::AllocaOp>(op); local && isActive(local))
-      shadows[local] = memref::AllocaOp::create(
-          builder,
-          MemRefType::get(local.getType().getShape(),
-                          derivativeType(local.getType().getElementType())));
+  for (Operation *op : forwardOps) {
+    auto local = dyn_cast<memref::AllocaOp>(op);
+    if (!local || !isActive(local))
+      continue;
+    Expr none = noAdjoint(builder, local.getType().getElementType());
+    shadows[local] = memref::AllocaOp::create(
+        builder, MemRefType::get(local.getType().getShape(), none.type()));
+    fill(shadows[local], none);
+  }
 }
 
 /// The analysis knows only the ops that the kernel has before it is changed.
@@ -64,11 +75,7 @@ void Sweep::hoist(Block &top) {
                op->getBlock() != &top) {
       if (auto local = dyn_cast<memref::AllocaOp>(op)) {
         ImplicitLocOpBuilder here(op->getLoc(), op);
-        MemRefType type = local.getType();
-        forEachElement(here, type.getShape(), [&](ValueRange indices, Expr) {
-          memref::StoreOp::create(here, zeroOf(here, type.getElementType()),
-                                  local, indices);
-        });
+        fill(local, zeroOf(here, local.getType().getElementType()));
       }
       op->moveBefore(&top, top.begin());
     }
@@ -121,8 +128,7 @@ void Sweep::add(Value value, Expr adjoint) {
 Expr Sweep::take(Value value) {
   Value adjoint = adjoints.lookup(value);
   adjoints.erase(value);
-  return adjoint ? Expr(builder, adjoint)
-                 : zeroOf(builder, derivativeType(value.getType()));
+  return adjoint ? Expr(builder, adjoint) : noAdjoint(builder, value.getType());
 }
 
 Exprs Sweep::takeAll(ValueRange values) {
@@ -182,15 +188,11 @@ void Sweep::undoArithmetic(Operation *op) {
     if (!isActive(operand))
       continue;
     Dependence dependence = dependenceOf(op, number, method);
-    if (dependence == Dependence::Scored) {
-      // A result of zero must not hide the NaN of an outcome that is certain.
-      Partial score = scoreOf(op, number, operands, result);
-      score.isSingular = false;
-      add(operand, score.apply(adjoint));
-    } else if (dependence == Dependence::Smooth) {
+    if (dependence == Dependence::Scored)
+      add(operand, pullBackScore(scoreOf(op, number, operands, result), total));
+    else if (dependence == Dependence::Smooth)
       add(operand,
-          partialOf(op, number, operands, result).applyGuarded(adjoint));
-    }
+          pullBack(partialOf(op, number, operands, result), result, adjoint));
   }
 }
 
@@ -210,8 +212,9 @@ void Sweep::undoStore(memref::StoreOp store) {
   if (isActive(store.getValue()))
     add(store.getValue(),
         {builder, memref::LoadOp::create(builder, shadow, indices)});
-  memref::StoreOp::create(
-      builder, zeroOf(builder, getElementTypeOrSelf(shadow)), shadow, indices);
+  memref::StoreOp::create(builder,
+                          noAdjoint(builder, getElementTypeOrSelf(shadow)),
+                          shadow, indices);
 }
 
 /// Fills the builder's block, once the block's last values have their adjoints.

@@ -1,7 +1,7 @@
 // A loop outside all others fills its tape as the kernel first runs it. A loop
 // inside another is run again for that, when the outer step is undone.
 
-#include "../Rules.h"
+#include "Adjoints.h"
 #include "Sweep.h"
 #include "kybos/Transforms/Arrays.h"
 #include "kybos/Transforms/Pinning.h"
@@ -87,8 +87,7 @@ Exprs Sweep::undoStep(const CountedLoop &counted, Expr isLast,
     if (isActive(value) && (adjoint || isActive(argument))) {
       passed.push_back(value);
       received.push_back(argument);
-      atExit.push_back(
-          adjoint ? adjoint : zeroOf(builder, derivativeType(value.getType())));
+      atExit.push_back(adjoint ? adjoint : noAdjoint(builder, value.getType()));
     }
   ArrayRef<Expr> ofCaptures = given.drop_front(state.size());
   llvm::append_range(atExit, ofCaptures);

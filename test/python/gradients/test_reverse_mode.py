@@ -174,6 +174,22 @@ def test_a_side_that_is_not_taken_leaks_no_nan():
     assert 3 * found == pytest.approx([0, 0, 0.25 + 0.25, 1])
 
 
+@pytest.mark.parametrize("precision", ["exact", "fast"])
+def test_a_level_result_times_an_infinite_slope_is_nan_and_not_zero(precision):
+    """The derivative of the square's mean is `steps`, but each term is 0 times inf."""
+
+    @kb.kernel(default_float=kb.f64, precision=precision)
+    def kernel(rng: kb.Rng, variances: Vector, steps: int):
+        x = np.zeros(2)
+        for _ in range(steps):
+            for j in range(2):
+                x[j] -= math.sqrt(variances[j]) * rng.normal()
+        return x[steps % 2] ** 2
+
+    sample = kernel.sample(4, np.zeros(2), 1000)
+    assert np.array_equal(gradient(sample, "variances"), [math.nan, 0], equal_nan=True)
+
+
 def test_an_outcome_that_is_certain_has_no_derivative_even_if_it_is_zero():
     @kb.kernel
     def kernel(rng: kb.Rng, p: Vector):
