@@ -192,11 +192,12 @@ def race(steps: int = 64) -> None:
         "Dr.Jit, symbolic loop": by_drjit(steps, True),
         "Dr.Jit, unrolled and frozen": by_drjit(steps, False),
     }
-    title = f"1,000 inputs, even knots, {steps} steps, philox"
-    ours = by_kybos(even_knots, steps, "philox")[0]
     print(HEADER)
-    for others in with_jax, with_drjit:
-        compare(title, LEAST_LEAD, ours, others, is_right, rounds=5)
+    for engine in ("philox", "sfc64"):
+        title = f"1,000 inputs, even knots, {steps} steps, {engine}"
+        ours = by_kybos(even_knots, steps, engine)[0]
+        for others in with_jax, with_drjit:
+            compare(title, LEAST_LEAD, ours, others, is_right, rounds=5)
 
 
 def main() -> None:

@@ -83,7 +83,11 @@ def faults_of(source, seed, targets):
                 if not np.array_equal(results, values):
                     yield Fault(seed, target, "map", f"{results} is not {values}")
             for mode in "forward", "reverse":
-                found = jacobian(sample, mode)
+                try:
+                    found = jacobian(sample, mode)
+                except (kb.CompileError, RuntimeError) as error:
+                    yield Fault(seed, target, type(error).__name__, f"{mode}: {error}")
+                    continue
                 wrong = np.argwhere(~(abs(found - slopes) <= TOLERANCE * sizes))
                 if len(wrong):
                     at = tuple(wrong[0].tolist())
