@@ -3,6 +3,7 @@
 #include "kybos/Jit/Gradients.h"
 #include "kybos/Process/FloatModes.h"
 #include "kybos/Runtime/Sha256.h"
+#include "kybos/System/Linux.h"
 
 #include <algorithm>
 #include <atomic>
@@ -177,6 +178,12 @@ void Operator::run(const OperatorCall &call) const {
     }
     return;
   }
+  // A large output is usually fresh from the system, and faulting its small
+  // pages in takes longer than a simple kernel does.
+  if (call.device.backend() == Backend::Native)
+    for (const Array &output : call.outputs)
+      detail::preferHugePages(output.data(),
+                              output.size() * sizeOf(output.dtype()));
   LaunchOptions options{stateOf(call.key, engine), call.device};
   if (pullback)
     runProduct(*pullback, call, argumentsOf(call), options);

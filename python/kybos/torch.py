@@ -108,10 +108,18 @@ def op(function: Any, /, *, engine: str = "philox") -> Callable[..., Any]:
     """
     operator = _Operator(function, engine)
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return operator.call(*args, **kwargs)
+    def call(bounds: Any, /, *args: Any, **kwargs: Any) -> Any:
+        items = (range(*bounds),) if bounds else ()
+        return operator.call(*items, *args, **kwargs)
 
     # `torch.compile` then records the operators that it calls, and not the front end.
-    return Wrapper(torch.compiler.nonstrict_trace(call)).standing_for(
-        op, function, engine
-    )
+    recorded = torch.compiler.nonstrict_trace(call)
+
+    def take_range_apart(*args: Any, **kwargs: Any) -> Any:
+        """The compiler can pass numbers to such a function, but no `range`."""
+        if args and isinstance(items := args[0], range):
+            return recorded((items.start, items.stop, items.step), *args[1:], **kwargs)
+        return recorded(None, *args, **kwargs)
+
+    traced = torch._dynamo.dont_skip_tracing(take_range_apart)
+    return Wrapper(traced).standing_for(op, function, engine)

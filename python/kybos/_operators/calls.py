@@ -111,7 +111,9 @@ class Operator(abc.ABC):
         return call.pack(self.apply(call, key))
 
     def _read_items(self, args: tuple[Any, ...]) -> tuple[int, int]:
-        items = args[0] if args else None
+        if not args:
+            raise TypeError(f"pass the items of `{self.name}` first, by position")
+        items = args[0]
         if isinstance(items, range):
             if items.step != 1 or items.start < 0:
                 raise ValueError("a range of items must count up by 1, from 0 or more")

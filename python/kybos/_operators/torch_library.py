@@ -7,6 +7,7 @@ a batch, with which the operands and the outputs start too.
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -167,6 +168,12 @@ torch.library.register_autograd(
 torch.library.register_autograd(_product, _refuse_second_derivative)
 
 
+def _with_signature(forward: Any) -> Any:
+    """PyTorch asks for it in each call, and it is slow to work out."""
+    forward.__signature__ = inspect.signature(forward)
+    return forward
+
+
 class Map(torch.autograd.Function):  # type: ignore[misc]
     """Takes the plan's name, the first item, their count, the key and the operands."""
 
@@ -174,6 +181,7 @@ class Map(torch.autograd.Function):  # type: ignore[misc]
     jvp = staticmethod(_refuse_forward_mode)
 
     @staticmethod
+    @_with_signature
     def forward(*call: Any) -> tuple[Any, ...]:
         return tuple(_map(*call[:3], call[4:], call[3]))
 
@@ -193,6 +201,7 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
     jvp = backward = staticmethod(_refuse_second_derivative)
 
     @staticmethod
+    @_with_signature
     def forward(*call: Any) -> tuple[Any, ...]:
         return tuple(_product(*call[:3], call[6:], *call[3:6]))
 

@@ -136,6 +136,17 @@ def test_a_model_can_be_pickled_and_exported(torch, op, kernels, key):
     assert_same_gradients(torch, exported(x, key), expected, x)
 
 
+def test_pytorchs_own_checks_of_an_operator(torch, op, kernels, key):
+    inputs = x, scale = leaf(torch, 6, dtype=torch.float64), leaf(torch).double()
+    assert torch.autograd.gradcheck(lambda *x: op(kernels.affine)(*x, 1)[0], inputs)
+
+    make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
+    graph = make_fx(lambda x: op(kernels.dropout)(x, 0.25, key=key))(x).graph
+    (node,) = graph.find_nodes(op="call_function", target=torch.ops.kybos.map.default)
+    call = *node.args[:3], [x.detach().requires_grad_(), scale.detach()], key
+    assert set(torch.library.opcheck(node.target, call).values()) == {"SUCCESS"}
+
+
 def test_vmap(torch, op, kernels):
     dropout, x = op(kernels.dropout), leaf(torch, 40)
     keys = torch.tensor([[1, 0], [2, 0], [3, 9]])
@@ -152,7 +163,8 @@ def test_compiles_as_one_graph(torch, op, kernels, key, backend):
 
     def model(x, rate, spot):
         paths = walk(len(x), kernels.Market(spot, 3), x[:2], key=key)
-        return dropout(2 * x, rate), paths
+        more = walk(range(2, 4), kernels.Market(spot, 3), x[:2], key=key)
+        return dropout(2 * x, rate), paths + more.sum()
 
     compiled = torch.compile(model, fullgraph=True, backend=backend)
     # The second call makes the size and the rate symbolic.

@@ -263,19 +263,35 @@ def test_every_device_gives_the_same_bits(other_device):
     assert there == sums(300).value_and_grad("weights", "shift")
 
 
-def test_an_executor_gives_the_same_bits():
+@pytest.mark.parametrize(
+    ("generator", "mode"),
+    [
+        (lambda: kb.Generator(2), "forward"),
+        (lambda: kb.Generator(2), "reverse"),
+        (lambda: kb.Generator(2, engine="sfc64"), None),
+        (lambda: kb.Sobol(1, replicates=8), None),
+    ],
+)
+def test_an_executor_gives_the_same_bits(generator, mode):
+    def answer(**options):
+        s = sums(2**12, generator=generator(), **options)
+        return s.value_and_grad("weights", "shift", mode=mode)
+
     with ThreadPoolExecutor(2) as pool:
-        shared = sums(across=pool).value_and_grad("weights", "shift")
-    assert shared == sums().value_and_grad("weights", "shift")
+        assert answer(across=pool) == answer()
 
 
 def test_ranks_give_the_same_bits_and_share_a_refusal():
+    # A rank cannot import this module, so the work uses none of its names.
+    @kb.kernel(default_float=kb.f64)
+    def spread(rng: kb.Rng, shift: float, weights: kb.Array[kb.f64]):
+        return (weights[rng.integers(0, 3)] * rng.normal() + shift) ** 2
+
     def work(rank):
-        s = sums(1001, across=kb.world())
+        options = {"generator": kb.Generator(2), "across": kb.world()}
+        s = spread.sample(1001, 0.5, np.arange(3.0), **options)
         with pytest.raises((ValueError, kb.CollectiveError), match="`nothing`"):
-            s.grad("nothing" if rank == 1 else "shift")
+            s.grad("shift" if rank == 1 else "nothing")
         return s.value_and_grad("weights", "shift")
 
-    assert (
-        kb.spawn(work, nprocs=2) == [sums(1001).value_and_grad("weights", "shift")] * 2
-    )
+    assert kb.spawn(work, nprocs=2) == [work(0)] * 2
