@@ -20,6 +20,7 @@ def run(*command: str | Path, folder: Path) -> str:
     environment = {
         "PATH": str(folder / "venv/bin"),
         "KYBOS_CACHE_DIR": str(folder / "cache"),
+        "KYBOS_VISIBLE_DEVICES": "native",
     }
     return subprocess.run(
         command,
@@ -45,7 +46,12 @@ def run_page(name: str, blocks: int | None, python: Command, folder: Path) -> st
 
 
 def libraries_of_import(python: Command, folder: Path) -> set[Path]:
-    probe = "import kybos; print(open('/proc/self/maps').read())"
+    # The extension comes first, or NumPy's choice of libraries might hide its own.
+    (extension,) = folder.glob("venv/lib/python*/site-packages/kybos/_native*.so")
+    probe = (
+        f"import ctypes; ctypes.CDLL({str(extension)!r}); "
+        "import kybos; print(open('/proc/self/maps').read())"
+    )
     maps = run(*python, "-c", probe, folder=folder)
     return set(map(Path, re.findall(r" (/.*\.so.*)", maps)))
 

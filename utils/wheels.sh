@@ -26,23 +26,28 @@ provide_conda() {
 provide_python() {
   provide_conda "python$1" "python=$1" pip libstdcxx
   "$wheel_tools/python$1/bin/python" -m pip install --quiet --disable-pip-version-check \
-    --root-user-action=ignore "${@:2}" >&2
+    --root-user-action=ignore --no-compile "${@:2}" >&2
 }
 
 provide_wheel_tools() {
   [[ $(uname -m) == x86_64 ]] ||
     { say "portable wheels are for x86-64; \`pip wheel .\` builds one for this system" && exit 1; }
-  configure
-  provide_conda old-system sysroot_linux-64=2.28 libstdcxx-ng=8.5
+  # This puts into ccache all that a wheel needs, except its extension module.
+  build kybos kybos-opt kybos-lsp-server
+  provide_conda old-system sysroot_linux-64=2.28 libstdcxx-ng=8.5 libgcc-ng=8.5 libzlib
   provide_python 3.12 -c requirements-dev.txt nanobind scikit-build-core auditwheel==6.8.2
 }
 
 # Runs a command in which pip builds Kybos as `build` does.
 with_toolchain() {
-  CMAKE_ARGS="${toolchain[*]}" CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$@"
+  local log=$PWD/build/ccache-of-pip.log launcher=$PWD/utils/ccache_as_in_build.sh
+  : >"$log"
+  CMAKE_ARGS="${toolchain[*]/%=ccache/=$launcher}" CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) \
+    CCACHE_STATSLOG=$log "$@"
+  say "ccache had $(grep -c '_cache_hit$' "$log") of $(grep -c '^#' "$log") objects"
 }
 
-# build_wheel PYTHON TAG. The folder lies beside build/, so ccache has its objects.
+# build_wheel PYTHON TAG. The folder lies beside build/, so relative paths are the same.
 build_wheel() {
   local folder=build-wheel-$2
   say "building the wheel for $2"
@@ -64,19 +69,34 @@ build_sdist() {
 }
 
 wheel() {
+  local option is_all=1 root=()
+  for option; do
+    case "$option" in
+      --stable) is_all=0 ;;
+      --root) install_packages bubblewrap && root=(--root) ;;
+      *) usage >&2; exit 2 ;;
+    esac
+  done
   provide_wheel_tools
-  build_wheel .venv/bin/python cp311
   build_stable_wheel
-  build_sdist
-  .venv/bin/python utils/check_install.py dist/kybos-*-cp311-*.whl
   "$wheel_tools/python3.12/bin/python" utils/check_install.py dist/kybos-*-abi3-*.whl \
-    --old-system "$old_system" "$@"
+    --old-system "$old_system" "${root[@]}"
+  ((is_all)) || return 0
+  build_wheel .venv/bin/python cp311
+  .venv/bin/python utils/check_install.py dist/kybos-*-cp311-*.whl
+  build_sdist
+}
+
+require_stable_wheel() {
+  compgen -G 'dist/kybos-*-abi3-*.whl' >/dev/null ||
+    { say "dist/ has no wheel for Python 3.12; \`./dev wheel --stable\` builds it" && exit 1; }
 }
 
 # The Python tests, on the newest Python and the stable wheel in dist/. They find the
 # tools and their own libraries round the package, as in build/.
 test_wheel() {
   local folder=$wheel_tools/tests prefix=$wheel_tools/python3.14
+  require_stable_wheel
   provide_python 3.14 -r requirements-dev.txt
   rm -rf "$folder"
   "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check \
@@ -98,7 +118,6 @@ check_source_installs() {
 
 # What ./dev test --full adds.
 check_all_installs() {
-  install_packages bubblewrap
   wheel --root
   test_wheel
   check_source_installs

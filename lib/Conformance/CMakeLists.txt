@@ -21,5 +21,7 @@ add_library(KybosConformance STATIC
   Suite.cpp
   Sums.cpp)
 target_link_libraries(KybosConformance PUBLIC KybosRuntime)
-target_compile_options(KybosConformance PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(KybosConformance PRIVATE $<$<CONFIG:Release>:-O1>
+  # With the files' times in it, ccache could not share the precompiled header.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_precompile_headers(KybosConformance PRIVATE Check.h)
