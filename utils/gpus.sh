@@ -29,6 +29,7 @@ test_gpu_compilers() {
 
 # From the stable wheel in dist/. It has the tree's layout, so the tests need no change.
 pack_gpu_kit() {
+  require_stable_wheel
   provide_conda vulkan-loader libvulkan-loader=1.4
   rm -rf "$kit"
   mkdir -p "$kit"/{lib,wheels}
@@ -44,7 +45,7 @@ pack_gpu_kit() {
   .venv/bin/pip download --quiet --disable-pip-version-check --dest "$kit/wheels" \
     --python-version 3.12 --only-binary :all: -c requirements-dev.txt \
     --platform={"$platform",manylinux_2_27_x86_64,manylinux2014_x86_64} \
-    dist/kybos-*-abi3-*.whl pytest >&2
+    dist/kybos-*-abi3-*.whl mpmath pytest >&2
   local mebibytes
   mebibytes=$(du --summarize --apparent-size --block-size=M "$kit" | cut -dM -f1)
   ((mebibytes < 55)) || { say "$kit has $mebibytes MiB, and must stay under 55" && exit 1; }

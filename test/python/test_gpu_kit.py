@@ -51,7 +51,7 @@ def test_a_step_survives_the_crash_or_hang_of_another(run_steps):
 def test_the_report_names_what_had_no_time(run_steps):
     outcomes, report = run_steps({"slow": "ulimit -c 0; sleep 600", "next": "true"}, 1)
     assert outcomes == {"slow": "out of time", "next": "not run"}
-    assert "Part, slow; Part, next" in report
+    assert "Part: slow, next" in report
 
 
 def test_the_report_of_many_faults_fits_a_bug_tracker(run_steps):
@@ -59,6 +59,17 @@ def test_the_report_of_many_faults_fits_a_bug_tracker(run_steps):
     _, report = run_steps({f"step {i}": script for i in range(20)})
     assert len(report) < 65536
     assert report.count("\n30000\n``````\n") == 20
+
+
+@pytest.mark.parametrize(
+    "body, outcome",
+    [("pass", "passed"), ("pytest.skip()", "skipped"), ("assert False", "failed")],
+)
+def test_a_file_of_tests_passes_only_if_one_ran(run_steps, tmp_path, body, outcome):
+    (tmp_path / "test_x.py").write_text(f"import pytest\ndef test(): {body}")
+    environment = f"PYTHONPATH='{ROOT}/utils' PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
+    script = f"{environment} '{sys.executable}' -m gpu_kit.probes tests test_x.py"
+    assert run_steps({"x": script})[0] == {"x": outcome}
 
 
 @pytest.mark.parametrize("rival, rows", [("torch", 12), ("jax", 7)])

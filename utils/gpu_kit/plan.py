@@ -71,10 +71,9 @@ class Plan:
     def sharing(self, device: str) -> list[Step]:
         if not device.startswith("cuda"):
             return []
-        command = ["env", "KYBOS_TEST_CUDA=real", sys.executable, "-m", "pytest"]
-        flags = ["--quiet", "--tb=short", "-p", "no:cacheprovider"]
+        command = ["env", "KYBOS_TEST_CUDA=real", *PROBE, "tests"]
         return [
-            Step("Sharing memory", path.stem, [*command, *flags, path], 90, True)
+            Step("Sharing memory", path.stem, [*command, path], 90, is_shown=True)
             for path in sorted(KIT.glob("test/python/on_cuda/test_*.py"))
         ]
 

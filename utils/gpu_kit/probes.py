@@ -42,7 +42,7 @@ def device(selector: str) -> None:
     except kb.DeviceError as error:
         print(error)
         sys.exit(SKIPPED)
-    print(found.filter_string, dict(found.properties))
+    print(found.filter_string, found.name, dict(found.properties))
 
 
 def example(name: str, size: str, selector: str) -> None:
@@ -57,6 +57,21 @@ def example(name: str, size: str, selector: str) -> None:
         printed.append(out.getvalue())
     if printed[0] != printed[1] or not printed[0]:
         sys.exit("On the CPU:\n{}\nOn the device:\n{}".format(*printed))
+
+
+def tests(path: str) -> None:
+    """pytest also succeeds if it skips every test, which must not count as a pass."""
+    import pytest
+
+    passes = []
+
+    class Watcher:
+        def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+            passes.append(report.when == "call" and report.passed)
+
+    flags = ["--quiet", "--tb=short", "-p", "no:cacheprovider"]
+    status = pytest.main([*flags, path], plugins=[Watcher()])
+    sys.exit(status or (0 if any(passes) else SKIPPED))
 
 
 if __name__ == "__main__":

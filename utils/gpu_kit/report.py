@@ -4,6 +4,7 @@ import dataclasses
 import os
 import re
 from collections import Counter, defaultdict
+from itertools import groupby
 from pathlib import Path
 
 from gpu_kit.steps import Step
@@ -56,10 +57,11 @@ class Report:
         faults = self.faults
         for step in self.steps:
             if step.is_shown and step.outcome != "not run" and step not in faults:
-                parts.append(quoted(step, 4000))
+                parts.append(quoted(step, 3000))
         if self.unfinished:
-            names = (f"{x.section}, {x.name}" for x in self.unfinished)
-            parts.append(f"## Not finished\n\n{'; '.join(names)}\n")
+            parts.append("## Not finished\n")
+        for section, steps in groupby(self.unfinished, lambda x: x.section):
+            parts.append(f"{section}: {', '.join(x.name for x in steps)}\n")
         if faults:
             room = (CHARACTERS - sum(map(len, parts))) // len(faults)
             parts.append("## Faults\n")

@@ -10,7 +10,7 @@ from pathlib import Path
 KIT = Path(__file__).resolve().parent.parent
 # Where the machine has these or later, its own stay, since its PyTorch and JAX were
 # tested with them.
-OLDEST = {"numpy": (2, 1), "ml_dtypes": (0, 5), "packaging": (22,)}
+OLDEST = {"numpy": (2, 1), "ml_dtypes": (0, 5), "mpmath": (1, 3), "packaging": (22,)}
 
 
 def is_on_machine(name: str) -> bool:
@@ -48,7 +48,6 @@ def environment_for(folder: Path) -> dict[str, str]:
     return environment | {
         "KYBOS_CACHE_DIR": str(folder / "cache"),
         "PYTHONFAULTHANDLER": "1",
-        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
         "PYTHONUNBUFFERED": "1",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         # JAX would take three quarters of the card's memory.
