@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import math
 import os
 import platform
 import re
@@ -87,6 +88,8 @@ def run_commands(tmp_path):
     """Runs a page's commands in a folder with the files that the manual names."""
     program = blocks(ROOT / "docs/tools.md", "mlir")[0]
     (tmp_path / "noise.mlir").write_text(program)
+    circle = blocks(ROOT / "docs/guides/spirv.md", "mlir")[0]
+    (tmp_path / "circle.mlir").write_text(circle)
     (tmp_path / "noise.c").write_text(blocks(ROOT / "docs/tools.md", "c")[0])
     for file in ("kernel.mlir", "kernels.mlir"):
         (tmp_path / file).write_text(program.partition("func.func @main")[0])
@@ -135,6 +138,10 @@ def test_commands(page, run_commands):
     if page.name == "debugging.md":
         assert re.search(r"^#0 .* kybos_kernel_payoff ", output, re.M)
         assert obstacle("perf ") or "[.] kybos_kernel_payoff" in output
+    if page.name == "spirv.md":
+        first, second = re.findall(r"^pi is (\S+)", output, re.M)
+        assert first == second
+        assert abs(float(first) - math.pi) < 0.007
     if page.name == "tools.md":
         first, *others = re.findall(r"^variance (\S+)", output, re.M)
         assert others == [first, first]
@@ -155,7 +162,6 @@ def test_commands_that_cannot_run_name_what_exists(command):
         assert f"option({option} " in (ROOT / "CMakeLists.txt").read_text()
     for path in re.findall(r"\b(?:benchmarks|cmake)/\S+", command):
         assert (ROOT / path).exists()
-    pytest.skip(f"`{command}`: {obstacle(command)}")
 
 
 CPP_PRELUDE = """
