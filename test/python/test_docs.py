@@ -67,7 +67,7 @@ if platform.machine() != "x86_64":
 STAND_INS = {
     r"--print-source": r"""\g<0> | grep 'declare_fill "bits"' """,
     r"(kybos check --device|kybos-conformance) .*": r"\g<0> bits",
-    r"asian_option\.mlir": r"\g<0> 100",
+    r"kybos run .*asian_option\.mlir": r"\g<0> 100",
     r"^mpirun -n \d+": "UCX_TLS=self,sm mpirun.mpich -launcher fork "
     "-hosts 127.0.0.1 -iface lo -n 2",
     r"^.* (cuda|gpu)( bits)?$": r"KYBOS_CUDA_LIBRARY=$DOUBLE \g<0>",
