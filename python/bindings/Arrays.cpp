@@ -135,11 +135,22 @@ void bindFactories(nb::module_ &module) {
   module.def(
       "asarray", asArray, "obj"_a, "dtype"_a = nb::none(), nb::kw_only(),
       "device"_a = nb::none(),
-      R"(`obj` as an array on `device`: by default its own, else the current one.
+      R"(Gives `obj` as an `Array`, without a copy where that is possible.
 
 On a native device it shares the memory of a NumPy, PyTorch or JAX array,
-and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies if
-`dtype` calls for a conversion, or if the memory is unaligned or byte-swapped.)");
+and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies
+if `dtype` calls for a conversion, or if the memory is unaligned or
+byte-swapped.
+
+Args:
+    obj: An array of Kybos or of another library, a list or a number.
+    dtype: The type to convert the elements to.
+    device: A selector, a `Device` or a `Queue`. Left out, it is that of
+        `obj`, or else the current one.
+
+Example:
+    >>> kb.asarray([1, 2], kb.f32).tolist()
+    [1.0, 2.0])");
   auto bind = [&](const char *name, auto make, const char *help) {
     module.def(
         name,
@@ -153,8 +164,28 @@ and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies if
         "shape"_a, "dtype"_a = "float64", nb::kw_only(),
         "device"_a = nb::none(), help);
   };
-  bind("empty", Array::empty, "An array whose elements are not yet set.");
-  bind("zeros", Array::zeros, "An array of zeros.");
+  bind("empty", Array::empty, R"(An array whose elements are not yet set.
+
+Args:
+    shape: The number of elements, or the extent of each axis.
+    dtype: The type of the elements.
+    device: A selector, a `Device` or a `Queue`. Left out, it is the current
+        one.
+
+Example:
+    >>> kb.empty((2, 3), kb.f32).nbytes
+    24)");
+  bind("zeros", Array::zeros, R"(An array of zeros.
+
+Args:
+    shape: The number of elements, or the extent of each axis.
+    dtype: The type of the elements.
+    device: A selector, a `Device` or a `Queue`. Left out, it is the current
+        one.
+
+Example:
+    >>> kb.zeros(2, kb.i32).tolist()
+    [0, 0])");
   module.def(
       "as_operand", [](const Any &object) { return toArray(object); }, "obj"_a,
       "As `asarray`, but host memory goes wherever the work is.");
@@ -205,7 +236,16 @@ void bindReaders(nb::class_<Array> &arrays) {
 void bindArrays(nb::module_ &module) {
   nb::class_<Array> arrays(
       module, "Array", nb::sig("class Array(typing.Generic[_Element, _Rank])"),
-      "N-d memory on a device. Reading it waits for the work that writes it.",
+      R"(An array in a device's memory. Reading it waits for the work that writes it.
+
+`map`, a generator's draws, `asarray`, `empty` and `zeros` make one. It has
+NumPy's basic indexing and operators. As an annotation, `kb.Array[kb.f32,
+2]` stands for any array of f32 with two axes.
+
+Example:
+    >>> x = kb.asarray([1.0, 2.0, 3.0])
+    >>> np.asarray(x[1:] * 2).tolist()
+    [4.0, 6.0])",
       nb::type_slots(arraySlots()), nb::is_weak_referenceable());
   arrays.def_prop_ro("device", &Array::device)
       .def_prop_ro(
@@ -232,16 +272,32 @@ void bindArrays(nb::module_ &module) {
       .def_prop_ro("is_contiguous", &Array::isContiguous,
                    "Whether the elements lie in row-major order, without gaps.")
       .def_prop_ro("T", transpose, "A view with the axes reversed.")
-      .def("reshape", reshape,
-           nb::sig("def reshape(self, *shape: int | "
-                   "collections.abc.Sequence[int]) -> Array"),
-           "A view of a contiguous array, else a copy. One extent may be -1.")
+      .def(
+          "reshape", reshape,
+          nb::sig("def reshape(self, *shape: int | "
+                  "collections.abc.Sequence[int]) -> Array"),
+          R"(A view with another shape, or a copy if the array is not contiguous.
+
+Args:
+    *shape: The new extents, of which one may be -1.
+
+Example:
+    >>> kb.zeros(6).reshape(2, -1).shape
+    (2, 3))")
       .def(
           "broadcast_to",
           [](const Array &self, const ShapeLike &shape) {
             return self.broadcastTo(toShape(shape));
           },
-          "shape"_a, "A read-only view, by NumPy's rules.")
+          "shape"_a,
+          R"(A read-only view that repeats the elements, by NumPy's rules.
+
+Args:
+    shape: The shape to repeat the elements to.
+
+Example:
+    >>> kb.zeros(3).broadcast_to((2, 3)).shape
+    (2, 3))")
       .def(
           "to",
           [](nb::pointer_and_handle<Array> self, const Where &device)
@@ -251,7 +307,14 @@ void bindArrays(nb::module_ &module) {
                   return nb::borrow(self.h);
                 return nb::cast(callRuntime([&] { return self.p->to(on); }));
               },
-          "device"_a, "This array if it is there already, else a copy.")
+          "device"_a,
+          R"(A copy on another device, or this array if it is there already.
+
+Args:
+    device: A selector, a `Device` or a `Queue`.
+
+Example:
+    >>> on_host = kb.zeros(3).to("native"))")
       .def(
           "copy",
           [](const Array &self) {

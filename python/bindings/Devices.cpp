@@ -23,7 +23,16 @@ static nb::object describe(const Device &device) {
 }
 
 static void bindDevice(nb::module_ &module) {
-  nb::class_<Device>(module, "Device", "A device of this machine.",
+  nb::class_<Device>(module, "Device", R"(A device of this machine.
+
+Args:
+    selector: Text of the form `backend:type:index`, in which each part is
+        optional, or several of those with commas between them. The best
+        match is taken, and none is a `DeviceError`.
+
+Example:
+    >>> kb.Device("native").filter_string
+    'native:cpu:0')",
                      nb::is_weak_referenceable())
       .def(
           "__init__",
@@ -72,7 +81,15 @@ static void bindDevice(nb::module_ &module) {
 }
 
 static void bindEvent(nb::module_ &module) {
-  nb::class_<Event>(module, "Event", "The end of a piece of work.")
+  nb::class_<Event>(
+      module, "Event",
+      R"(The end of a piece of work. `launch` and `Queue.record` give one.
+
+Example:
+    >>> event = kb.get_current_queue().record()
+    >>> event.wait()
+    >>> event.is_done()
+    True)")
       .def(
           "wait",
           [](const Event &self) {
@@ -94,7 +111,15 @@ static void bindEvent(nb::module_ &module) {
           [](const Event &self, const Event &other) {
             return callRuntime([&] { return self.secondsSince(other); });
           },
-          "other"_a, "Waits for both events and gives the time between them.")
+          "other"_a, R"(Waits for both events and gives the time between them.
+
+Args:
+    other: The earlier event.
+
+Example:
+    >>> queue = kb.get_current_queue()
+    >>> start = queue.record()
+    >>> seconds = queue.record().seconds_since(start))")
       .def("__repr__", [](const Event &self) {
         return self.isDone() ? "<Event done>" : "<Event pending>";
       });
@@ -119,14 +144,24 @@ static void makeQueue(Queue *self, const Hinted<"str | Device"> &device,
 }
 
 static void bindQueue(nb::module_ &module) {
-  nb::class_<Queue>(module, "Queue", "In-order, asynchronous work on a device.",
-                    nb::is_weak_referenceable())
-      .def(
-          "__init__", makeQueue, "device"_a, nb::kw_only(),
-          "threads"_a = nb::none(), "target"_a = nb::none(),
-          "A new queue, apart from the device's default one. `threads` applies "
-          "to\na native device, and `target` picks one of the device's "
-          "targets.")
+  nb::class_<Queue>(
+      module, "Queue",
+      R"(The work that waits for a device, which does it in order and in the
+background.
+
+Args:
+    device: A selector or a `Device`.
+    threads: How many threads run a launch on a native device.
+    target: The one target whose code it runs. Left out, it runs any of the
+        device's.
+
+Example:
+    >>> kb.Queue("native", threads=1).threads
+    1)",
+      nb::is_weak_referenceable())
+      .def("__init__", makeQueue, "device"_a, nb::kw_only(),
+           "threads"_a = nb::none(), "target"_a = nb::none(),
+           R"(A new queue, apart from the device's default one.)")
       .def_prop_ro("device", &Queue::device)
       .def_prop_ro("threads", &Queue::threads,
                    "How many threads run a launch on a native device.")
@@ -147,7 +182,10 @@ static void bindQueue(nb::module_ &module) {
           [](const Queue &self, const Event &event) {
             callRuntime([&] { self.waitFor(event); });
           },
-          "event"_a, "Makes later work on this queue start after `event`.")
+          "event"_a, R"(Makes later work on this queue start after `event`.
+
+Args:
+    event: The end of some work, usually on another queue.)")
       .def("__eq__", isEqual<Queue>, nb::arg().none())
       .def("__hash__",
            [](const Queue &self) { return std::hash<Device>()(self.device()); })
@@ -184,7 +222,16 @@ void bindDevices(nb::module_ &module) {
         return callRuntime([&] { return devices(selector); });
       },
       "selector"_a = nb::none(),
-      "The usable devices that match, best first; all of them for `None`.");
+      R"(The usable devices that match a selector, with the best first.
+
+Args:
+    selector: Text of the form `backend:type:index`, in which each part is
+        optional, or several of those with commas between them. Left out,
+        all devices match.
+
+Example:
+    >>> kb.devices("native")[0].filter_string
+    'native:cpu:0')");
   module.def(
       "get_device_count",
       [](const Hinted<"str"> &object) {
@@ -198,10 +245,16 @@ void bindDevices(nb::module_ &module) {
       "device_type"_a = nb::none(),
       R"(Counts this machine's devices of a type, on the best backend that has any.
 
-So a card that three drivers see counts once. `None` counts the most
-capable type present, and is not a total: the GPUs if there are any, else
-the accelerators if there are any, else the CPUs. An absent type gives 0,
-and a misspelt one raises `ValueError`.)");
+So a card that three drivers see counts once. An absent type gives 0, and a
+misspelt one raises `ValueError`.
+
+Args:
+    device_type: "cpu", "gpu" or "accelerator". Left out, it is the most
+        capable type present, so the count is not a total.
+
+Example:
+    >>> kb.get_device_count("cpu") >= 1
+    True)");
 }
 
 } // namespace kybos::python

@@ -200,7 +200,17 @@ void bindEstimates(nb::module_ &module) {
       module, "Estimate",
       R"(A mean and its standard error, from exact sums of values and squares.
 
-They are floats, or NumPy arrays for a kernel that returns a local array.)")
+They are floats, or NumPy arrays for a kernel that returns a local array.
+
+Example:
+    >>> @kb.kernel
+    ... def number(i: kb.Index):
+    ...     return i
+    >>> estimate = number.mean(3)
+    >>> print(f"{estimate:.2f}")
+    1.00 ± 0.58
+    >>> estimate.merge(number.mean(range(3, 5))) == number.mean(5)
+    True)")
       .def_prop_ro("value", compute<&Estimate::value, &Derivative::value>,
                    "The mean, rounded once; NaN for no items.")
       .def_prop_ro(
@@ -215,7 +225,10 @@ They are floats, or NumPy arrays for a kernel that returns a local array.)")
                    "array's gradient; else 0.")
       .def_prop_ro("count", count, "The number of items.")
       .def("merge", merge, "other"_a,
-           "The estimate that one launch over the items of both would give.")
+           R"(The estimate that one launch over the items of both would give.
+
+Args:
+    other: The estimate of other items of the same kernel.)")
       .def(
           "interval",
           [](nb::pointer_and_handle<Estimates> self, double level)
@@ -224,7 +237,10 @@ They are floats, or NumPy arrays for a kernel that returns a local array.)")
                                 degreesOfFreedom(*self.p));
               },
           "level"_a = 0.95,
-          "The ends of Student's confidence interval for the true mean.")
+          R"(The ends of Student's confidence interval for the true mean.
+
+Args:
+    level: The chance that the interval holds the true mean.)")
       .def(
           "to_dict", [](nb::handle self)->Hinted<"dict[str, typing.Any]"> {
             return inPython("to_dict", self);
@@ -235,7 +251,10 @@ They are floats, or NumPy arrays for a kernel that returns a local array.)")
           "from_dict",
           [](const Hinted<"collections.abc.Mapping[str, typing.Any]"> &stored)
               ->Hinted<"Estimate"> { return inPython("from_dict", stored); },
-          "stored"_a, "The very estimate that `to_dict` stored.")
+          "stored"_a, R"(The very estimate that `to_dict` stored.
+
+Args:
+    stored: What `to_dict` gave.)")
       .def("__float__",
            [](const Estimates &self) {
              if (!self.shape.empty())

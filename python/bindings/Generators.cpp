@@ -54,9 +54,14 @@ static nb::str describe(const GeneratorState &state) {
 }
 
 static void bindState(nb::module_ &module) {
-  nb::class_<GeneratorState>(module, "GeneratorState",
-                             "A generator as it once was. Passed as "
-                             "`generator=`, it advances nothing.")
+  nb::class_<GeneratorState>(
+      module, "GeneratorState",
+      R"(A generator as it once was. Passed as `generator=`, it advances nothing.
+
+Example:
+    >>> state = kb.Generator(1).get_state()
+    >>> kb.GeneratorState.from_dict(state.to_dict()) == state
+    True)")
       .def_ro("seed", &GeneratorState::seed)
       .def_ro("stream", &GeneratorState::stream)
       .def_ro("position", &GeneratorState::position)
@@ -80,7 +85,10 @@ static void bindState(nb::module_ &module) {
               ->Hinted<"GeneratorState"> {
                 return import("kybos._states", "from_dict")(fields);
               },
-          "fields"_a.none(), "The state that `to_dict` gave these fields for.")
+          "fields"_a.none(), R"(Makes a state again from its dictionary.
+
+Args:
+    fields: What `to_dict` gave.)")
       .def("__eq__", isEqual<GeneratorState>, nb::arg().none())
       .def("__hash__",
            [](const GeneratorState &self) {
@@ -131,7 +139,17 @@ void bindGenerators(nb::module_ &module) {
               refuseType("a state", "what get_state() returns", object);
             self.setState(*state);
           },
-          "state"_a, "Goes back to a state from `get_state`, and its engine.")
+          "state"_a, R"(Goes back to an earlier state, and to its engine.
+
+Args:
+    state: What `get_state` gave.
+
+Example:
+    >>> generator = kb.Generator(1)
+    >>> state, first = generator.get_state(), generator.random()
+    >>> generator.set_state(state)
+    >>> generator.random() == first
+    True)")
       .def("initial_seed", &Generator::initialSeed,
            "The seed, even if the operating system chose it.")
       .def(
@@ -141,7 +159,10 @@ void bindGenerators(nb::module_ &module) {
                 self.p->manualSeed(toUint64(seed, "a seed"));
                 return nb::borrow(self.h);
               },
-          "seed"_a, "Starts again from this seed, with the same engine.")
+          "seed"_a, R"(Starts again from this seed, with the same engine.
+
+Args:
+    seed: An integer in [0, 2**64).)")
       .def(
           "advance",
           [](nb::pointer_and_handle<Generator> self, const Integer &n)
@@ -149,7 +170,14 @@ void bindGenerators(nb::module_ &module) {
                 self.p->advance(toUint64(n, "n"));
                 return nb::borrow(self.h);
               },
-          "n"_a, "Skips `n` samples or launches, and returns this generator.");
+          "n"_a, R"(Skips ahead at no cost, and returns this generator.
+
+Args:
+    n: The number of samples or launches to skip.
+
+Example:
+    >>> kb.Generator(1).advance(2).random() == kb.Generator(1).random(3).tolist()[2]
+    True)");
 
   module.def("reduce_by_state", reduceByState, "obj"_a);
   module.def("spawn_states", spawn, "generator"_a, "n"_a);

@@ -94,8 +94,12 @@ void bindLoans(nb::module_ &module) {
           "reads"_a = nb::tuple(), "writes"_a = nb::tuple(),
           R"(A context manager that lends the driver's handles, in the queue's order.
 
-Entering waits for earlier work, and later work starts after the block.
-The block must finish what it starts, and cannot wait for Kybos.)");
+Entering waits for earlier work, and later work starts after the block. The
+block must finish what it starts, and cannot wait for Kybos.
+
+Args:
+    reads: The arrays that the block reads.
+    writes: The arrays that it writes.)");
 }
 
 } // namespace kybos::python

@@ -177,8 +177,14 @@ void bindScopes(nb::module_ &module) {
       "set_global_queue",
       [](const Where &device) { setGlobalQueue(toPlacement(device)); },
       "device"_a,
-      "Sets the queue that every thread uses outside any scope. It starts on\n"
-      "`KYBOS_DEVICE`, or else on `native:cpu:0`.");
+      R"(Sets the queue that every thread uses outside any scope. It starts on
+`KYBOS_DEVICE`, or else on `native:cpu:0`.
+
+Args:
+    device: A selector, a `Device` or a `Queue`.
+
+Example:
+    >>> kb.set_global_queue("native"))");
 }
 
 } // namespace kybos::python

@@ -49,7 +49,15 @@ class Generator(_native.GeneratorBase):
     """A missing `dtype`, from `out` and the parameters. None leaves it to them."""
 
     def bytes(self, length: SupportsIndex) -> bytes:
-        """Random bytes: those of 32-bit `bits`, the low one of each word first."""
+        """Random bytes: those of 32-bit `bits`, the low one of each word first.
+
+        Args:
+            length: The number of bytes.
+
+        Example:
+            >>> len(kb.Generator(1).bytes(10))
+            10
+        """
         length = operator.index(length)
         if length < 0:
             raise ValueError(f"bytes: `length` must be zero or more, not {length}")
@@ -70,9 +78,23 @@ class Generator(_native.GeneratorBase):
     ) -> Array:
         """Correlated normals, in an `Array` of the shape `(*size, len(mean))`.
 
-        `cov` must be symmetric and positive semidefinite, to a relative `tol`.
-        `check_valid` and `method` are NumPy's, and change nothing. Each element of
-        the result advances the position by 1.
+        Each element of the result advances the position by 1.
+
+        Args:
+            mean: The mean of each coordinate.
+            cov: The covariance matrix, which must be symmetric and positive
+                semidefinite.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            check_valid: NumPy's option. It changes nothing, as a bad `cov` always
+                fails.
+            tol: The relative tolerance of the check of `cov`.
+            method: NumPy's option. It changes nothing.
+            dtype: The type of the samples, f32 or f64.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]], 5).shape
+            (5, 2)
         """
         check_choice("multivariate_normal", "check_valid", check_valid, VALIDITY_CHECKS)
         check_choice("multivariate_normal", "method", method, FACTORIZATIONS)
@@ -89,7 +111,18 @@ class Generator(_native.GeneratorBase):
         *,
         dtype: DTypeLike | None = None,
     ) -> Array:
-        """Shares that sum to 1, in an `Array` whose last axis is that of `alpha`."""
+        """Shares that sum to 1, in an `Array` whose last axis is that of `alpha`.
+
+        Args:
+            alpha: The concentration of each share.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            dtype: The type of the samples, f32 or f64.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.dirichlet([1, 2, 3], 5).shape
+            (5, 3)
+        """
         if dtype is None:
             dtype = self._float_type(None, alpha)
         return _row_fills.dirichlet(self, alpha, size, dtype, self._placement)
@@ -100,6 +133,16 @@ class Generator(_native.GeneratorBase):
         """The counts of `n` trials in classes, whose chances are on the last axis.
 
         The last class takes the chance that the others leave.
+
+        Args:
+            n: The number of trials.
+            pvals: The chance of each class.
+            size: The shape of the batch of samples. Left out, there is one sample.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.multinomial(20, [0.2, 0.3, 0.5]).sum()
+            20
         """
         return _row_fills.multinomial(self, n, pvals, size, self._placement)
 
@@ -112,7 +155,16 @@ class Generator(_native.GeneratorBase):
     ) -> Array:
         """The counts of each colour among `nsample` balls taken from an urn.
 
-        `method` is NumPy's, and changes nothing.
+        Args:
+            colors: The number of balls of each colour in the urn.
+            nsample: The number of balls that are taken, without replacement.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            method: NumPy's option. It changes nothing.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.multivariate_hypergeometric([5, 10, 15], 6).sum()
+            6
         """
         check_choice("multivariate_hypergeometric", "method", method, URN_METHODS)
         return _row_fills.multivariate_hypergeometric(
@@ -123,16 +175,34 @@ class Generator(_native.GeneratorBase):
         """Indices into the last axis of `logits`, with the chances of its softmax.
 
         The other axes broadcast to `size`. One row and no `size` give a Python int.
+
+        Args:
+            logits: The logarithm of each class's weight.
+            size: The shape of the result.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.categorical([0.0, -math.inf])
+            0
         """
         return _row_fills.categorical(self, logits, size, self._placement)
 
     def permuted(
         self, x: Any, *, axis: SupportsIndex | None = None, out: Any = None
     ) -> Any:
-        """A copy of `x` in which each lane along `axis` has an order of its own.
+        """A copy of `x` in which each row along `axis` has an order of its own.
 
-        Without `axis`, all the elements are shuffled. `out` may be `x`. An `Array`
-        gives an `Array`, and all else a NumPy array.
+        An `Array` gives an `Array`, and all else a NumPy array.
+
+        Args:
+            x: The array to copy.
+            axis: The axis to shuffle along. Left out, all elements are shuffled.
+            out: An array to fill instead, which may be `x`.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.permuted(np.eye(3), axis=1).sum(axis=1).tolist()
+            [1.0, 1.0, 1.0]
         """
         return _row_fills.permuted(self, x, axis, out)
 
@@ -140,11 +210,30 @@ class Generator(_native.GeneratorBase):
         """A shuffled `range(x)`, or a copy of `x` that is shuffled along `axis`.
 
         An integer or an `Array` gives an `Array`, and all else a NumPy array.
+
+        Args:
+            x: A count, or an array.
+            axis: The axis whose entries change places.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> sorted(generator.permutation(4).tolist())
+            [0, 1, 2, 3]
         """
         return _choice.permutation(self, x, axis, self._placement)
 
     def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
-        """Puts an array or a list in the order that `permutation` would give."""
+        """Puts an array or a list in the order that `permutation` would give.
+
+        Args:
+            x: What is shuffled in place.
+            axis: The axis whose entries change places.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> deck = list(range(52))
+            >>> generator.shuffle(deck)
+        """
         _choice.shuffle(self, x, axis)
 
     def choice(
@@ -159,7 +248,19 @@ class Generator(_native.GeneratorBase):
         """Elements of `a` along `axis`, or of `range(a)`, with the chances `p`.
 
         An integer or an `Array` gives an `Array`, and all else a NumPy array.
-        `shuffle` is NumPy's and changes nothing, as a random order costs no more.
+
+        Args:
+            a: A count, or an array to choose from.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            replace: Whether an element may be chosen again.
+            p: The chance of each element. Left out, all are equal.
+            axis: The axis of `a` to choose along.
+            shuffle: NumPy's option. It changes nothing, as the order is always random.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.choice(3, 4, p=[0, 1, 0]).tolist()
+            [1, 1, 1, 1]
         """
         return _choice.choice(self, a, size, bool(replace), p, axis, self._placement)
 
@@ -168,11 +269,33 @@ class Rng:
     def dirichlet(
         self, alpha: Any, size: Size | None = None, *, dtype: DTypeLike | None = None
     ) -> Any:
-        """Draws a local array of shares that sum to 1."""
+        """Draws a local array of shares that sum to 1.
+
+        Args:
+            alpha: The concentration of each share.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            dtype: The type of the samples, f32 or f64.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.dirichlet(np.array([1.0, 2.0, 3.0]))
+        """
         only_in_kernels("Rng.dirichlet")
 
     def multinomial(self, n: Any, pvals: Any, size: Size | None = None) -> Any:
-        """Draws a local array of the counts of `n` trials in each class."""
+        """Draws a local array of the counts of `n` trials in each class.
+
+        Args:
+            n: The number of trials.
+            pvals: The chance of each class.
+            size: The shape of the batch of samples. Left out, there is one sample.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.multinomial(20, np.array([0.2, 0.3, 0.5]))
+        """
         only_in_kernels("Rng.multinomial")
 
     def multivariate_hypergeometric(
@@ -182,7 +305,19 @@ class Rng:
         size: Size | None = None,
         method: str = "marginals",
     ) -> Any:
-        """Draws a local array of the counts of each colour among `nsample` balls."""
+        """Draws a local array of the counts of each colour among `nsample` balls.
+
+        Args:
+            colors: The number of balls of each colour in the urn.
+            nsample: The number of balls that are taken, without replacement.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            method: NumPy's option. It changes nothing.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.multivariate_hypergeometric(np.array([5, 10, 15]), 6)
+        """
         only_in_kernels("Rng.multivariate_hypergeometric")
 
     def multivariate_normal(
@@ -196,11 +331,39 @@ class Rng:
         method: str = "svd",
         dtype: DTypeLike | None = None,
     ) -> Any:
-        """Draws a local array of correlated normals. Each call factors `cov`."""
+        """Draws a local array of correlated normals. Each call factors `cov`.
+
+        Args:
+            mean: The mean of each coordinate.
+            cov: The covariance matrix, which must be symmetric and positive
+                semidefinite.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            check_valid: NumPy's option. It changes nothing, as a bad `cov` always
+                fails.
+            tol: The relative tolerance of the check of `cov`.
+            method: NumPy's option. It changes nothing.
+            dtype: The type of the samples, f32 or f64.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     cov = np.array([[1.0, 0.5], [0.5, 1.0]])
+            ...     return rng.multivariate_normal(np.zeros(2), cov)
+        """
         only_in_kernels("Rng.multivariate_normal")
 
     def categorical(self, logits: Any, size: Size | None = None) -> Any:
-        """Draws an index into the last axis of `logits`, by its softmax."""
+        """Draws an index into the last axis of `logits`, by its softmax.
+
+        Args:
+            logits: The logarithm of each class's weight.
+            size: The shape of the result.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.categorical(np.array([0.0, 1.0, -1.0]))
+        """
         only_in_kernels("Rng.categorical")
 
     def choice(
@@ -212,17 +375,64 @@ class Rng:
         axis: int = 0,
         shuffle: bool = True,
     ) -> Any:
-        """Draws elements of `a` along `axis`, or of `range(a)`, by chances `p`."""
+        """Draws elements of `a` along `axis`, or of `range(a)`, by chances `p`.
+
+        Args:
+            a: A count, or an array to choose from.
+            size: The shape of the batch of samples. Left out, there is one sample.
+            replace: Whether an element may be chosen again.
+            p: The chance of each element. Left out, all are equal.
+            axis: The axis of `a` to choose along.
+            shuffle: NumPy's option. It changes nothing, as the order is always random.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.choice(3, p=np.array([0.2, 0.3, 0.5]))
+        """
         only_in_kernels("Rng.choice")
 
     def permutation(self, x: Any, axis: int = 0) -> Any:
-        """A shuffled `range(x)`, or a local copy of `x` shuffled along `axis`."""
+        """A shuffled `range(x)`, or a local copy of `x` shuffled along `axis`.
+
+        Args:
+            x: A count, or an array.
+            axis: The axis whose entries change places.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.permutation(4)
+        """
         only_in_kernels("Rng.permutation")
 
     def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
-        """A local copy of `x`, with an order of its own in each lane of `axis`."""
+        """A local copy of `x`, with an order of its own in each row along `axis`.
+
+        Args:
+            x: The array to copy.
+            axis: The axis to shuffle along. Left out, all elements are shuffled.
+            out: An array to fill instead, which may be `x`.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.permuted(np.eye(3), axis=1)
+        """
         only_in_kernels("Rng.permuted")
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
-        """Puts an array in the order that `permutation` would give."""
+        """Puts an array in the order that `permutation` would give.
+
+        Args:
+            x: What is shuffled in place.
+            axis: The axis whose entries change places.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     deck = np.arange(52)
+            ...     rng.shuffle(deck)
+            ...     return deck[0]
+        """
         only_in_kernels("Rng.shuffle")

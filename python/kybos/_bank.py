@@ -86,6 +86,16 @@ class Bank(_Base[Entry]):
     Args:
         type: That of the entries: a number's, such as `kb.f64`, or a record's class.
         device: Where its launches run. Left out, launches on any device may use it.
+
+    Example:
+        >>> @kb.kernel
+        ... def keep_odd(i: kb.Index, odd: kb.Bank[kb.i64]):
+        ...     if i % 2:
+        ...         odd.append(i)
+        >>> odd = kb.Bank(kb.i64)
+        >>> done = keep_odd.launch(6, odd)
+        >>> odd.array().tolist()
+        [1, 3, 5]
     """
 
     def __init__(
@@ -106,7 +116,11 @@ class Bank(_Base[Entry]):
         return _native.bank_bytes(self).view(self.dtype)
 
     def append(self, entry: Entry) -> None:
-        """Adds an entry. Only a kernel can do so."""
+        """Adds an entry. Only a kernel can do so.
+
+        Args:
+            entry: A number or a record of the bank's type.
+        """
         raise TypeError("only a kernel can append to a bank")
 
     def __repr__(self) -> str:

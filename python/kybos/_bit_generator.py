@@ -16,10 +16,20 @@ _FIELDS = ("seed", "stream", "position", "children")
 
 
 class BitGenerator(np.random.BitGenerator):
-    """Gives `numpy.random.Generator` the words of `Generator(seed, stream=...).bits`.
+    """Lets `numpy.random.Generator` draw from the words of a Kybos stream.
 
-    A 64-bit value takes two words, the low one first, and a double the top 53 bits
-    of that. A `SeedSequence` gives its first 64 bits as the seed.
+    They are the words of `Generator.bits`. A 64-bit value takes two, the low one first,
+    and a double takes the top 53 bits of that.
+
+    Args:
+        seed: An integer in [0, 2**64). Left out, the operating system gives one. A
+            `SeedSequence` gives its first 64 bits.
+        stream: The number of the stream, also in [0, 2**64).
+
+    Example:
+        >>> numpys = np.random.Generator(kb.BitGenerator(42))
+        >>> numpys.standard_t(5, size=10).shape
+        (10,)
     """
 
     __module__ = "kybos"
@@ -72,13 +82,21 @@ class BitGenerator(np.random.BitGenerator):
             self._words.state = state
 
     def advance(self, delta: SupportsIndex) -> Self:
-        """Skips `delta` words of 32 bits, and returns this bit generator."""
+        """Skips some words, and returns this bit generator.
+
+        Args:
+            delta: The number of 32-bit words to skip.
+        """
         with self.lock:
             self._words.state = _at(self._words.state).advance(delta).get_state()
         return self
 
     def spawn(self, n_children: int) -> list[Self]:
-        """The children that `Generator.spawn` gives."""
+        """The children that `Generator.spawn` gives.
+
+        Args:
+            n_children: How many to make.
+        """
         with self.lock:
             parent = _at(self._words.state)
             states = [child.get_state() for child in parent.spawn(n_children)]

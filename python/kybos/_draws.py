@@ -37,6 +37,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).bits(size=5)
         """
         return _native.draw(self, "bits", (), size, dtype, out, self._placement)
 
@@ -53,6 +56,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).random(size=5)
         """
         return _native.draw(
             self,
@@ -91,6 +97,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).uniform(size=5)
         """
         is_standard = (
             type(low) in _UNTYPED
@@ -124,6 +133,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).standard_normal(size=5)
         """
         return _native.draw(
             self,
@@ -159,6 +171,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).normal(size=5)
         """
         is_standard = (
             type(loc) in _UNTYPED
@@ -197,6 +212,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).standard_exponential(size=5)
         """
         _array_draws.check_choice(
             "standard_exponential", "method", method, ("zig", "inv")
@@ -233,6 +251,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).exponential(size=5)
         """
         is_standard = type(scale) in _UNTYPED and scale == 1.0
         parameters = () if is_standard else (scale,)
@@ -274,6 +295,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).integers(2, 3, size=5)
         """
         if high is None:
             low, high = 0, low
@@ -313,6 +337,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).bernoulli(size=5)
         """
         return _native.draw(self, "bernoulli", (p,), size, dtype, out, self._placement)
 
@@ -335,6 +362,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).standard_gamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -373,6 +403,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).gamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -412,6 +445,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).beta(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -446,6 +482,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).poisson(size=5)
         """
         return _native.draw(self, "poisson", (lam,), size, dtype, out, self._placement)
 
@@ -472,6 +511,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).binomial(2, 0.5, size=5)
         """
         return _native.draw(self, "binomial", (n, p), size, dtype, out, self._placement)
 
@@ -498,6 +540,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).lognormal(size=5)
         """
         return _native.draw(
             self,
@@ -533,6 +578,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).gumbel(size=5)
         """
         return _native.draw(
             self,
@@ -568,6 +616,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).laplace(size=5)
         """
         return _native.draw(
             self,
@@ -603,6 +654,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).logistic(size=5)
         """
         return _native.draw(
             self,
@@ -638,6 +692,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).pareto(2, size=5)
         """
         return _native.draw(
             self,
@@ -671,6 +728,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).power(2, size=5)
         """
         return _native.draw(
             self,
@@ -704,6 +764,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).rayleigh(size=5)
         """
         return _native.draw(
             self,
@@ -737,6 +800,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).weibull(2, size=5)
         """
         return _native.draw(
             self,
@@ -777,6 +843,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).triangular(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -803,6 +872,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).standard_cauchy(size=5)
         """
         return _native.draw(
             self,
@@ -836,6 +908,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).standard_t(2, size=5)
         """
         return _native.draw(
             self,
@@ -871,6 +946,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).vonmises(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -908,6 +986,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).wald(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -943,6 +1024,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).loggamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -976,6 +1060,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).chisquare(2, size=5)
         """
         return _native.draw(
             self,
@@ -1013,6 +1100,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).noncentral_chisquare(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1050,6 +1140,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).f(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1089,6 +1182,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).noncentral_f(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -1121,6 +1217,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).geometric(0.5, size=5)
         """
         return _native.draw(self, "geometric", (p,), size, dtype, out, self._placement)
 
@@ -1143,6 +1242,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).logseries(0.5, size=5)
         """
         return _native.draw(self, "logseries", (p,), size, dtype, out, self._placement)
 
@@ -1169,6 +1271,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).negative_binomial(2, 0.5, size=5)
         """
         return _native.draw(
             self, "negative_binomial", (n, p), size, dtype, out, self._placement
@@ -1195,6 +1300,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).zipf(2, size=5)
         """
         return _native.draw(self, "zipf", (a,), size, dtype, out, self._placement)
 
@@ -1226,6 +1334,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).hypergeometric(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -1268,6 +1379,9 @@ class Generator(_array_draws.Generator):
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
+
+        Example:
+            >>> samples = kb.Generator(1).truncated_normal(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1295,6 +1409,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.bits()
         """
         only_in_kernels("Rng.bits")
 
@@ -1308,6 +1427,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.random()
         """
         only_in_kernels("Rng.random")
 
@@ -1334,6 +1458,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.uniform()
         """
         only_in_kernels("Rng.uniform")
 
@@ -1349,6 +1478,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.standard_normal()
         """
         only_in_kernels("Rng.standard_normal")
 
@@ -1372,6 +1506,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.normal()
         """
         only_in_kernels("Rng.normal")
 
@@ -1391,6 +1530,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.standard_exponential()
         """
         only_in_kernels("Rng.standard_exponential")
 
@@ -1412,6 +1556,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.exponential()
         """
         only_in_kernels("Rng.exponential")
 
@@ -1438,6 +1587,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.integers(2, 3)
         """
         only_in_kernels("Rng.integers")
 
@@ -1453,6 +1607,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One bool, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.bernoulli()
         """
         only_in_kernels("Rng.bernoulli")
 
@@ -1470,6 +1629,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.standard_gamma(2)
         """
         only_in_kernels("Rng.standard_gamma")
 
@@ -1496,6 +1660,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.gamma(2)
         """
         only_in_kernels("Rng.gamma")
 
@@ -1523,6 +1692,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.beta(2, 3)
         """
         only_in_kernels("Rng.beta")
 
@@ -1538,6 +1712,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.poisson()
         """
         only_in_kernels("Rng.poisson")
 
@@ -1554,6 +1733,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.binomial(2, 0.5)
         """
         only_in_kernels("Rng.binomial")
 
@@ -1578,6 +1762,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.lognormal()
         """
         only_in_kernels("Rng.lognormal")
 
@@ -1601,6 +1790,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.gumbel()
         """
         only_in_kernels("Rng.gumbel")
 
@@ -1624,6 +1818,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.laplace()
         """
         only_in_kernels("Rng.laplace")
 
@@ -1647,6 +1846,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.logistic()
         """
         only_in_kernels("Rng.logistic")
 
@@ -1666,6 +1870,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.pareto(2)
         """
         only_in_kernels("Rng.pareto")
 
@@ -1683,6 +1892,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.power(2)
         """
         only_in_kernels("Rng.power")
 
@@ -1704,6 +1918,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.rayleigh()
         """
         only_in_kernels("Rng.rayleigh")
 
@@ -1721,6 +1940,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.weibull(2)
         """
         only_in_kernels("Rng.weibull")
 
@@ -1749,6 +1973,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.triangular(2, 3, 4)
         """
         only_in_kernels("Rng.triangular")
 
@@ -1764,6 +1993,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.standard_cauchy()
         """
         only_in_kernels("Rng.standard_cauchy")
 
@@ -1781,6 +2015,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.standard_t(2)
         """
         only_in_kernels("Rng.standard_t")
 
@@ -1804,6 +2043,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.vonmises(2, 3)
         """
         only_in_kernels("Rng.vonmises")
 
@@ -1829,6 +2073,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.wald(2, 3)
         """
         only_in_kernels("Rng.wald")
 
@@ -1848,6 +2097,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.loggamma(2)
         """
         only_in_kernels("Rng.loggamma")
 
@@ -1865,6 +2119,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.chisquare(2)
         """
         only_in_kernels("Rng.chisquare")
 
@@ -1890,6 +2149,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.noncentral_chisquare(2, 3)
         """
         only_in_kernels("Rng.noncentral_chisquare")
 
@@ -1915,6 +2179,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.f(2, 3)
         """
         only_in_kernels("Rng.f")
 
@@ -1942,6 +2211,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.noncentral_f(2, 3, 4)
         """
         only_in_kernels("Rng.noncentral_f")
 
@@ -1955,6 +2229,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.geometric(0.5)
         """
         only_in_kernels("Rng.geometric")
 
@@ -1968,6 +2247,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.logseries(0.5)
         """
         only_in_kernels("Rng.logseries")
 
@@ -1984,6 +2268,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.negative_binomial(2, 0.5)
         """
         only_in_kernels("Rng.negative_binomial")
 
@@ -1999,6 +2288,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.zipf(2)
         """
         only_in_kernels("Rng.zipf")
 
@@ -2021,6 +2315,11 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One i64, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.hypergeometric(2, 3, 4)
         """
         only_in_kernels("Rng.hypergeometric")
 
@@ -2053,5 +2352,10 @@ class Rng(_array_draws.Rng):
 
         Returns:
             One number of that type, or a local array.
+
+        Example:
+            >>> @kb.kernel
+            ... def draw(rng: kb.Rng):
+            ...     return rng.truncated_normal(2, 3)
         """
         only_in_kernels("Rng.truncated_normal")

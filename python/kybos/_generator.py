@@ -12,19 +12,34 @@ from kybos._types import as_default_float, f32, f64
 
 
 class Generator(_draws.Generator):
-    """A seed, a stream, a position and a count of children.
+    """Makes random arrays and numbers, and gives launches their streams.
 
-    Both `seed` and `stream` lie in [0, 2**64); without a seed, the operating
-    system gives one. `engine` says how words are made: "sfc64" is the faster, and
-    "philox" gives cuRAND's. `device` only says where output goes. Any thread may
-    use a generator, and a copy or a pickle of one is independent of it.
+    Each sample and each launch advances its position by 1, and a call that raises
+    advances nothing. Any thread may use a generator, and a copy or a pickle of one is
+    independent of it.
 
-    Each sample advances the position by 1, and a call that raises advances
-    nothing. Parameters may be arrays, which broadcast. A draw gives an `Array` of
-    the shape `size`, else of the parameters' shape, else a Python scalar that the
-    host computes; or it fills `out` and returns that. Floats have the type of
-    `dtype` or `out`, else f64 if a parameter is typed so, else f32 if one is typed so,
-    else `default_float`, which is f32 if it is left out.
+    A draw's parameters may be arrays, which broadcast. It gives an `Array` with the
+    shape `size`, or else with the parameters' shape. With neither, it gives a Python
+    number. With `out`, it fills and returns that array.
+
+    Floats have the type of `dtype` or `out`. Without those they are f64 if a parameter
+    has that type, else f32 if one has that, and else `default_float`.
+
+    Args:
+        seed: An integer in [0, 2**64). Left out, the operating system gives one.
+        stream: The number of the stream, also in [0, 2**64).
+        engine: How the random bits are made. "sfc64" is the faster, and "philox" gives
+            those of cuRAND.
+        device: A selector, a `Device` or a `Queue` for new arrays. It changes no value.
+        default_float: The type of a float draw that nothing else decides. It is f32 if
+            left out.
+
+    Example:
+        >>> generator = kb.Generator(42)
+        >>> generator.normal(size=(1000, 3)).shape
+        (1000, 3)
+        >>> 1 <= generator.integers(1, 7) <= 6
+        True
     """
 
     # Only f64 is kept in an instance, so other pickles are as they always were.
@@ -67,15 +82,37 @@ class Generator(_draws.Generator):
         return None if any(name.endswith("float32") for name in names) else f64
 
     def clone(self) -> Self:
-        """A generator that will draw what this one would."""
+        """A generator that will draw what this one would.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.clone().random() == generator.random()
+            True
+        """
         return self._with_state(self.get_state())
 
     def spawn(self, n: SupportsIndex) -> list[Self]:
-        """Independent children, which are new at each call."""
+        """Independent children, which are new at each call.
+
+        Args:
+            n: How many to make.
+
+        Example:
+            >>> first, second = kb.Generator(1).spawn(2)
+        """
         return [self._with_state(state) for state in _native.spawn_states(self, n)]
 
     def fold_in(self, x: SupportsIndex) -> Self:
-        """A generator that depends on the seed, the stream and `x` alone."""
+        """A generator that depends on the seed, the stream and `x` alone.
+
+        Args:
+            x: An integer, such as the number of an epoch.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> generator.fold_in(3).random() == generator.fold_in(3).random()
+            True
+        """
         return self._with_state(_native.fold_in_state(self, x))
 
     def _with_state(self, state: GeneratorState) -> Self:
@@ -111,10 +148,17 @@ class Generator(_draws.Generator):
 def default_rng(seed: _seeds.SeedLike | Generator = None) -> Generator:
     """A generator with NumPy's habits: the fast engine, and floats in f64.
 
-    `seed` is anything that `numpy.random.default_rng` takes. An integer below 2**64
-    gives `Generator(seed, engine="sfc64", default_float=kb.f64)`. A `kb.Generator`
-    is returned as it is. One of NumPy's gives two of its words as the seed and the
-    stream, and so advances. The samples are not those that NumPy would draw.
+    The samples are not those that NumPy would draw.
+
+    Args:
+        seed: Anything that `numpy.random.default_rng` takes. An integer below 2**64
+            gives `Generator(seed, engine="sfc64", default_float=kb.f64)`, and a
+            `kb.Generator` is returned as it is. One of NumPy's generators gives two of
+            its words as the seed and the stream, and so advances.
+
+    Example:
+        >>> kb.default_rng(1).normal(size=3).dtype
+        dtype('float64')
     """
     if isinstance(seed, Generator):
         return seed

@@ -40,8 +40,30 @@ else:
 class Kernel(Launches[Returned], Decorated):
     """A function of one item, which `map`, `sum`, `mean` and `launch` run on many.
 
-    Their first argument is the items: a count or a `range`. The kernel's own
-    arguments follow, without its `Index` and `Rng`, which the launch fills in.
+    `@kb.kernel` makes one. The first argument of those methods is the items, as a count
+    or a `range`. The kernel's own arguments follow, without its `Index` and `Rng`,
+    which the launch fills in. These keywords may come last:
+
+    `generator` is a `Generator`, which advances by 1, or its state, which advances
+    nothing. Left out, it is the default generator.
+
+    `device` is a selector, a `Device` or a `Queue`. Left out, it is the device of the
+    arrays, or else that of the current scope.
+
+    `across` is `kb.world()`, an executor or a Dask client, which shares the items.
+
+    `progress=True` waits for the launch, and shows a bar on standard error.
+
+    Example:
+        >>> @kb.kernel
+        ... def multiple(i: kb.Index, step: int):
+        ...     return i * step
+        >>> multiple.map(4, 10).tolist()
+        [0, 10, 20, 30]
+        >>> multiple.sum(range(2, 4), step=10)
+        50
+        >>> multiple.mean(4, 10).value
+        15.0
     """
 
     _owner: type | None = None
@@ -141,14 +163,22 @@ def kernel(
     precision: Precision = "exact",
     default_float: DTypeLike | None = None,
 ) -> Kernel[_Result] | Callable[[Callable[..., _Result]], Kernel[_Result]]:
-    """Makes a function a kernel.
+    """Makes a function a `Kernel`, which is compiled at its first launch.
 
-    `precision="fast"` allows fused and hardware arithmetic, and so gives up the
-    same bits on every device. The random words stay the same.
+    Args:
+        function: A function of one item, with an annotation on each parameter.
+        precision: "exact" gives the same bits on every device. "fast" gives that up,
+            and allows fused and hardware arithmetic. The random words stay the same.
+        default_float: The type of each draw, in helpers too, that has no typed
+            parameter and no `dtype=`. Left out, such a draw is f32, unless that would
+            meet an f64 in a kernel that names f32 nowhere.
 
-    `default_float=kb.f64` is the type of each draw, in helpers too, that has no typed
-    parameter and no `dtype=`. Left out, such a draw is f32, unless that would meet an
-    f64 in a kernel that names f32 nowhere.
+    Example:
+        >>> @kb.kernel(default_float=kb.f64)
+        ... def hit(rng: kb.Rng):
+        ...     return 4.0 * (rng.random() ** 2 + rng.random() ** 2 < 1)
+        >>> print(f"{hit.mean(10**6, generator=kb.Generator(1)).value:.1f}")
+        3.1
     """
     if function is None:
         return lambda function: Kernel(function, precision, default_float)

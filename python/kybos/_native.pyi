@@ -11,7 +11,18 @@ from typing_extensions import TypeVar
 import kybos._enums
 
 class Device:
-    """A device of this machine."""
+    """
+    A device of this machine.
+
+    Args:
+        selector: Text of the form `backend:type:index`, in which each part is
+            optional, or several of those with commas between them. The best
+            match is taken, and none is a `DeviceError`.
+
+    Example:
+        >>> kb.Device("native").filter_string
+        'native:cpu:0'
+    """
 
     def __init__(self, selector: str | Device) -> None:
         """The best match, or a `DeviceError` with the causes."""
@@ -43,7 +54,15 @@ class Device:
     def __repr__(self) -> str: ...
 
 class Event:
-    """The end of a piece of work."""
+    """
+    The end of a piece of work. `launch` and `Queue.record` give one.
+
+    Example:
+        >>> event = kb.get_current_queue().record()
+        >>> event.wait()
+        >>> event.is_done()
+        True
+    """
 
     def wait(self) -> None:
         """Waits for the work and raises its failure."""
@@ -56,12 +75,35 @@ class Event:
         """
 
     def seconds_since(self, other: Event) -> float:
-        """Waits for both events and gives the time between them."""
+        """
+        Waits for both events and gives the time between them.
+
+        Args:
+            other: The earlier event.
+
+        Example:
+            >>> queue = kb.get_current_queue()
+            >>> start = queue.record()
+            >>> seconds = queue.record().seconds_since(start)
+        """
 
     def __repr__(self) -> str: ...
 
 class Queue:
-    """In-order, asynchronous work on a device."""
+    """
+    The work that waits for a device, which does it in order and in the
+    background.
+
+    Args:
+        device: A selector or a `Device`.
+        threads: How many threads run a launch on a native device.
+        target: The one target whose code it runs. Left out, it runs any of the
+            device's.
+
+    Example:
+        >>> kb.Queue("native", threads=1).threads
+        1
+    """
 
     def __init__(
         self,
@@ -70,10 +112,7 @@ class Queue:
         threads: int | None = None,
         target: str | None = None,
     ) -> None:
-        """
-        A new queue, apart from the device's default one. `threads` applies to
-        a native device, and `target` picks one of the device's targets.
-        """
+        """A new queue, apart from the device's default one."""
 
     @property
     def device(self) -> Device: ...
@@ -95,7 +134,12 @@ class Queue:
         """An event that follows the work so far."""
 
     def wait_for(self, event: Event) -> None:
-        """Makes later work on this queue start after `event`."""
+        """
+        Makes later work on this queue start after `event`.
+
+        Args:
+            event: The end of some work, usually on another queue.
+        """
 
     def __eq__(self, arg: object | None, /) -> bool: ...
     def __hash__(self) -> int: ...
@@ -106,26 +150,58 @@ class Queue:
         """
         A context manager that lends the driver's handles, in the queue's order.
 
-        Entering waits for earlier work, and later work starts after the block.
-        The block must finish what it starts, and cannot wait for Kybos.
+        Entering waits for earlier work, and later work starts after the block. The
+        block must finish what it starts, and cannot wait for Kybos.
+
+        Args:
+            reads: The arrays that the block reads.
+            writes: The arrays that it writes.
         """
 
 def backend_names() -> list[str]: ...
 def devices(selector: str | None = None) -> list[Device]:
-    """The usable devices that match, best first; all of them for `None`."""
+    """
+    The usable devices that match a selector, with the best first.
+
+    Args:
+        selector: Text of the form `backend:type:index`, in which each part is
+            optional, or several of those with commas between them. Left out,
+            all devices match.
+
+    Example:
+        >>> kb.devices("native")[0].filter_string
+        'native:cpu:0'
+    """
 
 def get_device_count(device_type: str | None = None) -> int:
     """
     Counts this machine's devices of a type, on the best backend that has any.
 
-    So a card that three drivers see counts once. `None` counts the most
-    capable type present, and is not a total: the GPUs if there are any, else
-    the accelerators if there are any, else the CPUs. An absent type gives 0,
-    and a misspelt one raises `ValueError`.
+    So a card that three drivers see counts once. An absent type gives 0, and a
+    misspelt one raises `ValueError`.
+
+    Args:
+        device_type: "cpu", "gpu" or "accelerator". Left out, it is the most
+            capable type present, so the count is not a total.
+
+    Example:
+        >>> kb.get_device_count("cpu") >= 1
+        True
     """
 
 class Array(Generic[_Element, _Rank]):
-    """N-d memory on a device. Reading it waits for the work that writes it."""
+    """
+    An array in a device's memory. Reading it waits for the work that writes it.
+
+    `map`, a generator's draws, `asarray`, `empty` and `zeros` make one. It has
+    NumPy's basic indexing and operators. As an annotation, `kb.Array[kb.f32,
+    2]` stands for any array of f32 with two axes.
+
+    Example:
+        >>> x = kb.asarray([1.0, 2.0, 3.0])
+        >>> np.asarray(x[1:] * 2).tolist()
+        [4.0, 6.0]
+    """
 
     @property
     def device(self) -> Device: ...
@@ -152,13 +228,39 @@ class Array(Generic[_Element, _Rank]):
         """A view with the axes reversed."""
 
     def reshape(self, *shape: int | Sequence[int]) -> Array:
-        """A view of a contiguous array, else a copy. One extent may be -1."""
+        """
+        A view with another shape, or a copy if the array is not contiguous.
+
+        Args:
+            *shape: The new extents, of which one may be -1.
+
+        Example:
+            >>> kb.zeros(6).reshape(2, -1).shape
+            (2, 3)
+        """
 
     def broadcast_to(self, shape: int | Sequence[int]) -> Array:
-        """A read-only view, by NumPy's rules."""
+        """
+        A read-only view that repeats the elements, by NumPy's rules.
+
+        Args:
+            shape: The shape to repeat the elements to.
+
+        Example:
+            >>> kb.zeros(3).broadcast_to((2, 3)).shape
+            (2, 3)
+        """
 
     def to(self, device: str | Device | Queue) -> Array:
-        """This array if it is there already, else a copy."""
+        """
+        A copy on another device, or this array if it is there already.
+
+        Args:
+            device: A selector, a `Device` or a `Queue`.
+
+        Example:
+            >>> on_host = kb.zeros(3).to("native")
+        """
 
     def copy(self) -> Array:
         """A contiguous copy on the same device."""
@@ -259,11 +361,22 @@ def asarray(
     device: str | Device | Queue | None = None,
 ) -> Array:
     """
-    `obj` as an array on `device`: by default its own, else the current one.
+    Gives `obj` as an `Array`, without a copy where that is possible.
 
     On a native device it shares the memory of a NumPy, PyTorch or JAX array,
-    and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies if
-    `dtype` calls for a conversion, or if the memory is unaligned or byte-swapped.
+    and on a CUDA device that of a PyTorch, CuPy or JAX array there. It copies
+    if `dtype` calls for a conversion, or if the memory is unaligned or
+    byte-swapped.
+
+    Args:
+        obj: An array of Kybos or of another library, a list or a number.
+        dtype: The type to convert the elements to.
+        device: A selector, a `Device` or a `Queue`. Left out, it is that of
+            `obj`, or else the current one.
+
+    Example:
+        >>> kb.asarray([1, 2], kb.f32).tolist()
+        [1.0, 2.0]
     """
 
 def empty(
@@ -272,7 +385,19 @@ def empty(
     *,
     device: str | Device | Queue | None = None,
 ) -> Array:
-    """An array whose elements are not yet set."""
+    """
+    An array whose elements are not yet set.
+
+    Args:
+        shape: The number of elements, or the extent of each axis.
+        dtype: The type of the elements.
+        device: A selector, a `Device` or a `Queue`. Left out, it is the current
+            one.
+
+    Example:
+        >>> kb.empty((2, 3), kb.f32).nbytes
+        24
+    """
 
 def zeros(
     shape: int | Sequence[int],
@@ -280,7 +405,19 @@ def zeros(
     *,
     device: str | Device | Queue | None = None,
 ) -> Array:
-    """An array of zeros."""
+    """
+    An array of zeros.
+
+    Args:
+        shape: The number of elements, or the extent of each axis.
+        dtype: The type of the elements.
+        device: A selector, a `Device` or a `Queue`. Left out, it is the current
+            one.
+
+    Example:
+        >>> kb.zeros(2, kb.i32).tolist()
+        [0, 0]
+    """
 
 def as_operand(obj: Any) -> Array:
     """As `asarray`, but host memory goes wherever the work is."""
@@ -305,6 +442,11 @@ class NativeHandles:
 class GeneratorState:
     """
     A generator as it once was. Passed as `generator=`, it advances nothing.
+
+    Example:
+        >>> state = kb.Generator(1).get_state()
+        >>> kb.GeneratorState.from_dict(state.to_dict()) == state
+        True
     """
 
     @property
@@ -330,7 +472,12 @@ class GeneratorState:
 
     @staticmethod
     def from_dict(fields: Mapping[str, Any] | None) -> GeneratorState:
-        """The state that `to_dict` gave these fields for."""
+        """
+        Makes a state again from its dictionary.
+
+        Args:
+            fields: What `to_dict` gave.
+        """
 
     def __eq__(self, arg: object | None, /) -> bool: ...
     def __hash__(self) -> int: ...
@@ -360,16 +507,42 @@ class GeneratorBase:
         """An immutable, picklable copy of the state."""
 
     def set_state(self, state: GeneratorState) -> None:
-        """Goes back to a state from `get_state`, and its engine."""
+        """
+        Goes back to an earlier state, and to its engine.
+
+        Args:
+            state: What `get_state` gave.
+
+        Example:
+            >>> generator = kb.Generator(1)
+            >>> state, first = generator.get_state(), generator.random()
+            >>> generator.set_state(state)
+            >>> generator.random() == first
+            True
+        """
 
     def initial_seed(self) -> int:
         """The seed, even if the operating system chose it."""
 
     def manual_seed(self, seed: SupportsIndex) -> Self:
-        """Starts again from this seed, with the same engine."""
+        """
+        Starts again from this seed, with the same engine.
+
+        Args:
+            seed: An integer in [0, 2**64).
+        """
 
     def advance(self, n: SupportsIndex) -> Self:
-        """Skips `n` samples or launches, and returns this generator."""
+        """
+        Skips ahead at no cost, and returns this generator.
+
+        Args:
+            n: The number of samples or launches to skip.
+
+        Example:
+            >>> kb.Generator(1).advance(2).random() == kb.Generator(1).random(3)[2]
+            True
+        """
 
 def reduce_by_state(obj: object) -> Any: ...
 def spawn_states(
@@ -499,6 +672,16 @@ class Estimate:
     A mean and its standard error, from exact sums of values and squares.
 
     They are floats, or NumPy arrays for a kernel that returns a local array.
+
+    Example:
+        >>> @kb.kernel
+        ... def number(i: kb.Index):
+        ...     return i
+        >>> estimate = number.mean(3)
+        >>> print(f"{estimate:.2f}")
+        1.00 ± 0.58
+        >>> estimate.merge(number.mean(range(3, 5))) == number.mean(5)
+        True
     """
 
     @property
@@ -526,10 +709,20 @@ class Estimate:
         """The number of items."""
 
     def merge(self, other: Estimate) -> Estimate:
-        """The estimate that one launch over the items of both would give."""
+        """
+        The estimate that one launch over the items of both would give.
+
+        Args:
+            other: The estimate of other items of the same kernel.
+        """
 
     def interval(self, level: float = 0.95) -> tuple[Any, Any]:
-        """The ends of Student's confidence interval for the true mean."""
+        """
+        The ends of Student's confidence interval for the true mean.
+
+        Args:
+            level: The chance that the interval holds the true mean.
+        """
 
     def to_dict(self) -> dict[str, Any]:
         """
@@ -538,7 +731,12 @@ class Estimate:
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> Estimate:
-        """The very estimate that `to_dict` stored."""
+        """
+        The very estimate that `to_dict` stored.
+
+        Args:
+            stored: What `to_dict` gave.
+        """
 
     def __float__(self) -> float: ...
     def __eq__(self, arg: object | None, /) -> bool: ...
@@ -883,6 +1081,12 @@ def set_global_queue(device: str | Device | Queue) -> None:
     """
     Sets the queue that every thread uses outside any scope. It starts on
     `KYBOS_DEVICE`, or else on `native:cpu:0`.
+
+    Args:
+        device: A selector, a `Device` or a `Queue`.
+
+    Example:
+        >>> kb.set_global_queue("native")
     """
 
 def call_in_default_float_modes(body: Callable[[], Any]) -> Any:

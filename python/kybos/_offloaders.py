@@ -57,7 +57,11 @@ class Launch:
 
 @dataclasses.dataclass(frozen=True)
 class Decline:
-    """Leaves a launch to the next provider."""
+    """Leaves a launch to the next provider.
+
+    Args:
+        reason: Why, for the message that says that nothing can run the launch.
+    """
 
     reason: str
 
@@ -69,6 +73,15 @@ class Provider(abc.ABC):
     """Takes over launches. A hook that yields one is an offloader.
 
     It is itself a context manager, so a factory may simply return it.
+
+    Example:
+        >>> class Squares(kb.Provider):
+        ...     def offer(self, request):
+        ...         if request.name != "square":
+        ...             return kb.Decline("it knows one kernel")
+        ...         return lambda launch: np.square(launch.items)
+        >>> def hook(queue):
+        ...     return Squares()
     """
 
     engines: Collection[str] = ("philox",)
@@ -88,6 +101,9 @@ class Provider(abc.ABC):
         That is called in queue order, on any thread, for one chunk of items
         after another. It returns one value or row for each item, or a tuple of
         such sequences if the kernel has several results.
+
+        Args:
+            request: The kernel, its items and its queue.
         """
 
     def __enter__(self) -> Self:
@@ -106,6 +122,12 @@ class Rewriter(Provider):
     """Changes a kernel's MLIR, which Kybos then compiles for any device.
 
     It keeps each answer for as long as it lives, so give every scope the same one.
+
+    Example:
+        >>> class Reader(kb.Rewriter):
+        ...     def rewrite(self, request):
+        ...         print(request.source)
+        ...         return request.source
     """
 
     _serves_every_device = True
@@ -116,6 +138,9 @@ class Rewriter(Provider):
 
         The original is `request.source`. This is asked at a kernel's first launch
         for each target.
+
+        Args:
+            request: The kernel, its items and its queue.
         """
 
     @functools.cached_property

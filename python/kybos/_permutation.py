@@ -17,10 +17,19 @@ _CHUNK = 4096
 
 
 class Permutation:
-    """`range(n)` in the order of `Generator(seed).permutation(n)`, for n < 2**63.
+    """A random order of `range(n)`, which is computed and not stored.
 
-    `p[i]` is an integer. A slice, or an array of indices, gives an i64 `Array` on
-    the current device. `p.index` is the inverse.
+    It is the order of `Generator(seed).permutation(n)`. `p[i]` is an integer. A slice,
+    or an array of indices, gives an i64 `Array` on the current device.
+
+    Args:
+        n: The number of elements, which is below 2**63.
+        seed: An integer in [0, 2**64).
+
+    Example:
+        >>> p = kb.Permutation(10**12, seed=7)
+        >>> p.index(p[123])
+        123
     """
 
     def __init__(self, n: SupportsIndex, seed: SupportsIndex) -> None:
@@ -30,6 +39,7 @@ class Permutation:
 
     @property
     def seed(self) -> int:
+        """The seed that it was made with."""
         return self._seed
 
     def __len__(self) -> int:
@@ -48,7 +58,11 @@ class Permutation:
         return self._core.at(index)
 
     def index(self, value: Any) -> Any:
-        """Where an integer stands, or each of an array of them."""
+        """The position of an element, which undoes indexing.
+
+        Args:
+            value: An element, or an array of them.
+        """
         if not _is_one(value):
             return _look_up(self._core.index_each, value, ValueError)
         if operator.index(value) not in self._range:

@@ -26,6 +26,14 @@ class device_context:
     failure that nothing has raised yet. Each thread and each asyncio task has
     its own scopes. The object holds no state, so it can be entered again,
     shared, and used as a decorator.
+
+    Args:
+        device: A selector, a `Device` or a `Queue`.
+
+    Example:
+        >>> with kb.device_context("native") as queue:
+        ...     print(queue.device.filter_string)
+        native:cpu:0
     """
 
     def __init__(self, device: str | Device | Queue) -> None:
@@ -75,15 +83,32 @@ class device_context:
 
 
 def get_current_backend() -> Backend:
-    """The backend of the current queue's device."""
+    """The backend of the current queue's device.
+
+    Example:
+        >>> with kb.device_context("native"):
+        ...     print(kb.get_current_backend())
+        native
+    """
     return _native.get_current_queue().device.backend
 
 
 def get_current_device_type() -> DeviceType:
-    """The type of the current queue's device."""
+    """The type of the current queue's device.
+
+    Example:
+        >>> with kb.device_context("native"):
+        ...     print(kb.get_current_device_type())
+        cpu
+    """
     return _native.get_current_queue().device.device_type
 
 
 def is_in_device_context() -> bool:
-    """Whether this thread or task is in a device scope."""
+    """Whether this thread or task is in a device scope.
+
+    Example:
+        >>> kb.is_in_device_context()
+        False
+    """
     return _native.get_num_activated_queues() > 0

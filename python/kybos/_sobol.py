@@ -17,11 +17,22 @@ class Sobol(Generator):
     Pass it as `generator=`. Item `i` is point `i // replicates` of the replicate
     `i % replicates`, and its `k`th draw that can be inverted takes dimension `k`.
     Other draws are pseudo-random. The replicates are scrambled independently, and
-    an estimate's error comes from their spread. There may be 1 to 4096 of them.
+    an estimate's error comes from their spread.
 
     The points are most even if the count of items is `replicates` times a power of
     two, and any other count warns. Each launch advances the position by 1, and so
     scrambles anew. It has no draws of its own on the host.
+
+    Args:
+        seed: An integer in [0, 2**64). Left out, the operating system gives one.
+        replicates: The number of independently scrambled copies, from 1 to 4096.
+
+    Example:
+        >>> @kb.kernel
+        ... def draw(rng: kb.Rng):
+        ...     return rng.random()
+        >>> draw.mean(2**12, generator=kb.Sobol(1)).stderr < 1e-4
+        True
     """
 
     def __init__(
@@ -32,6 +43,7 @@ class Sobol(Generator):
 
     @property
     def replicates(self) -> int:
+        """The number of independently scrambled copies."""
         return self.get_state().replicates
 
     def __repr__(self) -> str:

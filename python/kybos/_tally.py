@@ -26,6 +26,15 @@ class Tally(_native.TallyBase):
         batches: With these, item `i` belongs to batch `i % batches`, and `stderr` comes
             from the scatter of the batches.
         device: Where its launches run. Left out, launches on any device may use it.
+
+    Example:
+        >>> @kb.kernel
+        ... def add(i: kb.Index, bins: kb.Tally):
+        ...     bins[i % 2] += i
+        >>> bins = kb.Tally(2)
+        >>> done = add.launch(6, bins)
+        >>> bins.total.tolist()
+        [6.0, 9.0]
     """
 
     def __init__(
@@ -38,7 +47,15 @@ class Tally(_native.TallyBase):
         super().__init__(shape, batches, device)
 
     def merge(self, other: Tally) -> Self:
-        """A new tally that holds both, exactly. Shapes and batches must be equal."""
+        """A new tally that holds what was added to both, exactly.
+
+        Args:
+            other: A tally with the same shape and batches.
+
+        Example:
+            >>> kb.Tally(4).merge(kb.Tally(4)).shape
+            (4,)
+        """
         if not isinstance(other, Tally):
             raise TypeError(
                 f"a tally merges with another tally, not {type(other).__name__}"

@@ -103,17 +103,58 @@ def only_in_kernels(name: str) -> NoReturn:
 
 
 def local(n: int | tuple[int, ...], dtype: DTypeLike) -> Any:
-    """A zeroed array of the item's own. Its size or shape must be constant."""
+    """A zeroed array of the item's own. Its size or shape must be constant.
+
+    Args:
+        n: The number of elements, or a shape.
+        dtype: The type of the elements.
+
+    Example:
+        >>> @kb.kernel
+        ... def one_hot(i: kb.Index):
+        ...     row = kb.local(2, kb.i32)
+        ...     row[i] = 1
+        ...     return row
+        >>> one_hot.map(2).tolist()
+        [[1, 0], [0, 1]]
+    """
     only_in_kernels("kb.local")
 
 
 def atomic_add(a: Any, j: Any, x: Any) -> None:
-    """Adds `x` to `a[j]`, an integer that other items may be adding to as well."""
+    """Adds `x` to `a[j]`, an integer that other items may be adding to as well.
+
+    Args:
+        a: An array argument of i32, i64, u32 or u64. For floats, use a `Tally`.
+        j: An index, or a tuple with one for each axis.
+        x: The integer to add.
+
+    Example:
+        >>> @kb.kernel
+        ... def count(i: kb.Index, bins: kb.Array[kb.i64]):
+        ...     kb.atomic_add(bins, i % 2, 1)
+        >>> bins = np.zeros(2, np.int64)
+        >>> done = count.launch(5, bins)
+        >>> bins.tolist()
+        [3, 2]
+    """
     only_in_kernels("kb.atomic_add")
 
 
 def bitcast(x: Any, dtype: DTypeLike) -> Any:
-    """The number of that type whose bits are those of `x`. The sizes must agree."""
+    """In a kernel, the number of that type whose bits are those of `x`.
+
+    Args:
+        x: A number.
+        dtype: A type with as many bits.
+
+    Example:
+        >>> @kb.kernel
+        ... def bits_of(x: kb.f32):
+        ...     return kb.bitcast(x, kb.u32)
+        >>> hex(bits_of.sum(1, 1.0))
+        '0x3f800000'
+    """
     source, target = np.asarray(x), np.dtype(without_alias(dtype))
     if source.itemsize != target.itemsize:
         raise TypeError(
@@ -123,7 +164,19 @@ def bitcast(x: Any, dtype: DTypeLike) -> Any:
 
 
 def func(function: _Function) -> _Function:
-    """Lets kernels call a function. Python can still call it too."""
+    """Lets kernels call a function. Python can still call it too.
+
+    Args:
+        function: The helper. It needs no annotations, as it is compiled for the types
+            of its arguments.
+
+    Example:
+        >>> @kb.func
+        ... def square(x):
+        ...     return x * x
+        >>> square(3)
+        9
+    """
     remember(function)
     function.__dict__["_kybos_helper"] = True
     return function

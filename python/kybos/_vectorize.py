@@ -29,7 +29,10 @@ _MAX_KERNELS = 256
 
 
 class Vectorized(Decorated):
-    """Compiles one kernel for each combination of dtypes that it is called with."""
+    """A function that `@kb.vectorize` has made to work on arrays.
+
+    It compiles one kernel for each combination of dtypes that it is called with.
+    """
 
     def __init__(
         self,
@@ -202,9 +205,20 @@ def vectorize(
     precision: Precision = "exact",
     default_float: DTypeLike | None = None,
 ) -> Vectorized | Callable[[Callable[..., Any]], Vectorized]:
-    """Makes a scalar function apply over broadcast arrays, on the active queue.
+    """Makes a function of numbers apply to each element of broadcast arrays.
 
-    `precision` and `default_float` mean what they do for `kernel`.
+    Args:
+        function: A function of numbers, which needs no annotations. A parameter that is
+            annotated `kb.Rng` gets a stream for each element.
+        precision: As for `kernel`.
+        default_float: As for `kernel`.
+
+    Example:
+        >>> @kb.vectorize
+        ... def clamp(x, limit):
+        ...     return min(max(x, -limit), limit)
+        >>> clamp(np.array([-3.0, 1.0]), 2.0).tolist()
+        [-2.0, 1.0]
     """
     if function is None:
         return lambda function: Vectorized(function, precision, default_float)

@@ -139,12 +139,22 @@ def _describe_choices(entry: Distribution) -> dict[str, str]:
     return {}
 
 
+def _example_arguments(entry: Distribution) -> list[str]:
+    """They rise, which is what the rules between parameters ask for."""
+    needed = [one for one in entry.parameters if not one.default]
+    return [
+        str(value if one.lowest <= value <= one.highest else 0.5)
+        for value, one in enumerate(needed, 2)
+    ]
+
+
 def _method(
     entry: Distribution,
     name: str,
     declared: list[str],
     options: dict[str, str],
     returns: str,
+    example: str,
     body: str,
 ) -> str:
     def wrap(text: str, first: str = "", later: str = "") -> str:
@@ -166,6 +176,7 @@ def _method(
         wrap(details.strip()),
         "\n".join(["Args:", *arguments]) if arguments else "",
         "Returns:\n" + wrap(returns, " " * 4, " " * 4),
+        "Example:\n" + textwrap.indent(example, " " * 4),
     ]
     docstring = "\n\n".join(filter(None, paragraphs))
     inside = textwrap.indent(f'"""{docstring}\n"""\n{body}', " " * 4)
@@ -209,7 +220,9 @@ def _generator_method(name: str, entry: Distribution) -> str:
     rest = _options(name, entry, "dtype: DTypeLike | None = None")
     declared = [*_declarations(entry, "ArrayLike"), *rest, "out: Any = None"]
     returns = "`out` or a new `Array`, or a Python scalar if nothing gives a shape."
-    return _method(entry, name, declared, options, returns, "\n".join(lines))
+    arguments = ", ".join([*_example_arguments(entry), "size=5"])
+    example = f">>> samples = kb.Generator(1).{name}({arguments})"
+    return _method(entry, name, declared, options, returns, example, "\n".join(lines))
 
 
 def _rng_method(name: str, entry: Distribution) -> str:
@@ -228,7 +241,11 @@ def _rng_method(name: str, entry: Distribution) -> str:
     if declared[-1] == "*":
         declared.pop()
     body = f'only_in_kernels("Rng.{name}")'
-    return _method(entry, name, declared, options, returns, body)
+    example = (
+        ">>> @kb.kernel\n... def draw(rng: kb.Rng):\n"
+        f"...     return rng.{name}({', '.join(_example_arguments(entry))})"
+    )
+    return _method(entry, name, declared, options, returns, example, body)
 
 
 def _all_methods(entries: list[Distribution]) -> Iterator[tuple[str, Distribution]]:

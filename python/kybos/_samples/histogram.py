@@ -15,9 +15,13 @@ class Histogram(NamedTuple):
     edges: NDArray[Any]
 
     def plot(self, ax: Any = None, **style: Any) -> Any:
-        """Draws the counts on matplotlib's axes, with their roots as error bars.
+        """Draws the counts with matplotlib, and returns the axes.
 
-        `style` goes to `ax.stairs`. It gives the axes.
+        The error bars are the square roots of the counts.
+
+        Args:
+            ax: The axes to draw on. Left out, the current ones.
+            style: Passed on to `ax.stairs`.
         """
         from kybos._plots import plot_bins
 
