@@ -5,8 +5,8 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from heats import Result
 from matplotlib.figure import Figure
-from race import Result
 
 BARS = [("sfc64", "Kybos with sfc64", "#2f6fb3"), ("philox", "with Philox", "#9dbfe3")]
 

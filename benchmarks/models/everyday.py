@@ -35,15 +35,15 @@ def main() -> None:
     machine = rivals.prepare("numpy", "numba", "drjit", "randompack")
     # Some of the models are the examples' own kernels.
     sys.path.append(str(Path(__file__).parents[2] / "examples"))
-    import race
+    import heats
 
-    print(race.HEADER)
+    print(heats.HEADER)
     results = []
     for name in options.models or MODELS:
         for model in importlib.import_module(name).models():
-            results.append(race.race(model, options.rounds))
+            results.append(heats.race(model, options.rounds))
             print(results[-1], flush=True)
-    results.append(race.geometric_mean(results))
+    results.append(heats.geometric_mean(results))
     print(results[-1])
     if options.chart:
         import chart

@@ -93,7 +93,12 @@ def _reduction(name: str) -> Callable[..., Any]:
             )
         return _kernels().reduce(name, self)
 
-    reduce.__doc__ = REDUCTIONS[name]
+    reduce.__doc__ = f"""{REDUCTIONS[name]}
+
+    Args:
+        axis: It must be None, as the method covers all the elements.
+        numpy_options: Only for `np.{name}(x, ...)`, which passes its own on.
+    """
     return reduce
 
 

@@ -151,11 +151,21 @@ class Launchable(_native.Launcher):
     def ir(
         self, stage: str = "mlir", *, device: str | Device | Queue | None = None
     ) -> str:
-        """The text of a stage of compilation, for `device` or the current queue.
+        """The text of the kernel at one stage of its compilation.
 
-        The stages are "mlir", "portable", "lowered" and a target's own, such as
-        "llvm", "asm", "spirv" and "ptx". Without `device`, a stage that only
-        another target has comes from that one, even if no device here runs it.
+        Args:
+            stage: "mlir", "portable", "lowered", or a stage of one target, such as
+                "llvm", "asm", "spirv" or "ptx".
+            device: What to compile for. Left out, it is the current queue, but a stage
+                that only another target has comes from that one, even if no device here
+                runs it.
+
+        Example:
+            >>> @kb.kernel
+            ... def one():
+            ...     return 1
+            >>> "kybos.kernel" in one.ir()
+            True
         """
         compiled = self._current()
         known = _native.compiler_targets()

@@ -332,13 +332,33 @@ class Array(Generic[_Element, _Rank]):
     def __abs__(self) -> Array: ...
     def __invert__(self) -> Array: ...
     def sum(self) -> Any:
-        """The exact sum of all elements: an int, or a float that is rounded once."""
+        """The exact sum of all elements: an int, or a float that is rounded once.
+
+        Args:
+            axis: It must be None, as the method covers all the elements.
+            numpy_options: Only for `np.sum(x, ...)`, which passes its own on.
+        """
     def mean(self) -> float:
-        """The exact mean of all elements, as a float that is rounded once."""
+        """The exact mean of all elements, as a float that is rounded once.
+
+        Args:
+            axis: It must be None, as the method covers all the elements.
+            numpy_options: Only for `np.mean(x, ...)`, which passes its own on.
+        """
     def min(self) -> Any:
-        """The least element, or NaN if any element is."""
+        """The least element, or NaN if any element is.
+
+        Args:
+            axis: It must be None, as the method covers all the elements.
+            numpy_options: Only for `np.min(x, ...)`, which passes its own on.
+        """
     def max(self) -> Any:
-        """The greatest element, or NaN if any element is."""
+        """The greatest element, or NaN if any element is.
+
+        Args:
+            axis: It must be None, as the method covers all the elements.
+            numpy_options: Only for `np.max(x, ...)`, which passes its own on.
+        """
     def __array__(
         self, dtype: Any | None = None, copy: bool | None = None
     ) -> numpy.typing.NDArray[Any]: ...
@@ -540,7 +560,7 @@ class GeneratorBase:
             n: The number of samples or launches to skip.
 
         Example:
-            >>> kb.Generator(1).advance(2).random() == kb.Generator(1).random(3)[2]
+            >>> kb.Generator(1).advance(2).random() == kb.Generator(1).random(3).tolist()[2]
             True
         """
 

@@ -36,6 +36,14 @@ class Sample:
     Each question runs the items again. Its answer is exact, and has the form of the
     kernel's result: an array for an array, and a tuple or a record for one of those.
     Positions count from the sample's first item, as they do in the array.
+
+    Example:
+        >>> @kb.kernel
+        ... def square(i: kb.Index):
+        ...     return float(i * i)
+        >>> s = square.sample(5)
+        >>> print(s.sum(), s.max(), s.argmax(), s[3], s[:2].sum())
+        30.0 16.0 4 9.0 1.0
     """
 
     def __init__(
@@ -95,7 +103,19 @@ class Sample:
         )
 
     def result(self, key: int | str) -> Sample:
-        """The sample of an element of a tuple or an array, or of a record's field."""
+        """The sample of one part of the kernel's result.
+
+        Args:
+            key: An index into a tuple or an array, or the name of a field, such as
+                "place.x".
+
+        Example:
+            >>> @kb.kernel
+            ... def pair(i: kb.Index):
+            ...     return i, 10 * i
+            >>> pair.sample(3).result(1).sum()
+            30
+        """
         part = copy.copy(self)
         part._path += (key,)
         if self._form is not None:
@@ -120,9 +140,19 @@ class Sample:
     ) -> Any:
         """An `Estimate`, as the kernel's own `mean` gives it.
 
-        With `stderr`, it stops at the first of a fixed series of prefixes in which no
-        error is above that, and warns if there is none. `control=(j, known_mean)` uses
-        result `j` to lower the errors of the others.
+        Args:
+            stderr: The error to stop at. The sample runs the first of a fixed series of
+                prefixes in which no error is above it, and warns if there is none.
+            control: `(j, known_mean)` makes result `j`, whose true mean is known, a
+                control variate that lowers the errors of the others.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> s.mean().value
+            6.0
         """
         known = None if control is None else self._find_control(control)
         wanted = None if stderr is None else float(stderr)
@@ -197,19 +227,39 @@ class Sample:
         return forms.fill(self._form, value), derivatives
 
     def var(self, ddof: int = 1) -> Any:
-        """The variance, rounded once. Its divisor is the count less `ddof`."""
+        """The exact variance, rounded once.
+
+        Args:
+            ddof: The divisor is the number of items less this.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> print(s.var())
+            43.5
+        """
         with self._watch() as watch:
             values = self._flat.spreads(watch, operator.index(ddof), takes_root=False)
         return self._shaped(values, float)
 
     def std(self, ddof: int = 1) -> Any:
-        """The root of the exact variance, rounded once."""
+        """The root of the exact variance, rounded once.
+
+        Args:
+            ddof: The divisor is the number of items less this.
+        """
         with self._watch() as watch:
             values = self._flat.spreads(watch, operator.index(ddof), takes_root=True)
         return self._shaped(values, float)
 
     def cov(self, ddof: int = 1) -> NDArray[np.float64]:
-        """The covariance matrix of all the numbers in a result, each rounded once."""
+        """The covariance matrix of all the numbers in a result, each rounded once.
+
+        Args:
+            ddof: The divisor is the number of items less this.
+        """
         with self._watch() as watch:
             entries = self._flat.covariance(watch, operator.index(ddof))
         return np.array(entries).reshape((math.isqrt(len(entries)),) * 2)
@@ -236,14 +286,40 @@ class Sample:
             return self._flat.find_nonfinite(watch)
 
     def quantile(self, q: ArrayLike) -> Any:
-        """`np.quantile(values, q, axis=0, method="inverted_cdf")`, to the bit."""
+        """The least value that a fraction `q` of the items does not exceed.
+
+        It is `np.quantile(values, q, axis=0, method="inverted_cdf")`, to the bit.
+
+        Args:
+            q: A fraction from 0 to 1, or an array of them.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> print(s.quantile(0.5))
+            4.0
+        """
         chances = read(q, float)
         with self._watch() as watch:
             values = self._flat.quantiles(watch, chances.ravel().tolist())
         return self._shaped(values, leading=chances.shape)
 
     def tail_mean(self, q: ArrayLike) -> Any:
-        """The exact mean of the values at or above `quantile(q)`, rounded once."""
+        """The exact mean of the values at or above `quantile(q)`, rounded once.
+
+        Args:
+            q: A fraction from 0 to 1, or an array of them.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> print(s.tail_mean(0.8))
+            12.5
+        """
         chances = read(q, float)
         with self._watch() as watch:
             values = self._flat.tail_means(watch, chances.ravel().tolist())
@@ -254,8 +330,18 @@ class Sample:
     ) -> Any:
         """`np.histogram`'s counts and edges, as a `Histogram`, for each number.
 
-        `bins` is a number of equal bins, or their edges. Equal bins without a `range`
-        take one more pass, to find the least and the greatest value.
+        Args:
+            bins: A number of equal bins, or their edges.
+            range: The ends of equal bins. Left out, one more pass over the items finds
+                the least and the greatest value.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> s.histogram([0, 5, 20]).counts.tolist()
+            [3, 2]
         """
         if any(shape for _, shape in self._flat.results):
             raise TypeError(
@@ -279,9 +365,19 @@ class Sample:
         return forms.fill(self._form, map(Histogram, arrays, edges))
 
     def to_array(self, out: Any = None) -> Any:
-        """What `map` gives. With `out`, which has that form, it fills and gives that.
+        """Stores the results after all, as `map` would.
 
-        The arrays in `out` may be NumPy's, a `np.memmap` too, or Kybos's.
+        Args:
+            out: Arrays in the form of the result, to fill and return. They may be
+                Kybos's or NumPy's, and a `np.memmap` too.
+
+        Example:
+            >>> @kb.kernel
+            ... def square(i: kb.Index):
+            ...     return float(i * i)
+            >>> s = square.sample(5)
+            >>> s.to_array().tolist()
+            [0.0, 1.0, 4.0, 9.0, 16.0]
         """
         if out is None:
             with self._watch() as watch:
@@ -299,6 +395,9 @@ class Sample:
 
         It has the same draws and arithmetic as the compiled item, and `print`,
         `breakpoint()` and tracebacks work. It warns if the outcome differs.
+
+        Args:
+            i: The item's position in the sample.
         """
         from kybos._debugging import debug
 
@@ -308,7 +407,11 @@ class Sample:
         return value
 
     def rng(self, i: SupportsIndex) -> Rng:
-        """The stream of the item at position `i`, to draw from in CPython."""
+        """The stream of the item at position `i`, to draw from in CPython.
+
+        Args:
+            i: The item's position in the sample.
+        """
         from kybos._debugging import stream_of
 
         return stream_of(self._origin, self.items[forms.index_in(len(self), i, "item")])

@@ -23,7 +23,9 @@ def members(name, thing):
 
 
 def is_ours(thing):
-    home = thing.__name__ if inspect.ismodule(thing) else getattr(thing, "__module__", "")
+    home = (
+        thing.__name__ if inspect.ismodule(thing) else getattr(thing, "__module__", "")
+    )
     return home.startswith("kybos")
 
 
