@@ -23,7 +23,7 @@ CONTENTS, API = "docs/contents", "docs/api"
 PARTS = ["CONTRIBUTING.md", "LICENSE", "NOTICE", "docs", "examples"]
 
 
-class MlirLexer(RegexLexer):
+class MlirLexer(RegexLexer):  # type: ignore[misc]
     tokens = {  # noqa: RUF012
         "root": [
             (r"//.*", Comment.Single),

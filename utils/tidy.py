@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the C++ files named, with the flags that build/ compiles them with.
+"""Runs clang-tidy on the C++ files named, with the flags that they have in build/.
 
 Most of clang-tidy's time goes to the headers, so a folder's files are checked as one
 text. A text that fails, if only because two private names collide, is halved until its

@@ -156,7 +156,7 @@ def test_commands(page, run_commands):
 )
 def test_commands_that_cannot_run_name_what_exists(command):
     usage = subprocess.check_output([ROOT / "dev", "--help"], text=True)
-    for subcommand in re.findall(r"\./dev \w+", command):
+    for subcommand in re.findall(r"\./dev [\w-]+", command):
         assert f"{subcommand} " in usage
     for option in re.findall(r"\b(?:-?D)?(KYBOS_\w+)=(?:ON|OFF)", command):
         assert f"option({option} " in (ROOT / "CMakeLists.txt").read_text()

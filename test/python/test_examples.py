@@ -64,3 +64,10 @@ def test_an_example_notices_a_wrong_answer(name, tmp_path):
 @pytest.mark.parametrize("name", SIZES)
 def test_an_example_passes_at_its_own_size(name, run_python):
     assert run_python((EXAMPLES / f"{name}.py").read_text()).stdout
+
+
+@pytest.mark.full
+def test_the_gallery_has_the_pictures_that_its_script_draws(tmp_path):
+    main_of(EXAMPLES.parent / "utils/gallery.py")(tmp_path)
+    page = (EXAMPLES.parent / "docs/worked-examples.md").read_text()
+    assert [f"pictures/{x.name}" in page for x in tmp_path.iterdir()] == [True] * 6
