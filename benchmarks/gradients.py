@@ -81,7 +81,8 @@ def by_drjit(dtype: Any) -> dict[str, Call]:
 
     real = ad.Float if dtype is np.float32 else ad.Float64
 
-    def payoffs(spot: Any, vol: Any, rate: Any, is_symbolic: bool) -> Any:
+    def payoffs(point: list[Any], is_symbolic: bool) -> Any:
+        spot, vol, rate = point
         drift, shock = (rate - 0.5 * vol * vol) / STEPS, vol * STEPS**-0.5
 
         def step(count: Any, rng: Any, price: Any, total: Any) -> Any:
@@ -107,7 +108,7 @@ def by_drjit(dtype: Any) -> dict[str, Call]:
             point = inputs()
             dr.enable_grad(point[axis])
             dr.set_grad(point[axis], 1)
-            values = payoffs(*point, is_symbolic=True)
+            values = payoffs(point, is_symbolic=True)
             columns.append(dr.forward_to(values))
         dr.eval(values, columns)
         return [dr.mean(dr.detach(x))[0] for x in (values, *columns)]
@@ -116,13 +117,13 @@ def by_drjit(dtype: Any) -> dict[str, Call]:
         """Its reverse mode takes only a loop that is unrolled or has a bound."""
         point = [x + dr.zeros(real, PATHS) for x in inputs()]
         dr.enable_grad(point)
-        values = payoffs(*point, is_symbolic=False)
+        values = payoffs(point, is_symbolic=False)
         dr.backward(values)
         columns = [dr.detach(values), *map(dr.grad, point)]
         dr.eval(columns)
         return [dr.mean(x)[0] for x in columns]
 
-    return {"Dr.Jit forward": forward, "Dr.Jit reverse": reverse}
+    return {"Dr.Jit forward": forward, "Dr.Jit reverse, unrolled": reverse}
 
 
 def main() -> None:
