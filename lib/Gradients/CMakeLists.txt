@@ -7,6 +7,7 @@ kybos_add_compiler_part(KybosGradients
     Faults.cpp
     Flow.cpp
     Forward.cpp
+    Paths.cpp
     Reverse.cpp
     Reverse/Adjoints.cpp
     Reverse/Budget.cpp

@@ -1,5 +1,6 @@
 #include "Faults.h"
 #include "Flow.h"
+#include "Paths.h"
 #include "kybos/Transforms/Passes.h"
 
 #include "mlir/IR/Matchers.h"
@@ -32,13 +33,58 @@ static Uses findUsesLeadingTo(KernelOp kernel,
   return uses;
 }
 
-static bool isRepeated(OpOperand &use) {
+/// The loops that are round a use, but not round the stream's definition.
+static SmallVector<Operation *> loopsRound(OpOperand &use) {
+  SmallVector<Operation *> loops;
   Operation *definer = use.get().getParentRegion()->getParentOp();
   for (Operation *op = use.getOwner()->getParentOp(); op != definer;
        op = op->getParentOp())
     if (isa<scf::ForOp, scf::WhileOp>(op))
-      return true;
-  return false;
+      loops.push_back(op);
+  return loops;
+}
+
+static bool isRepeated(OpOperand &use) {
+  return llvm::any_of(loopsRound(use), [&](Operation *loop) {
+    return !Path(use.getOwner()).ends(loop);
+  });
+}
+
+/// Whether a use can pass its stream to a draw on this path. After a `return`,
+/// a stream is passed out of branches and loops although nothing draws from it.
+static bool mayDraw(OpOperand &use, Path path, const Uses &drawing,
+                    int &stepsLeft) {
+  if (!drawing.contains(&use))
+    return false;
+  Operation *op = use.getOwner(), *parent = op->getParentOp();
+  path.reach(op);
+  if (!path.isPossible())
+    return false;
+  Value passed;
+  if (isa<scf::YieldOp>(op) && isa<scf::IfOp>(parent))
+    passed = parent->getResult(use.getOperandNumber());
+  else if (isa<scf::ConditionOp>(op) && path.ends(parent))
+    passed = parent->getResult(use.getOperandNumber() - 1);
+  else if (isa<arith::SelectOp>(op))
+    passed = op->getResult(0);
+  return !passed || stepsLeft-- <= 0 ||
+         llvm::any_of(passed.getUses(), [&](OpOperand &next) {
+           return mayDraw(next, path, drawing, stepsLeft);
+         });
+}
+
+/// Whether two uses of one stream can both lead to draws in one item.
+static bool compete(OpOperand &use, OpOperand &other, const Uses &drawing) {
+  if (&use == &other || !drawing.contains(&other))
+    return false;
+  if (use.getOwner() == other.getOwner())
+    return !isa<arith::SelectOp>(use.getOwner());
+  // They may run in different turns of a loop, which a path cannot describe.
+  if (!loopsRound(use).empty() && isRepeated(other))
+    return true;
+  int stepsLeft = 1000;
+  return mayDraw(other, Path(use.getOwner()), drawing, stepsLeft) &&
+         mayDraw(use, Path(other.getOwner()), drawing, stepsLeft);
 }
 
 /// A front end passes such a stream along paths on which nothing draws from it.
@@ -59,12 +105,7 @@ LogicalResult checkSharedStreams(KernelOp kernel,
   };
   for (OpOperand *use : findUsesLeadingTo(kernel, mustBeIndependent)) {
     auto competes = [&](OpOperand &other) {
-      return other.getOwner() != use->getOwner()
-                 ? drawing.contains(&other) &&
-                       !scf::insideMutuallyExclusiveBranches(use->getOwner(),
-                                                             other.getOwner())
-                 : &other != use && drawing.contains(&other) &&
-                       !isa<arith::SelectOp>(use->getOwner());
+      return compete(*use, other, drawing);
     };
     if (!isPlaceholder(*use) &&
         (isRepeated(*use) || llvm::any_of(use->get().getUses(), competes)))

@@ -22,10 +22,7 @@ UNIT = [0.0078125, 0.375, 0.9375]
 SIGNED_UNIT = [-0.9375, 0.0, 0.375]
 OF_ANY = "exp expm1 sin cos tan atan sinh cosh tanh asinh erf erfc"
 ONE_OPERAND = {
-    **{
-        f"math.{name}": (getattr(mp, name), ANY)
-        for name in OF_ANY.split()
-    },
+    **{f"math.{name}": (getattr(mp, name), ANY) for name in OF_ANY.split()},
     **{
         f"math.{name}": (getattr(mp, name), POSITIVE)
         for name in ["sqrt", "cbrt", "log", "log10", "log1p"]
