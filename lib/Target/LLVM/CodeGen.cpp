@@ -1,6 +1,7 @@
 #include "kybos/Target/LLVM/CodeGen.h"
 
 #include "kybos/Target/LLVM/BackEnd.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -33,11 +34,25 @@ static void prepareFunctions(llvm::Module &module) {
   }
 }
 
+/// LLVM's scheduler relates each store of a basic block to all the accesses
+/// since the last volatile one, so a few of those keep its time linear.
+static void fenceLongRunsOfStores(llvm::Function &function) {
+  constexpr unsigned longestRun = 32;
+  for (llvm::BasicBlock &block : function) {
+    unsigned stores = 0;
+    for (llvm::Instruction &instruction : block)
+      if (auto *store = dyn_cast<llvm::StoreInst>(&instruction);
+          store && ++stores % longestRun == 0)
+        store->setVolatile(true);
+  }
+}
+
 static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &backEnd,
                            Code &code, Listing *listing) {
   prepareFunctions(module);
   if (llvm::Error error = runPasses(module, backEnd, tidyingPasses))
     return error;
+  llvm::for_each(module, fenceLongRunsOfStores);
   if (listing) {
     llvm::raw_string_ostream((*listing)["llvm"]) << module;
     (*listing)["asm"] = generate(*llvm::CloneModule(module), backEnd,
