@@ -18,6 +18,7 @@ DRAWS = [
     "g.standard_normal()",
     "g.normal(1.0, 2.0)",
     "g.integers(6)",
+    "g.exponential(2.0)",
     "g.gamma(2.5)",
     "g.poisson(4.0)",
     "g.random() + g.normal() + g.exponential(2.0)",

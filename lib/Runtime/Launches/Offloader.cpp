@@ -14,6 +14,7 @@
 #include "kybos/Runtime/Narrowing.h"
 
 #include <algorithm>
+#include <atomic>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -54,6 +55,8 @@ struct AttachedOffloaders {
 namespace {
 
 constinit Immortal<Published<Offloaders>> offloaders;
+/// Spares each small draw the registry's lock.
+constinit std::atomic<bool> hasEverHadOthers{false};
 
 using ExecutablePointer = std::shared_ptr<Executable>;
 
@@ -265,6 +268,7 @@ static void addStanding(const Offloaders::Entry &added) {
 }
 
 void kybos::addStandingOffloader(std::string name, ProviderFactory factory) {
+  hasEverHadOthers = true;
   addStanding({std::move(name), std::move(factory), false});
 }
 
@@ -273,6 +277,8 @@ void detail::addOwnOffloader(std::string name, ProviderFactory factory) {
 }
 
 bool detail::hasOthersOffloaders() {
+  if (!hasEverHadOthers)
+    return false;
   auto registry = offloaders->get();
   return registry &&
          std::ranges::any_of(registry->entries, [](const auto &entry) {
