@@ -17,6 +17,8 @@ def read(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     refuse_missing(value)
     if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
         value = np.from_dlpack(value)
+    if _has_nullable_columns(value):
+        value = np.stack([np.asarray(column) for _, column in value.items()], axis=1)
     array = np.asarray(value, dtype)
     is_packed = any(
         stride % array.itemsize
@@ -26,6 +28,14 @@ def read(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     if array.dtype.isnative and array.flags.aligned and not is_packed:
         return array
     return array.astype(array.dtype.newbyteorder("="))
+
+
+def _has_nullable_columns(value: Any) -> bool:
+    """NumPy reads such a column as numbers, but their table as objects."""
+    pandas = sys.modules.get("pandas")
+    if not (pandas and isinstance(value, pandas.DataFrame)):
+        return False
+    return not all(isinstance(dtype, np.dtype) for dtype in value.dtypes)
 
 
 def refuse_missing(value: Any) -> None:

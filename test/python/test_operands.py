@@ -128,6 +128,8 @@ def test_a_masked_number_or_row_is_refused():
         lambda: kb.Generator(1).normal(size=(2, number)),
         lambda: kb.asarray([row, row]),
         lambda: kb.Permutation(5, 1)[number],
+        lambda: same.sample(1, 1.0).histogram(row),
+        lambda: same.sample(1, 1.0).histogram(2, range=row),
     ):
         with pytest.raises(TypeError, match="mask would be ignored"):
             way()
@@ -136,6 +138,14 @@ def test_a_masked_number_or_row_is_refused():
 
 def test_a_nan_in_a_plain_column_is_a_number():
     assert_array_equal(element.map(2, pd.Series([1.0, np.nan])), [1.0, np.nan])
+
+
+def test_a_table_of_nullable_columns_is_read():
+    table = pd.DataFrame({"x": [0.5, 1.5], "n": [2, 3]}).convert_dtypes()
+    assert twice(table).tolist() == [[1, 4], [3, 6]]
+    table.loc[1, "n"] = pd.NA
+    with pytest.raises(ValueError, match="missing values"):
+        twice(table)
 
 
 def test_bounds_that_f32_cannot_tell_apart_are_refused():

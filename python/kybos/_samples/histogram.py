@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kybos._operands import refuse_missing
+
 
 class Histogram(NamedTuple):
     """What `np.histogram` gives: the count in each bin, and the bins' edges."""
@@ -44,5 +46,7 @@ def find_edges(extremes: NDArray[Any], bins: Any, limits: Any) -> NDArray[Any]:
             "the sample has an infinity or a NaN, so its histogram needs a `range`; "
             "find_nonfinite() gives the item"
         )
+    refuse_missing(bins)
+    refuse_missing(limits)
     values = extremes.astype(np.uint8) if extremes.dtype == bool else extremes
     return np.histogram_bin_edges(values, bins, limits)
