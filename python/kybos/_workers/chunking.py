@@ -8,7 +8,7 @@ from typing import NamedTuple
 _LARGEST_FIRST_CHUNK = 1 << 16
 _MOST_GROWTH = 16
 # A chunk's time must dwarf that of sending it, and yet be little to lose.
-_BRIEFEST_SECONDS, _USUAL_SECONDS, _LONGEST_SECONDS = 0.02, 0.25, 10.0
+_BRIEFEST_SECONDS, _USUAL_SECONDS, _LONGEST_SECONDS = 0.05, 1.0, 10.0
 
 
 class Pace(NamedTuple):
