@@ -3,7 +3,7 @@ surface, beside the price alone and beside JAX and Dr.Jit, on one core."""
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import rivals
@@ -22,7 +22,7 @@ PATH_STEPS = 2**22
 """Paths times steps, in every row."""
 MOST_OVERHEAD, LEAST_LEAD = 4, 5
 
-Surface = kb.Array[kb.f64, 2]
+Surface: TypeAlias = kb.Array[kb.f64, Literal[2]]
 
 
 @kb.func
@@ -95,14 +95,13 @@ def by_jax(steps: int, engine: str, block: int) -> Call:
         x, _ = jax.lax.scan(advance, jnp.zeros(block), (surface[rows], normals))
         return jnp.maximum(SPOT * jnp.exp(x) - STRIKE, 0).mean()
 
-    @jax.jit
     def both(surface: Any, key: Any) -> Any:
         keys = jax.random.split(key, PATH_STEPS // steps // block)
         parts = jax.lax.map(lambda k: jax.value_and_grad(price)(surface, k), keys)
         return parts[0].mean(), parts[1].mean(axis=0)
 
-    key = jax.random.key(1, impl=engine)
-    return lambda: jax.block_until_ready(both(jnp.asarray(SURFACE), key))
+    compiled, key = jax.jit(both), jax.random.key(1, impl=engine)
+    return lambda: jax.block_until_ready(compiled(jnp.asarray(SURFACE), key))
 
 
 def by_drjit(steps: int, is_symbolic: bool) -> Call:

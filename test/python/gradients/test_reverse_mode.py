@@ -153,15 +153,21 @@ def test_both_modes_agree_on_uneven_items_and_scores():
     assert reverse["chance"].stderr == pytest.approx(forward["chance"].stderr)
 
 
-def test_another_device_gives_the_same_bits(other_device):
-    def gradients(device):
-        samples = {
-            "angles": turns.sample(5, ANGLES, 700, device=device),
-            "conductivities": heat.sample(1, CONDUCTIVITIES, 30, device=device),
-        }
-        return [gradient(x, name).tolist() for name, x in samples.items()]
+@pytest.mark.parametrize(
+    ("kernel", "name", "arguments"),
+    [
+        (turns, "angles", (ANGLES, 700)),
+        pytest.param(
+            heat, "conductivities", (CONDUCTIVITIES, 30), marks=pytest.mark.full
+        ),
+    ],
+    ids=["turns", "heat"],
+)
+def test_another_device_gives_the_same_bits(other_device, kernel, name, arguments):
+    def on(device):
+        return gradient(kernel.sample(5, *arguments, device=device), name).tolist()
 
-    assert gradients(other_device) == gradients("native")
+    assert on(other_device) == on("native")
 
 
 def test_a_side_that_is_not_taken_leaks_no_nan():
