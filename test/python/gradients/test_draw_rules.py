@@ -238,3 +238,14 @@ def test_a_repeated_stream_has_no_implicit_derivative():
     assert sample.grad("scale")["scale"].value == pytest.approx(1)
     with pytest.raises(kb.CompileError, match="draws are repeated"):
         sample.grad("shape")
+
+
+def test_scores_pass_a_jump_after_a_dirichlet_draw():
+    @kb.kernel
+    def majority(rng: kb.Rng, a: float):
+        return rng.dirichlet((a, 1.0))[0] > 0.5
+
+    # The mean is 1 - 2^-a.
+    sample = majority.sample(20_000, 0.5, generator=kb.Generator(1))
+    found = sample.grad("a", method="score")["a"]
+    assert abs(found.value - 0.5**0.5 * math.log(2)) < 4 * found.stderr < 0.05

@@ -59,12 +59,13 @@ def draw_dirichlet(rng: Any, alpha: Any, out: Any) -> None:
         top = real(-math.inf)
         for j in range(len(out)):
             shape = real(alpha[j])
-            logarithm = real(-math.inf)
+            place, logarithm = j, real(-math.inf)
             if stop_gradient(shape) > limit_like(shape, "smallest_normal"):
                 logarithm = rng.loggamma(shape)
             else:
-                total += at_an_edge(shape)
-            out[j] = logarithm
+                # As a score, so that under scores the shares stay fixed.
+                place = scored(j, at_an_edge(shape))
+            out[place] = logarithm
             top = max(top, logarithm)
         for j in range(len(out)):
             out[j] = math.exp(out[j] - top)
