@@ -16,9 +16,12 @@ from pygments.lexer import RegexLexer
 from pygments.token import Comment, Keyword, Name, Number, String, Text
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
+from sphinx.ext.autodoc.mock import mock
 
 ROOT = Path(__file__).parents[1]
 CONTENTS, API = "docs/contents", "docs/api"
+# The site builds without them.
+FRAMEWORKS = ["jax", "torch"]
 # What the pages link to.
 PARTS = ["CONTRIBUTING.md", "LICENSE", "NOTICE", "docs", "examples"]
 
@@ -51,7 +54,8 @@ def navigation() -> str:
 
 def autodoc(name: str) -> str:
     module, _, attribute = name.rpartition(".")
-    thing = getattr(importlib.import_module(module), attribute)
+    with mock(FRAMEWORKS):
+        thing = getattr(importlib.import_module(module), attribute)
     if inspect.ismodule(thing):
         directive = f".. automodule:: {name}\n   :members:"
     elif not inspect.isclass(thing):
