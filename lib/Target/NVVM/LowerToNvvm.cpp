@@ -144,6 +144,18 @@ static bool belongsToItem(Operation &op, Value workItem) {
   return belongs;
 }
 
+/// What the entry itself compares a work item with, if `first` can use it. A
+/// loop with that bound needs no second test.
+static Value findBound(BlockArgument workItem, Operation *first) {
+  for (auto test : workItem.getOwner()->getOps<arith::CmpIOp>())
+    if (auto bound = test.getRhs().getDefiningOp<arith::SelectOp>();
+        bound && test.getLhs() == workItem &&
+        test.getPredicate() == arith::CmpIPredicate::ult &&
+        bound->isBeforeInBlock(first))
+      return bound;
+  return nullptr;
+}
+
 /// A thread of a grid that is smaller than the count takes several work items,
 /// and computes once what they share, such as a fill's key.
 static void supplyWorkItems(func::FuncOp entry) {
@@ -165,6 +177,8 @@ static void supplyWorkItems(func::FuncOp entry) {
       readSpecialRegister(builder, "nctaid.x") * kybos::abi::workgroupSize;
   Expr count = resizeUnsigned(
       {builder, body.getArgument(1 + kybos::abi::CountArgument)}, 32);
+  if (Value bound = findBound(workItem, first))
+    count = {builder, bound};
   Operation *step = nullptr;
   repeatWhile(
       thread, [&](ArrayRef<Expr> at) { return unsignedLess(at[0], count); },

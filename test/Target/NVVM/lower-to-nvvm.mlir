@@ -25,6 +25,28 @@ func.func @kybos_kernel(%item: i32, %report: memref<?xi32>, %tables: memref<?xi3
 
 // -----
 
+// The loop ends where the entry's own test would leave it nothing to do.
+// CHECK-LABEL: func @kybos_kernel
+// CHECK: %[[END:.*]] = arith.select
+// CHECK: scf.while
+// CHECK-NEXT: arith.cmpi ult, %{{.*}}, %[[END]]
+func.func @kybos_kernel(%item: i32, %report: memref<?xi32>, %tables: memref<?xi32>,
+                        %first: i64, %count: i64) attributes {kybos.entry} {
+  %at = arith.index_cast %first : i64 to index
+  %none = arith.constant 0 : i32
+  %all = arith.trunci %count : i64 to i32
+  %failed = memref.load %report[%at] : memref<?xi32>
+  %isOff = arith.cmpi ne, %failed, %none : i32
+  %end = arith.select %isOff, %none, %all : i32
+  %runs = arith.cmpi ult, %item, %end : i32
+  scf.if %runs {
+    memref.store %item, %tables[%at] : memref<?xi32>
+  }
+  return
+}
+
+// -----
+
 // Only a product of two words is split.
 // CHECK-LABEL: func @products
 // CHECK-NOT: scf.while
