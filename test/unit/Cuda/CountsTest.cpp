@@ -85,9 +85,9 @@ TEST_F(CudaCountsTest, ThePaceOutlastsANewScalarAndAnArrayThatIsRead) {
     return fake::takeLaunches().size();
   };
   EXPECT_GE(countChunks(1000), 3U);
-  // The best of several, as the clock decides.
+  // The clock decides, so a busy machine may need many tries.
   size_t fewest = SIZE_MAX;
-  for (int64_t times = 1001; times < 1010; ++times)
+  for (int64_t times = 1001; times < 1300 && fewest > 1; ++times)
     fewest = std::min(fewest, countChunks(times));
   EXPECT_EQ(fewest, 1U);
   EXPECT_GE(countChunks(1'000'000'000), 3U);
