@@ -330,11 +330,15 @@ def test_a_dask_cluster_survives_the_loss_of_a_worker(need, alone, cluster):
 
         return scaled.sum(4)
 
+    @kb.kernel
+    def item(i: kb.Index):
+        return i
+
     with Killing(cluster) as client:
         client.wait_for_workers(2, timeout=60)
         assert ask_everything(client) == alone
         assert client.submit(define_and_sum, 3).result(60) == 18
-        assert client.submit(look_up.sum, 1, TABLE).result(60) == TABLE[0]
+        assert client.submit(item.sum, 4).result(60) == 6
         client.victims = list(client.run(os.getpid).values())[:1]
         assert look_up.sum(10**7, TABLE, across=client) == look_up.sum(10**7, TABLE)
         assert not client.victims
