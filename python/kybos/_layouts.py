@@ -49,9 +49,18 @@ def _names_round(kind: type) -> dict[str, Any]:
     return dict(names)
 
 
+def _written_in(owner: type) -> dict[str, Any]:
+    written = inspect.get_annotations(owner)
+    if not written and "_fields" in vars(owner):
+        # On Python 3.14, a named tuple that cloudpickle sent by value has lost its
+        # annotations. Its constructor has the same ones.
+        return inspect.get_annotations(owner.__new__)
+    return written
+
+
 def _field_meaning(kind: type, name: str) -> Any:
     for owner in kind.__mro__:
-        if name in (written := inspect.get_annotations(owner)):
+        if name in (written := _written_in(owner)):
             members = {x: y for x, y in vars(owner).items() if x not in written}
             own = {owner.__name__: owner} | members
             try:
