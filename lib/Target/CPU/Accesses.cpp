@@ -72,8 +72,12 @@ void Accesses::storeLocal(Expr value, Value local, Expr index) {
   Value memory = values.get(local);
   if (!index.isVector()) {
     Expr whole = value;
-    if (group.mask)
-      value = select(Group::isSet(*group.mask), value, loadLocal(local, index));
+    if (group.mask) {
+      // LLVM would otherwise use AVX2's masked store, which is slower.
+      Expr old = loadLocal(local, index);
+      value = select(group.isSet(*group.mask, value.width()), value,
+                     lanes.usesSigns() ? freeze(old) : old);
+    }
     if (Value flag = isUnwritten.lookup(local)) {
       value = select(loadFrom(lanes.builder, lanes.builder.getI1Type(), flag),
                      whole, value);
@@ -126,6 +130,30 @@ void Accesses::lower(memref::LoadOp load) {
       branch(likely(hasStride(*linear, 1)), consecutive, strided).front());
 }
 
+/// Stores four columns of wide elements as rows, in AVX2's eight shuffles for
+/// each square. LLVM takes three times as many for `interleave`, and would
+/// return to that without the freeze.
+static void storeSquares(ArrayRef<Expr> columns, Value tile) {
+  constexpr unsigned side = 4;
+  auto parts = llvm::map_to_vector(
+      columns, [](Expr column) { return split(column, side); });
+  auto pick = [](Expr first, Expr second, std::array<unsigned, side> sources) {
+    return freeze(
+        shuffle(first, second, side, [&](unsigned i) { return sources[i]; }));
+  };
+  for (size_t square = 0; square < parts[0].size(); ++square)
+    for (unsigned odd : {0, 1}) {
+      std::array pairs{odd, odd + 4, odd + 2, odd + 6};
+      Expr left = pick(parts[0][square], parts[1][square], pairs);
+      Expr right = pick(parts[2][square], parts[3][square], pairs);
+      for (unsigned half : {0, 2}) {
+        Expr row = intConstant(left.builder(), 64, square * side + half + odd);
+        storeTo(pick(left, right, {half, half + 1, half + 4, half + 5}),
+                elementAddress(tile, left.type(), row));
+      }
+    }
+}
+
 /// Transposes a few columns at a time onto the stack. One loop over the lanes
 /// then copies short vectors, where a scatter would take each element alone.
 static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
@@ -145,7 +173,10 @@ static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
     Exprs columns;
     for (memref::StoreOp store : row.slice(first, count))
       columns.push_back(values.getVector(store.getValue()));
-    storeTo(interleave(columns), tile);
+    if (lanes.usesSigns() && count == maxColumns && columns[0].width() == 64)
+      storeSquares(columns, tile);
+    else
+      storeTo(interleave(columns), tile);
   });
   auto copyLane = [&](Expr lane, Expr start) {
     forEachTile([&](size_t first, size_t count, Value tile) {
@@ -207,7 +238,8 @@ void Accesses::lower(memref::StoreOp store) {
     return either(likely(hasStride(*linear, 1) & isWhole), whole, scatter);
   auto masked = [&] {
     LLVM::MaskedStoreOp::create(lanes.builder, lanes.splat(value), address,
-                                lanes.members(live), value.width() / 8);
+                                lanes.members(live, value.width()),
+                                value.width() / 8);
   };
   either(likely(hasStride(*linear, 1)), masked, scatter);
 }

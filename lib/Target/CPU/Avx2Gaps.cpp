@@ -52,25 +52,28 @@ multiplyByStride(arith::MulIOp product, ArrayRef<Expr> in, LaneValues &values) {
       [&] { return Exprs{in[0] * in[1]}; })[0];
 }
 
-/// How wide the lanes are that a comparison fills, or 0 for any other value.
-static unsigned widthOfCondition(Expr condition) {
-  Operation *op = condition.value().getDefiningOp();
-  return isa_and_present<arith::CmpFOp, arith::CmpIOp>(op)
-             ? Expr(condition.builder(), op->getOperand(0)).width()
-             : 0;
-}
-
-/// LLVM would pack both conditions into bytes, and unpack the result for each
-/// use. It does not look through a freeze.
-static std::optional<Expr> combineConditions(Operation *op, ArrayRef<Expr> in) {
-  unsigned width = std::max(widthOfCondition(in[0]), widthOfCondition(in[1]));
-  if (width < 32)
+/// LLVM would pack the conditions into bytes, and unpack the result for each
+/// use. They are combined as sets if one is a set, and otherwise as signs.
+static std::optional<Expr> combineConditions(Operation *op, const Lanes &lanes,
+                                             LaneValues &values) {
+  Exprs in;
+  unsigned width = 0;
+  bool hasSet = false;
+  for (Value operand : op->getOperands()) {
+    Expr condition = in.emplace_back(values.get(operand));
+    hasSet |= lanes.findSet(condition).has_value();
+    if (condition.isVector())
+      width = std::max(width, widthOfCondition(condition));
+  }
+  if (!hasSet && width < 32)
     return std::nullopt;
-  Expr x = freeze(resizeSigned(in[0], width));
-  Expr y = freeze(resizeSigned(in[1], width));
-  return (isa<arith::AndIOp>(op)  ? x & y
-          : isa<arith::OrIOp>(op) ? x | y
-                                  : x ^ y) < 0;
+  for (Expr &x : in)
+    x = hasSet ? lanes.where(x) : lanes.splat(signsOf(x, width));
+  Expr both = isa<arith::AndIOp>(op)   ? in[0] & in[1]
+              : isa<arith::OrIOp>(op)  ? in[0] | in[1]
+              : isa<arith::XOrIOp>(op) ? in[0] ^ in[1]
+                                       : (in[0] & in[1]) | (~in[0] & in[2]);
+  return hasSet ? lanes.members(both) : both < 0;
 }
 
 std::optional<Expr> fillAvx2Gap(Operation *op, ArrayRef<Expr> in,
@@ -84,9 +87,9 @@ std::optional<Expr> fillAvx2Gap(Operation *op, ArrayRef<Expr> in,
     return convertWide(in[0]);
   if (auto product = dyn_cast<arith::MulIOp>(op))
     return multiplyByStride(product, in, values);
-  if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op) &&
+  if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp>(op) &&
       result.isInteger(1))
-    return combineConditions(op, in);
+    return combineConditions(op, lanes, values);
   return std::nullopt;
 }
 

@@ -98,7 +98,7 @@ Expr DrawsAhead::findAlongStreams(const Store &store, const BlockSite &site) {
 void DrawsAhead::findInEachLane(const Store &store, const BlockSite &site) {
   Expr wanted = values.getVector(PhiloxOp(site.block).getBlock());
   Expr held = loadFrom(lanes.builder, wanted.type(), store.held);
-  Expr isAsking = Group::isSet(group.maskOrAll());
+  Expr isAsking = group.isSet(group.maskOrAll());
   Expr asking = lanes.where(isAsking);
   Expr served =
       loadWord(store.filled) & lanes.where(freeze(equal(wanted, held)));

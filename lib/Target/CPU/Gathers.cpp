@@ -4,6 +4,10 @@
 #include "kybos/Target/LLVM/Memory.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+#include <map>
 
 using namespace mlir;
 
@@ -28,7 +32,7 @@ void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
     return values.lowerPure(op);
   Expr index = values.get(op.getIndex()), extent = values.get(op.getExtent());
   if (group.mask)
-    index = select(Group::isSet(*group.mask), index, index.like(0));
+    index = select(group.isSet(*group.mask), index, index.like(0));
   index = freeze(index);
   Expr isUsual = allLieWithin(lanes, index, extent - 1);
   values.set(op.getPosition(),
@@ -44,7 +48,9 @@ void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
 }
 
 /// More windows than this take longer to permute than to gather from.
-static constexpr unsigned maxWindows = 4;
+static unsigned maxWindows(const Lanes &lanes) {
+  return lanes.registerBits == 512 ? 4 : 1;
+}
 
 /// Scalars between which an index lies in every lane, where the extents of the
 /// axes tell. Both are then indices of elements too.
@@ -126,16 +132,55 @@ static Expr readNearby(const Lanes &lanes, Value first, Expr count,
         isThere, numbers.like(0), /*alignment=*/4);
     return permute(lanes, {builder, loaded}, wanted);
   };
-  Expr picked = repeatWhile(
-      {words.like(size), readWindow(words.like(0))},
-      [&](ArrayRef<Expr> state) { return state[0] < words; },
-      [&](ArrayRef<Expr> state) -> Exprs {
-        Expr start = broadcast(state[0], lanes.width << int{isWide});
-        return {state[0] + size,
-                select(wanted < start, state[1], readWindow(state[0]))};
-      })[1];
+  Expr picked = readWindow(words.like(0));
+  if (maxWindows(lanes) > 1)
+    picked = repeatWhile(
+        {words.like(size), picked},
+        [&](ArrayRef<Expr> state) { return state[0] < words; },
+        [&](ArrayRef<Expr> state) -> Exprs {
+          Expr start = broadcast(state[0], lanes.width << int{isWide});
+          return {state[0] + size,
+                  select(wanted < start, state[1], readWindow(state[0]))};
+        })[1];
   return {builder,
           LLVM::BitcastOp::create(builder, lanes.vectorOf(element), picked)};
+}
+
+/// Whether a loop finds the load's next index from what it loaded, as a search
+/// does.
+static bool steersItself(memref::LoadOp load) {
+  constexpr size_t maxSearched = 64;
+  auto loop = load->getParentOfType<scf::WhileOp>();
+  SetVector<Value> sources;
+  sources.insert(load.getIndices().front());
+  for (size_t i = 0; loop && i < std::min(sources.size(), maxSearched); ++i) {
+    Value source = sources[i];
+    if (loop.isDefinedOutsideOfLoop(source))
+      continue;
+    auto argument = dyn_cast<BlockArgument>(source);
+    if (!argument)
+      sources.insert_range(source.getDefiningOp()->getOperands());
+    else if (argument.getOwner() == loop.getBeforeBody())
+      sources.insert(loop.getYieldOp().getOperand(argument.getArgNumber()));
+    else
+      sources.insert(loop.getConditionOp().getArgs()[argument.getArgNumber()]);
+  }
+  return sources.contains(load.getResult());
+}
+
+/// Items that search for neighbouring values take the same first steps.
+static Exprs readUnlessShared(const Lanes &lanes, Value memory, Type element,
+                              Expr index) {
+  Expr first(lanes.builder,
+             LLVM::ExtractElementOp::create(lanes.builder, index.value(),
+                                            intConstant(lanes.builder, 32, 0)));
+  Expr differences(lanes.builder, LLVM::vector_reduce_or::create(
+                                      lanes.builder, first.type(),
+                                      (index ^ lanes.splat(first)).value()));
+  return branch(
+      equal(differences, 0),
+      [&] { return Exprs{lanes.splat(loadElements(memory, element, first))}; },
+      [&] { return Exprs{loadElements(memory, element, index)}; });
 }
 
 Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
@@ -143,6 +188,8 @@ Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
   Expr index = values.get(load.getIndices().front());
   Type element = load.getType();
   auto fromAnywhere = [&] {
+    if (index.isVector() && steersItself(load))
+      return readUnlessShared(lanes, memory, element, index);
     return Exprs{loadElements(memory, element, index)};
   };
   unsigned bits = element.getIntOrFloatBitWidth();
@@ -158,10 +205,57 @@ Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
     return Exprs{readNearby(lanes, elementAddress(memory, element, lowest),
                             span + 1, element, index - lanes.splat(lowest))};
   };
-  return branch(
-             unsignedLess(span, maxWindows * wordsInWindow(lanes) * 32 / bits),
-             fromNearby, fromAnywhere)
+  return branch(unsignedLess(span, maxWindows(lanes) * wordsInWindow(lanes) *
+                                       32 / bits),
+                fromNearby, fromAnywhere)
       .front();
+}
+
+/// The indices go through memory, which is quicker than taking each from its
+/// register. LLVM would undo that, were the accesses not volatile.
+static void expandGather(LLVM::masked_gather gather, const Lanes &lanes,
+                         Value scratch) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(gather);
+  auto addresses = gather.getPtrs().getDefiningOp<LLVM::GEPOp>();
+  Expr indices(builder, addresses.getDynamicIndices().front());
+  LLVM::StoreOp::create(builder, indices.value(), scratch, /*alignment=*/32,
+                        /*isVolatile=*/true);
+  auto type = cast<VectorType>(gather.getType());
+  Value result = LLVM::PoisonOp::create(builder, type);
+  for (int64_t i = 0; i < type.getNumElements(); ++i) {
+    Expr lane = intConstant(builder, 32, i);
+    Value index = LLVM::LoadOp::create(
+        builder, indices.elementType(),
+        elementAddress(scratch, indices.elementType(), lane),
+        /*alignment=*/0, /*isVolatile=*/true);
+    result = LLVM::InsertElementOp::create(builder, result,
+                                           loadElements(addresses.getBase(),
+                                                        addresses.getElemType(),
+                                                        {builder, index}),
+                                           lane);
+  }
+  gather.replaceAllUsesWith(result);
+  gather.erase();
+}
+
+void expandGathers(Operation *function, const Lanes &lanes) {
+  // Each takes as long to compile as a few dozen other operations.
+  constexpr size_t maxExpanded = 16;
+  std::multimap<int, LLVM::masked_gather, std::greater<>> gathers;
+  function->walk([&](LLVM::masked_gather gather) {
+    int depth = 0;
+    for (Operation *op = gather; op != function; op = op->getParentOp())
+      depth += int{isa<LoopLikeOpInterface>(op)};
+    gathers.emplace(depth, gather);
+  });
+  if (gathers.empty())
+    return;
+  Value scratch = lanes.allocate(lanes.builder.getI64Type(), lanes.width);
+  for (auto [number, entry] : llvm::enumerate(gathers))
+    if (number < maxExpanded)
+      expandGather(entry.second, lanes, scratch);
 }
 
 } // namespace kybos::ir

@@ -20,6 +20,10 @@ void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
 /// them all and permutes them in registers.
 Expr gather(mlir::memref::LoadOp load, const Lanes &lanes, LaneValues &values);
 
+/// AVX2's gathers are slow on AMD's processors, and on many of Intel's. This
+/// replaces those of a finished function's innermost loops with plain loads.
+void expandGathers(mlir::Operation *function, const Lanes &lanes);
+
 } // namespace kybos::ir
 
 #endif // KYBOS_LIB_TARGET_CPU_GATHERS_H

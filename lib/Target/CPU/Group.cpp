@@ -73,6 +73,16 @@ Expr Group::forEachVector(function_ref<Expr(Expr)> body) {
       })[0];
 }
 
+/// For each lane, how many lanes of the set are below it, as an i32. A loop
+/// over the set would end in a branch that no processor can predict.
+static Expr countBelowEach(const Lanes &lanes, Expr set) {
+  unsigned bits = std::max(lanes.width, 16U);
+  Expr numbers = lanes.numbers();
+  Expr below = resizeUnsigned((numbers.like(1) << numbers) - 1, bits);
+  return resizeUnsigned(
+      countBits(lanes.splat(resizeUnsigned(set, bits)) & below), 32);
+}
+
 void Group::refill(Expr first, function_ref<Expr(Expr, Expr)> sweep) {
   ImplicitLocOpBuilder &builder = lanes.builder;
   firstItem.reset();
@@ -85,19 +95,17 @@ void Group::refill(Expr first, function_ref<Expr(Expr, Expr)> sweep) {
                                             offsetof(Failure, item));
     Expr limit = signedMin(signedMin(end, failed), loadStop());
     Expr busy = loadAlive(), free = lanes.all() ^ busy;
-    Exprs left = repeatWhile(
-        {free, next[0]},
-        [&](ArrayRef<Expr> state) {
-          return notEqual(state[0], 0) & (state[1] < limit);
-        },
-        [&](ArrayRef<Expr> state) -> Exprs {
-          storeTo(state[1],
-                  elementAddress(items, end.type(), lowestSetBit(state[0])));
-          return {state[0] & (state[0] - 1), state[1] + 1};
-        });
-    Expr fresh = free ^ left[0];
+    Expr ranks = countBelowEach(lanes, free);
+    Expr left = signedMin(signedMax(limit - next[0], 0), lanes.width);
+    Expr fresh =
+        free & lanes.where(ranks < lanes.splat(resizeUnsigned(left, 32)));
+    storeTo(select(lanes.members(fresh),
+                   lanes.splat(next[0]) + resizeUnsigned(ranks, 64),
+                   loadItems()),
+            items);
     storeTo(busy | fresh, alive);
-    return std::pair(notEqual(busy | fresh, 0), Exprs{left[1], fresh});
+    return std::pair(notEqual(busy | fresh, 0),
+                     Exprs{next[0] + countBits(fresh), fresh});
   };
   repeatInPhases(builder, first, giveOutItems,
                  [&](ArrayRef<Expr> state) -> Exprs {
@@ -111,12 +119,16 @@ void Group::refill(Expr first, function_ref<Expr(Expr, Expr)> sweep) {
 }
 
 Expr Group::toMask(Expr condition) const {
-  return resizeSigned(condition, maskWidth);
+  return lanes.usesSigns() ? lanes.where(condition)
+                           : resizeSigned(lanes.splat(condition), maskWidth);
+}
+
+Expr Group::isSet(Expr mask, unsigned elementWidth) const {
+  return lanes.usesSigns() ? lanes.members(mask, elementWidth) : mask < 0;
 }
 
 Expr Group::maskOrAll() const {
-  return mask ? *mask
-              : lanes.splat(intConstant(lanes.builder, maskWidth, ~0ULL));
+  return mask ? *mask : toMask(intConstant(lanes.builder, 1, 1));
 }
 
 Expr Group::liveLanes() const {
@@ -151,7 +163,7 @@ void Group::fail(Expr failing, int64_t site, ArrayRef<Expr> details) const {
 void Group::poll() const {
   Expr stop = loadStop();
   if (firstItem)
-    storeTo(loadAlive() & resizeSigned(*firstItem < stop, 64), alive);
+    when(unlikely(stop <= *firstItem), [&] { storeTo(stop.like(0), alive); });
   else
     when(unlikely(stop < end), [&] { keepItemsBelow(stop); });
 }

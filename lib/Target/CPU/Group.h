@@ -33,10 +33,10 @@ public:
   /// Nothing where every lane is active.
   std::optional<Expr> mask;
 
-  /// A vector of i1 in the form that is cheapest to keep in registers, and
-  /// back.
+  /// A condition in the form that is cheapest to keep in registers, which is a
+  /// vector or a set, and back.
   Expr toMask(Expr condition) const;
-  static Expr isSet(Expr mask) { return mask < 0; }
+  Expr isSet(Expr mask, unsigned elementWidth = 64) const;
   Expr maskOrAll() const;
 
   /// The lanes that are active and alive.

@@ -24,15 +24,48 @@ static Expr closeGaps(ArrayRef<Value> columns, Expr live) {
       })[1];
 }
 
+static Expr countBelow(Expr set, unsigned lane) {
+  return countBits(set & llvm::maskTrailingOnes<uint64_t>(lane));
+}
+
+/// The same with AVX2, which permutes four words in an order that a table gives
+/// for each set of them.
+static Expr storePermuted(const Lanes &lanes, ConstantPool &constants,
+                          ArrayRef<Value> columns, ArrayRef<Expr> words,
+                          Expr live) {
+  constexpr unsigned count = 4, sets = 1 << count, halves = 2 * count;
+  std::string orders;
+  for (unsigned set = 0; set < sets; ++set) {
+    for (unsigned half = 0; half < halves; ++half)
+      if ((set >> half / 2 & 1) != 0)
+        orders.push_back(static_cast<char>(half));
+    orders.resize(size_t{set + 1} * halves);
+  }
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  Value table = constants.addressOf(builder, orders);
+  Type row = VectorType::get({halves}, builder.getI8Type());
+  for (unsigned first = 0; first < lanes.width; first += count) {
+    Value entry = elementAddress(table, row, (live >> first) & (sets - 1));
+    Expr order = resizeUnsigned(loadFrom(builder, row, entry), 32);
+    Expr place = countBelow(live, first);
+    for (auto [column, word] : llvm::zip_equal(columns, words)) {
+      Expr part =
+          shuffle(word, word, count, [&](unsigned i) { return first + i; });
+      auto permuted = LLVM::CallIntrinsicOp::create(
+          builder, order.type(), builder.getStringAttr("llvm.x86.avx2.permd"),
+          ValueRange{reinterpret(part, 32), order});
+      storeTo({builder, permuted.getResults()},
+              elementAddress(column, live.type(), place));
+    }
+  }
+  return countBits(live);
+}
+
 /// The same in registers, with one instruction of AVX-512 for eight words.
 static Expr storeCompressed(const Lanes &lanes, ArrayRef<Value> columns,
                             ArrayRef<Expr> words, Expr live) {
   ImplicitLocOpBuilder &builder = lanes.builder;
   unsigned count = std::min(lanes.width, 8U);
-  auto countBelow = [&](unsigned lane) {
-    Expr below = live & llvm::maskTrailingOnes<uint64_t>(lane);
-    return Expr(builder, LLVM::CtPopOp::create(builder, below.value()));
-  };
   Exprs isLive = split(lanes.members(live), count);
   for (auto [column, word] : llvm::zip_equal(columns, words))
     for (auto [number, part] : llvm::enumerate(split(word, count))) {
@@ -41,9 +74,10 @@ static Expr storeCompressed(const Lanes &lanes, ArrayRef<Value> columns,
           builder.getStringAttr("llvm.experimental.vector.compress"),
           ValueRange{part, isLive[number], part});
       storeTo({builder, compressed.getResults()},
-              elementAddress(column, live.type(), countBelow(number * count)));
+              elementAddress(column, live.type(),
+                             countBelow(live, number * count)));
     }
-  return countBelow(lanes.width);
+  return countBits(live);
 }
 
 static void drain(ImplicitLocOpBuilder &builder, Value journal) {
@@ -57,8 +91,8 @@ static void drain(ImplicitLocOpBuilder &builder, Value journal) {
 
 /// It may store past the live lanes' words, as the journal has room for a whole
 /// vector.
-static void write(const Lanes &lanes, Value journal, Expr capacity,
-                  ArrayRef<Expr> words, Expr live) {
+static void write(const Lanes &lanes, ConstantPool &constants, Value journal,
+                  Expr capacity, ArrayRef<Expr> words, Expr live) {
   ImplicitLocOpBuilder &builder = lanes.builder;
   Value counter = byteAddress(builder, journal, offsetof(abi::Journal, count));
   Expr count =
@@ -80,6 +114,8 @@ static void write(const Lanes &lanes, Value journal, Expr capacity,
   auto storeLive = [&] {
     if (lanes.registerBits == 512 && lanes.width > 1)
       return Exprs{storeCompressed(lanes, columns, vectors, live)};
+    if (lanes.usesSigns())
+      return Exprs{storePermuted(lanes, constants, columns, vectors, live)};
     storeAll();
     return Exprs{closeGaps(columns, live)};
   };
@@ -90,18 +126,20 @@ static void write(const Lanes &lanes, Value journal, Expr capacity,
 }
 
 void lowerJournalOp(JournalWriteOp entry, const Lanes &lanes,
-                    LaneValues &values, Expr live) {
-  write(lanes, values.get(entry.getJournal()), values.get(entry.getCapacity()),
+                    LaneValues &values, ConstantPool &constants, Expr live) {
+  write(lanes, constants, values.get(entry.getJournal()),
+        values.get(entry.getCapacity()),
         llvm::map_to_vector(entry.getWords(),
                             [&](Value word) { return values.get(word); }),
         live);
 }
 
 void lowerJournalOp(JournalAddOp add, const Lanes &lanes, LaneValues &values,
-                    Expr live) {
+                    ConstantPool &constants, Expr live) {
   Expr key = values.getVector(add.getCell()) << abi::bandBits |
              values.getVector(add.getBand());
-  write(lanes, values.get(add.getJournal()), values.get(add.getCapacity()),
+  write(lanes, constants, values.get(add.getJournal()),
+        values.get(add.getCapacity()),
         {key, values.get(add.getLow()), values.get(add.getHigh())}, live);
 }
 

@@ -5,14 +5,15 @@
 
 #include "LaneValues.h"
 #include "kybos/Dialect/Dialect.h"
+#include "kybos/Target/LLVM/Memory.h"
 
 namespace kybos::ir {
 
 /// `live` is the set of the lanes that write.
 void lowerJournalOp(JournalWriteOp entry, const Lanes &lanes,
-                    LaneValues &values, Expr live);
+                    LaneValues &values, ConstantPool &constants, Expr live);
 void lowerJournalOp(JournalAddOp add, const Lanes &lanes, LaneValues &values,
-                    Expr live);
+                    ConstantPool &constants, Expr live);
 
 } // namespace kybos::ir
 

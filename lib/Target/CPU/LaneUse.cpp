@@ -3,7 +3,6 @@
 #include "kybos/Library/RareBranches.h"
 #include "kybos/Target/LLVM/Memory.h"
 #include "kybos/Transforms/SourceLoops.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -66,10 +65,8 @@ void LaneUse::countTrip(scf::WhileOp loop) const {
 void LaneUse::enterUneven() const { storeTo(work(), workCounted); }
 
 void LaneUse::countIdle(Expr live) const {
-  Expr busy(lanes.builder,
-            LLVM::CtPopOp::create(lanes.builder, live.type(), live.value()));
   // With no lane left, there is no further trip to waste.
-  Expr idle = (lanes.width - busy) & (lanes.width - 1);
+  Expr idle = (lanes.width - countBits(live)) & (lanes.width - 1);
   storeTo(read(waste) + idle * (work() - read(workCounted)), waste);
   storeTo(work(), workCounted);
 }

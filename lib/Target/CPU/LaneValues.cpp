@@ -87,6 +87,8 @@ Exprs LaneValues::build(Operation *op) {
           varies ? fillAvx2Gap(op, operands, lanes, *this) : std::nullopt)
     return {*filled};
 
+  if (Type result = op->getResult(0).getType(); varies && result.isIntOrFloat())
+    operands[0] = lanes.refit(operands[0], result.getIntOrFloatBitWidth());
   Operation *copy = lanes.builder.cloneWithoutRegions(*op);
   copy->setOperands(unwrap(operands));
   if (varies)

@@ -78,6 +78,10 @@ Expr lowestSetBit(Expr bits) {
                               /*is_zero_poison=*/true)};
 }
 
+Expr countBits(Expr bits) {
+  return {bits.builder(), LLVM::CtPopOp::create(bits.builder(), bits.value())};
+}
+
 static Expr expect(Expr condition, bool usually) {
   return {condition.builder(),
           LLVM::ExpectOp::create(condition.builder(), condition.value(),
@@ -90,6 +94,23 @@ Expr unlikely(Expr condition) { return expect(condition, false); }
 Expr freeze(Expr value) {
   return {value.builder(),
           LLVM::FreezeOp::create(value.builder(), value.value())};
+}
+
+unsigned widthOfCondition(Expr condition) {
+  Operation *op = condition.value().getDefiningOp();
+  return isa_and_present<arith::CmpFOp, arith::CmpIOp>(op)
+             ? Expr(condition.builder(), op->getOperand(0)).width()
+             : 0;
+}
+
+// LLVM does not look through a freeze, and so cannot pack the signs into bytes.
+Expr signsOf(Expr condition, unsigned elementWidth) {
+  auto test = condition.value().getDefiningOp<arith::CmpIOp>();
+  if (test && test.getPredicate() == arith::CmpIPredicate::slt &&
+      widthOfCondition(condition) == elementWidth &&
+      matchPattern(test.getRhs(), m_Zero()))
+    return freeze({condition.builder(), test.getLhs()});
+  return freeze(resizeSigned(condition, elementWidth));
 }
 
 Lanes::Lanes(ImplicitLocOpBuilder &builder, unsigned width,
@@ -121,18 +142,53 @@ Expr Lanes::all() const {
   return intConstant(builder, 64, llvm::maskTrailingOnes<uint64_t>(width));
 }
 
-Expr Lanes::where(Expr condition) const {
-  if (!condition.isVector())
-    return select(condition, all(), intConstant(builder, 64, 0));
-  Value bits = LLVM::BitcastOp::create(builder, builder.getIntegerType(width),
-                                       condition.value());
+static Expr packBits(Expr condition) {
+  ImplicitLocOpBuilder &builder = condition.builder();
+  Value bits = LLVM::BitcastOp::create(
+      builder, builder.getIntegerType(lengthOf(condition)), condition.value());
   return resizeUnsigned({builder, bits}, 64);
 }
 
-Expr Lanes::members(Expr set) const {
-  return {builder,
-          LLVM::BitcastOp::create(builder, vectorOf(builder.getI1Type()),
-                                  resizeUnsigned(set, width).value())};
+Expr Lanes::where(Expr condition) const {
+  if (!condition.isVector())
+    return select(condition, all(), intConstant(builder, 64, 0));
+  if (!usesSigns())
+    return packBits(condition);
+  if (std::optional<Expr> set = findSet(condition))
+    return *set;
+  unsigned elementWidth = widthOfCondition(condition);
+  if (elementWidth < 32)
+    return packBits(freeze(condition));
+  unsigned count = std::min(width, registerBits / elementWidth);
+  Exprs parts;
+  for (Expr signs : split(signsOf(condition, elementWidth), count))
+    parts.push_back(packBits(signs < 0) << parts.size() * count);
+  for (size_t half = parts.size() / 2; half > 0; half /= 2)
+    for (size_t i = 0; i < half; ++i)
+      parts[i] = parts[i] | parts[i + half];
+  return parts.front();
+}
+
+Expr Lanes::members(Expr set, unsigned elementWidth) const {
+  if (!usesSigns())
+    return {builder,
+            LLVM::BitcastOp::create(builder, vectorOf(builder.getI1Type()),
+                                    resizeUnsigned(set, width).value())};
+  elementWidth = std::max(elementWidth, 32U);
+  Expr toSign = resizeUnsigned(elementWidth - 1 - numbers(), elementWidth);
+  Expr condition = (splat(resizeUnsigned(set, elementWidth)) << toSign) < 0;
+  sets[condition] = set;
+  return condition;
+}
+
+std::optional<Expr> Lanes::findSet(Expr condition) const {
+  auto found = sets.find(condition);
+  return found == sets.end() ? std::nullopt : std::optional(found->second);
+}
+
+Expr Lanes::refit(Expr condition, unsigned elementWidth) const {
+  std::optional<Expr> set = findSet(condition);
+  return set ? members(*set, elementWidth) : condition;
 }
 
 Expr Lanes::extract(Expr value, Expr lane) const {

@@ -27,12 +27,20 @@ Expr reinterpret(Expr vector, unsigned elementWidth);
 /// The lowest bit that is set, of a word that has one.
 Expr lowestSetBit(Expr bits);
 
+Expr countBits(Expr bits);
+
 /// The condition, with a hint that it usually holds.
 Expr likely(Expr condition);
 Expr unlikely(Expr condition);
 
 /// An idle lane's garbage may be poison to LLVM, which must not reach a branch.
 Expr freeze(Expr value);
+
+/// How wide the elements are that a comparison fills, or 0 for any other value.
+unsigned widthOfCondition(Expr condition);
+
+/// Integers that are negative where a condition holds, and never poison.
+Expr signsOf(Expr condition, unsigned elementWidth);
 
 /// A set of lanes is an i64 with one bit for each.
 class Lanes {
@@ -56,8 +64,16 @@ public:
   Expr all() const;
   /// The lanes in which an i1, or a vector of them, is true.
   Expr where(Expr condition) const;
-  /// The reverse: a vector of i1.
-  Expr members(Expr set) const;
+  /// The reverse: a vector of i1, for choosing between elements of that width.
+  Expr members(Expr set, unsigned elementWidth = 64) const;
+
+  /// With AVX2, a condition is the signs of elements of some width. Changing
+  /// that width takes longer than a trip through a set, and so masks are sets.
+  bool usesSigns() const { return registerBits == 256 && width > 1; }
+  /// The set that `members` made a condition from, if it did.
+  std::optional<Expr> findSet(Expr condition) const;
+  /// Such a condition is made again for this width, and any other is kept.
+  Expr refit(Expr condition, unsigned elementWidth) const;
 
   /// One lane's element. Leaves a scalar as it is.
   Expr extract(Expr value, Expr lane) const;
@@ -79,6 +95,7 @@ public:
 private:
   mlir::Block *entry;
   std::array<mlir::Value, 2> scratch;
+  mutable llvm::DenseMap<mlir::Value, Expr> sets;
 };
 
 } // namespace kybos::ir

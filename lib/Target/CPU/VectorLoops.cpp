@@ -124,8 +124,9 @@ void Vectorizer::lowerPausable(scf::WhileOp loop) {
   group.mask = paused;
   for (auto [value, memory] :
        llvm::zip(unpack(before, last), stepped->pausable.at(loop)))
-    accesses.storeLocal(value.width() == 1 ? resizeSigned(value, 32) : value,
-                        memory, intConstant(builder, 64, 0));
+    accesses.storeLocal(
+        value.width() == 1 ? resizeSigned(lanes.refit(value, 32), 32) : value,
+        memory, intConstant(builder, 64, 0));
   group.mask = entered ^ paused;
   values.set(results, unpack(results, ArrayRef(last).drop_back().take_back(
                                           results.size())));

@@ -1,9 +1,13 @@
 #include "../Atomics.h"
+#include "Gathers.h"
 #include "Uniformity.h"
 #include "Vectorizer.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Runtime/KernelAbi.h"
+#include "kybos/Target/LLVM/BackEnd.h"
 #include "kybos/Target/Passes.h"
 #include "kybos/Transforms/Arrays.h"
+#include "kybos/Transforms/SourceLoops.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_VECTORIZE
@@ -114,7 +118,7 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
   group.refill(first, [&](Expr items, Expr fresh) {
     Expr current = body.accesses.loadLocal(stepped.step, zero);
     body.accesses.storeLocal(
-        select(lanes.members(fresh), step(SteppedKernel::start), current),
+        select(lanes.members(fresh, 32), step(SteppedKernel::start), current),
         stepped.step, zero);
     body.values.set(function.getArgument(0), items);
     body.ahead.forget(fresh);
@@ -122,6 +126,24 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
     return lanes.where(equal(body.accesses.loadLocal(stepped.step, zero),
                              step(SteppedKernel::done)));
   });
+}
+
+/// Whether a block is drawn in a loop, or else the kernel has no loop.
+static bool isMostlyPhilox(func::FuncOp kernel) {
+  bool hasLoop = false, hasBlock = false, hasBlockInLoop = false;
+  kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isRareBranch(op))
+      return WalkResult::skip();
+    if (auto loop = dyn_cast<scf::WhileOp>(op))
+      hasLoop |= isSourceLoop(loop);
+    if (isa<PhiloxOp>(op)) {
+      auto loop = op->getParentOfType<scf::WhileOp>();
+      hasBlock = true;
+      hasBlockInLoop |= loop && isSourceLoop(loop);
+    }
+    return WalkResult::advance();
+  });
+  return hasLoop ? hasBlockInLoop : hasBlock;
 }
 
 void Entry::build() {
@@ -166,7 +188,15 @@ void Entry::build() {
   }
   for (const PendingAdds &pending : body.accesses.pendingAdds)
     pending.payAll();
-  func::ReturnOp::create(builder);
+  Operation *function = func::ReturnOp::create(builder)->getParentOp();
+  if (lanes.usesSigns())
+    expandGathers(function, lanes);
+  // Short of registers, LLVM's scheduler finishes one register's part of a
+  // vector before it starts the next. That saves spills, but leaves the
+  // processor waiting on chains as long as a block's and its normals'.
+  if (lanes.registerBits == 256 && isMostlyPhilox(kernel))
+    function->setAttr("passthrough",
+                      builder.getStrArrayAttr({keepsOrderAttrName}));
 }
 
 /// A vector's local arrays are on the stack, which may be as small as 2 MiB.

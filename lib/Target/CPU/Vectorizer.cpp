@@ -2,6 +2,7 @@
 
 #include "Gathers.h"
 #include "Journals.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Target/FailureSites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -25,6 +26,22 @@ static size_t costOf(Region &side) {
   return cost;
 }
 
+/// What a rare branch decides is nearly always one comparison, whose signs are
+/// then kept as they are. Gives their width, or 0 for any other value.
+static unsigned widthOfKeptSigns(Value destination) {
+  auto choice = destination.getDefiningOp<scf::IfOp>();
+  if (!choice || !isRareBranch(choice))
+    return 0;
+  Operation *usual =
+      choice.elseYield()
+          .getOperand(cast<OpResult>(destination).getResultNumber())
+          .getDefiningOp();
+  return isa_and_present<arith::CmpIOp, arith::CmpFOp>(usual) &&
+                 usual->getOperand(0).getType().isIntOrFloat()
+             ? usual->getOperand(0).getType().getIntOrFloatBitWidth()
+             : 0;
+}
+
 /// Gives values the form in which they enter or leave a region: a vector if the
 /// destination varies, and a mask in place of a vector of i1.
 Exprs Vectorizer::pack(ValueRange destinations, ArrayRef<Expr> sources) {
@@ -32,10 +49,13 @@ Exprs Vectorizer::pack(ValueRange destinations, ArrayRef<Expr> sources) {
   for (auto [destination, source] : llvm::zip_first(destinations, sources)) {
     if (!values.isVarying(destination))
       packed.push_back(source);
-    else if (destination.getType().isInteger(1))
-      packed.push_back(group.toMask(lanes.splat(source)));
-    else
+    else if (!destination.getType().isInteger(1))
       packed.push_back(lanes.splat(source));
+    else if (unsigned width = widthOfKeptSigns(destination);
+             lanes.usesSigns() && width >= 32)
+      packed.push_back(lanes.splat(signsOf(source, width)));
+    else
+      packed.push_back(group.toMask(source));
   }
   return packed;
 }
@@ -43,17 +63,24 @@ Exprs Vectorizer::pack(ValueRange destinations, ArrayRef<Expr> sources) {
 Exprs Vectorizer::unpack(ValueRange destinations, ArrayRef<Expr> packed) {
   Exprs plain;
   for (auto [destination, value] : llvm::zip_first(destinations, packed))
-    plain.push_back(value.isVector() && destination.getType().isInteger(1)
-                        ? Group::isSet(value)
-                        : value);
+    if (!values.isVarying(destination) || !destination.getType().isInteger(1))
+      plain.push_back(value);
+    else
+      plain.push_back(value.isVector() ? value < 0 : group.isSet(value));
   return plain;
 }
 
 Exprs Vectorizer::blend(Expr mask, ArrayRef<Expr> ifSet,
-                        ArrayRef<Expr> otherwise) {
+                        ArrayRef<Expr> otherwise, std::optional<Expr> signs) {
   Exprs blended;
   for (auto [first, second] : llvm::zip_equal(ifSet, otherwise))
-    blended.push_back(select(Group::isSet(mask), first, second));
+    if (!first.isVector())
+      blended.push_back((first & mask) | (second & ~mask));
+    else if (signs && signs->width() == first.width())
+      blended.push_back(select(*signs < 0, first, second));
+    else
+      blended.push_back(
+          select(group.isSet(mask, first.width()), first, second));
   return blended;
 }
 
@@ -111,7 +138,7 @@ void Vectorizer::lowerOp(Operation *op) {
             lowerAccess(op, [&] { accesses.lower(access); });
           })
       .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
-        lowerJournalOp(entry, lanes, values, group.liveLanes());
+        lowerJournalOp(entry, lanes, values, constants, group.liveLanes());
       })
       .Case([](memref::AllocaOp) {})
       .Default([&](Operation *) { values.lowerPure(op); });
@@ -181,11 +208,25 @@ void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
   struct Side {
     Region *region;
     Expr mask;
+    bool isThen;
   };
   std::optional<Expr> outer = group.mask;
-  Expr taken = maskWhere(values.get(choice.getCondition()));
-  Side first{&choice.getThenRegion(), taken};
-  Side second{&choice.getElseRegion(), group.maskOrAll() ^ taken};
+  Expr condition = values.get(choice.getCondition());
+  // The comparison blends with no trip through a set, unless that would hold
+  // four registers for the length of a long side.
+  bool isShort = llvm::all_of(choice->getRegions(), [](Region &side) {
+    return costOf(side) <= maxUnguardedCost;
+  });
+  std::optional<Expr> signs;
+  if (unsigned width = widthOfCondition(condition);
+      lanes.usesSigns() && !lanes.findSet(condition) &&
+      (width == 32 || (width == 64 && isShort))) {
+    signs = signsOf(condition, width);
+    condition = *signs < 0;
+  }
+  Expr taken = maskWhere(condition);
+  Side first{&choice.getThenRegion(), taken, true};
+  Side second{&choice.getElseRegion(), group.maskOrAll() ^ taken, false};
   // The blend goes with the second side, and is skipped with it.
   if (costOf(*second.region) <= costOf(*first.region))
     std::swap(first, second);
@@ -195,17 +236,21 @@ void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
     auto body = [&] {
       group.mask = side.mask;
       Exprs yielded = pack(results, lowerRegion(*side.region));
-      return blends ? blend(side.mask, yielded, earlier) : yielded;
+      if (!blends)
+        return yielded;
+      return signs && !side.isThen ? blend(taken, earlier, yielded, signs)
+                                   : blend(side.mask, yielded, earlier, signs);
     };
     if (costOf(*side.region) <= maxUnguardedCost)
       return body();
-    Expr isTaken = notEqual(lanes.where(Group::isSet(side.mask)), 0);
+    Expr isTaken = notEqual(lanes.where(group.isSet(side.mask)), 0);
     auto skip = [&] { return Exprs(earlier); };
     if (!blends || !runsLaneByLane(*side.region))
       return branch(isTaken, body, skip);
     group.mask = side.mask;
     return branch(
-        unlikely(isTaken), [&] { return lowerLaneByLane(*side.region, earlier); }, skip);
+        unlikely(isTaken),
+        [&] { return lowerLaneByLane(*side.region, earlier); }, skip);
   };
   Exprs packed = run(second, run(first, zeros(results), false), true);
   group.mask = outer;

@@ -62,8 +62,10 @@ private:
   Expr maskWhere(Expr condition);
   Exprs pack(mlir::ValueRange destinations, llvm::ArrayRef<Expr> sources);
   Exprs unpack(mlir::ValueRange destinations, llvm::ArrayRef<Expr> packed);
+  /// `signs` agree with the mask in the lanes that matter.
   Exprs blend(Expr mask, llvm::ArrayRef<Expr> ifSet,
-              llvm::ArrayRef<Expr> otherwise);
+              llvm::ArrayRef<Expr> otherwise,
+              std::optional<Expr> signs = std::nullopt);
   Exprs zeros(mlir::ValueRange destinations);
 
   mlir::ImplicitLocOpBuilder &builder;

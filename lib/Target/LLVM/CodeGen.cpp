@@ -3,6 +3,7 @@
 #include "kybos/Target/LLVM/BackEnd.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
@@ -47,9 +48,24 @@ static void fenceLongRunsOfStores(llvm::Function &function) {
   }
 }
 
+namespace {
+/// LLVM's own switch for this would hold for the whole process.
+struct WithoutScheduler : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef pass, StringRef) const override {
+    return pass != "machine-scheduler";
+  }
+};
+} // namespace
+
 static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &backEnd,
                            Code &code, Listing *listing) {
   prepareFunctions(module);
+  static WithoutScheduler withoutScheduler;
+  if (llvm::any_of(module, [](llvm::Function &function) {
+        return function.hasFnAttribute(keepsOrderAttrName);
+      }))
+    module.getContext().setOptPassGate(withoutScheduler);
   if (llvm::Error error = runPasses(module, backEnd, tidyingPasses))
     return error;
   llvm::for_each(module, fenceLongRunsOfStores);

@@ -14,6 +14,10 @@ class TargetMachine;
 
 namespace kybos::ir {
 
+/// If a function has this attribute, LLVM does not reorder the instructions of
+/// its module for a CPU.
+inline constexpr llvm::StringLiteral keepsOrderAttrName = "kybos-keeps-order";
+
 /// Translates a module of the LLVM dialect for a processor, and hands it to
 /// `compile`. An error becomes a diagnostic. Only an op with the `contract`
 /// flag may fuse.

@@ -47,7 +47,7 @@ def _bisect(a: Any, x: Any, is_passed: Any) -> Any:
     place, left = 0, len(a)
     while left > 0:
         step = (left + 1) >> 1
-        place += step if is_passed(a[place + step - 1], x) else 0
+        place += step if is_passed(a[place + (step - 1)], x) else 0
         left -= step
     return place
 
