@@ -49,7 +49,8 @@ private:
   const Activity &activity;
   GradientMethod method;
   Operation *end;
-  SmallVector<Value> results;
+  /// A view, since a sweep replaces the loops that give them.
+  OperandRange results;
   ImplicitLocOpBuilder builder;
   std::deque<Destination> destinations;
 };
@@ -99,10 +100,10 @@ LogicalResult Reverse::run(Sweep &sweep, Weigh weigh) {
 
 /// The first `ownCount` of the values stand for the kernel's own results.
 void Reverse::giveBack(ValueRange values, size_t ownCount) {
-  end->setOperands(values);
-  // Only a function whose type cannot change fails here.
   BitVector dropped(results.size(), true);
   dropped.reset(0, ownCount);
+  end->setOperands(values);
+  // Only a function whose type cannot change fails here.
   (void)kernel.eraseResults(dropped);
   for (Value value : values.drop_front(ownCount))
     (void)kernel.insertResult(kernel.getNumResults(), value.getType(), {});

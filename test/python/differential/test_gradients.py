@@ -13,13 +13,14 @@ from differential.gradients.writer import write_kernel
 from differential.judge import all_targets
 
 
-@pytest.mark.parametrize("seed", range(2))
+# Seed 19 returns a loop's own result, which reverse mode replaces.
+@pytest.mark.parametrize("seed", [0, 19])
 def test_both_modes_agree_with_dual_numbers(seed):
     assert judge([seed], all_targets()[:1])[0] == []
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(2, 12))
+@pytest.mark.parametrize("seed", range(1, 11))
 def test_both_modes_agree_with_dual_numbers_on_every_target(seed):
     assert judge([seed], all_targets())[0] == []
 

@@ -288,7 +288,7 @@ def test_a_surface_has_the_gradient_that_jax_gives_on_the_same_draws(need):
         return x + vol * (given[1] - 0.5 * vol / steps), None
 
     def price(surface):
-        shocks = normals.map(64, generator=kb.Generator(1)).T
+        shocks = np.asarray(normals.map(64, generator=kb.Generator(1))).T
         x, _ = jax.lax.scan(advance, np.zeros(64), (surface.repeat(100, 0), shocks))
         return jax.numpy.maximum(jax.numpy.exp(x) - 1, 0).mean()
 
