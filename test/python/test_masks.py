@@ -68,3 +68,23 @@ def test_searches_that_share_none_some_or_all_of_their_steps(queue):
         np.testing.assert_array_equal(found, np.searchsorted(edges, wanted))
     full_width = kb.Queue("native", target="x86_64-avx2")
     assert "gather" not in search.ir("asm", device=full_width)
+
+
+@pytest.mark.parametrize("length", [4, 7, 12])
+def test_rows_of_whole_and_partly_live_vectors(queue, length):
+    @kb.kernel
+    def fill(i: kb.Index, rows: kb.Array[int, 2]):
+        if i % 100 != 50:
+            for j in range(length):
+                rows[i, j] = 100 * i + j
+
+    @kb.kernel
+    def give(i: kb.Index):
+        return 100 * i + np.arange(length)
+
+    expected = 100 * np.arange(ITEMS)[:, None] + np.arange(length)
+    np.testing.assert_array_equal(give.map(ITEMS, device=queue), expected)
+    rows = np.zeros((ITEMS, length), int)
+    fill.launch(ITEMS, rows, device=queue)
+    expected[50::100] = 0
+    np.testing.assert_array_equal(rows, expected)

@@ -133,7 +133,8 @@ void Accesses::lower(memref::LoadOp load) {
 /// Stores four columns of wide elements as rows, in AVX2's eight shuffles for
 /// each square. LLVM takes three times as many for `interleave`, and would
 /// return to that without the freeze.
-static void storeSquares(ArrayRef<Expr> columns, Value tile) {
+static void storeSquares(ArrayRef<Expr> columns,
+                         function_ref<Value(size_t)> addressOfRow) {
   constexpr unsigned side = 4;
   auto parts = llvm::map_to_vector(
       columns, [](Expr column) { return split(column, side); });
@@ -147,9 +148,8 @@ static void storeSquares(ArrayRef<Expr> columns, Value tile) {
       Expr left = pick(parts[0][square], parts[1][square], pairs);
       Expr right = pick(parts[2][square], parts[3][square], pairs);
       for (unsigned half : {0, 2}) {
-        Expr row = intConstant(left.builder(), 64, square * side + half + odd);
         storeTo(pick(left, right, {half, half + 1, half + 4, half + 5}),
-                elementAddress(tile, left.type(), row));
+                addressOfRow(square * side + half + odd));
       }
     }
 }
@@ -169,15 +169,22 @@ static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
       body(first, count, elementAddress(tiles, element, start));
     }
   };
-  forEachTile([&](size_t first, size_t count, Value tile) {
-    Exprs columns;
-    for (memref::StoreOp store : row.slice(first, count))
-      columns.push_back(values.getVector(store.getValue()));
-    if (lanes.usesSigns() && count == maxColumns && columns[0].width() == 64)
-      storeSquares(columns, tile);
-    else
-      storeTo(interleave(columns), tile);
-  });
+  Exprs columns;
+  for (memref::StoreOp store : row)
+    columns.push_back(values.getVector(store.getValue()));
+  auto isSquare = [&](size_t count) {
+    return lanes.usesSigns() && columns[0].width() == 64 &&
+           count % maxColumns == 0;
+  };
+  auto fillTiles = [&] {
+    forEachTile([&](size_t first, size_t count, Value tile) {
+      if (!isSquare(count))
+        return storeTo(interleave(ArrayRef(columns).slice(first, count)), tile);
+      storeSquares(ArrayRef(columns).slice(first, count), [&](size_t lane) {
+        return elementAddress(tile, element, live.like(lane * count));
+      });
+    });
+  };
   auto copyLane = [&](Expr lane, Expr start) {
     forEachTile([&](size_t first, size_t count, Value tile) {
       auto type = VectorType::get({static_cast<int64_t>(count)}, element);
@@ -193,6 +200,25 @@ static void storeRow(const Lanes &lanes, LaneValues &values, Expr live,
                   [&](ArrayRef<Expr> lane) { copyLane(lane[0], lane[1]); });
   };
   std::optional<Linear> starts = values.getLinear(index);
+  if (starts && isSquare(row.size())) {
+    // Rows that cannot overlap go straight from the registers, in any order.
+    auto storeAll = [&] {
+      for (size_t first = 0; first < row.size(); first += maxColumns)
+        storeSquares(ArrayRef(columns).slice(first, maxColumns),
+                     [&](size_t lane) {
+                       return elementAddress(memory, element,
+                                             starts->base +
+                                                 starts->stride * lane + first);
+                     });
+    };
+    return either(likely(starts->guard & (starts->stride >= row.size()) &
+                         equal(live, lanes.all())),
+                  storeAll, [&] {
+                    fillTiles();
+                    copyLive();
+                  });
+  }
+  fillTiles();
   if (!starts)
     return copyLive();
   // Counting the lanes is much faster than searching a set of them.
