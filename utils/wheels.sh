@@ -103,7 +103,8 @@ test_wheel() {
     --root-user-action=ignore --no-deps --target "$folder/python" dist/kybos-*-abi3-*.whl
   ln -s "$PWD"/build/{bin,lib,test} "$folder"
   echo "$folder/python" >"$prefix/lib/python3.14/site-packages/kybos.pth"
-  KYBOS_FULL_TESTS=0 "$prefix/bin/python" -m pytest --quiet "$@"
+  # This Python has no PyTorch, JAX or Dask, so their tests may skip.
+  KYBOS_FULL_TESTS=0 KYBOS_TEST_FRAMEWORKS=0 "$prefix/bin/python" -m pytest --quiet "$@"
 }
 
 check_source_installs() {

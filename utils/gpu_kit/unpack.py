@@ -43,7 +43,8 @@ def environment_for(folder: Path) -> dict[str, str]:
     toolkit = os.environ.get("CUDA_HOME", "/usr/local/cuda")
     environment["PATH"] += f":{toolkit}/bin"
     environment.setdefault("KYBOS_VULKAN_LIBRARY", str(KIT / "lib/libvulkan.so.1"))
-    for name in "KYBOS_DEVICE", "KYBOS_TEST_BACKENDS", "PYTHONDONTWRITEBYTECODE":
+    insistent = "KYBOS_TEST_BACKENDS", "KYBOS_TEST_FRAMEWORKS"
+    for name in "KYBOS_DEVICE", "PYTHONDONTWRITEBYTECODE", *insistent:
         environment.pop(name, None)
     return environment | {
         "KYBOS_CACHE_DIR": str(folder / "cache"),
