@@ -5,6 +5,7 @@ option(KYBOS_BUILD_COMPILER "Build the compiler and the tools (needs MLIR 22)" O
 option(KYBOS_BUILD_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(KYBOS_BUILD_TESTS "Build the tests and the benchmarks" OFF)
 option(KYBOS_CPU_USE_ACL "Use Arm Compute Library for fast f32 products and convolutions" OFF)
+option(KYBOS_JOIN_SOURCES "Compile each folder of the runtime as one source" OFF)
 option(KYBOS_LINK_FUZZERS "Link the fuzz targets with libFuzzer (needs Clang)" OFF)
 option(KYBOS_WERROR "Treat warnings as errors" OFF)
 set(KYBOS_OLD_SYSTEM "" CACHE PATH "Link against the older glibc in this conda prefix")

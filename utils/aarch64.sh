@@ -36,7 +36,7 @@ cross_build() {
       --toolchain "$PWD/cmake/aarch64-linux-gnu.cmake" \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
       -DCMAKE_CXX_FLAGS_RELEASE="-O1 -Wno-maybe-uninitialized" \
-      -DKYBOS_BUILD_COMPILER=OFF -DKYBOS_WERROR=ON "$@" >&2
+      -DKYBOS_JOIN_SOURCES=ON -DKYBOS_BUILD_COMPILER=OFF -DKYBOS_WERROR=ON "$@" >&2
   ninja -C "$folder" -j "$(nproc)" "$target" >&2
 }
 

@@ -20,6 +20,7 @@ build_sanitized() {
   [[ -f $folder/build.ninja ]] ||
     cmake -G Ninja -B "$folder" --log-level=WARNING "${toolchain[@]}" \
       -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O0 -g1 -D_GLIBCXX_ASSERTIONS $flags" \
+      -DKYBOS_JOIN_SOURCES=ON \
       -DKYBOS_BUILD_COMPILER=OFF -DKYBOS_BUILD_TESTS=ON -DKYBOS_LINK_FUZZERS=$fuzzers >&2
   ninja -C "$folder" -j "$(nproc)" >&2
 }

@@ -187,3 +187,12 @@ set_source_files_properties(Products/FastTiles.cpp PROPERTIES
 if(KYBOS_CPU_USE_ACL)
   kybos_use_compute_library(KybosRuntime Products/ComputeLibrary.cpp)
 endif()
+# Joined by folder, so that a private name needs to be unique only within its own.
+set_target_properties(KybosRuntime PROPERTIES
+  UNITY_BUILD ${KYBOS_JOIN_SOURCES} UNITY_BUILD_MODE GROUP)
+get_target_property(sources KybosRuntime SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER "${folder}" group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()

@@ -45,7 +45,7 @@ constexpr Mode gathered(std::string_view name) {
           [](const Launch &launch) { return launch.gathering->totals; }};
 }
 
-const Mode &describe(LaunchMode mode) {
+const Mode &rowOf(LaunchMode mode) {
   // In the order of the enum.
   static constexpr std::array modes{
       Mode{"launch"},
@@ -59,24 +59,21 @@ const Mode &describe(LaunchMode mode) {
 
 } // namespace
 
-std::string_view kybos::toString(LaunchMode mode) {
-  return describe(mode).name;
-}
+std::string_view kybos::toString(LaunchMode mode) { return rowOf(mode).name; }
 
-bool detail::storesResults(LaunchMode mode) { return describe(mode).stores; }
+bool detail::storesResults(LaunchMode mode) { return rowOf(mode).stores; }
 
 bool detail::reducesResults(LaunchMode mode) {
-  return describe(mode).makeEmpty != nullptr;
+  return rowOf(mode).makeEmpty != nullptr;
 }
 
 Accumulators detail::makeAccumulators(const LaunchRequest &request) {
-  return reducesResults(request.mode)
-             ? describe(request.mode).makeEmpty(request)
-             : Accumulators();
+  return reducesResults(request.mode) ? rowOf(request.mode).makeEmpty(request)
+                                      : Accumulators();
 }
 
 Accumulators detail::totalsOf(const Launch &launch) {
-  return reducesResults(launch.mode) ? describe(launch.mode).totalsOf(launch)
+  return reducesResults(launch.mode) ? rowOf(launch.mode).totalsOf(launch)
                                      : Accumulators();
 }
 

@@ -12,9 +12,9 @@ namespace {
 
 constexpr size_t logBytes = 8192;
 
-class Buffer final : public GpuBuffer {
+class CudaBuffer final : public GpuBuffer {
 public:
-  Buffer(const Context &context, size_t bytes) : memory(context) {
+  CudaBuffer(const Context &context, size_t bytes) : memory(context) {
     context.call(context.api.allocate, &memory.handle, bytes);
   }
 
@@ -68,7 +68,7 @@ Context::Context(const Library &api, DeviceId device, unsigned multiprocessors)
 Context::~Context() = default;
 
 std::unique_ptr<GpuBuffer> Context::allocate(size_t bytes) {
-  return std::make_unique<Buffer>(*this, bytes);
+  return std::make_unique<CudaBuffer>(*this, bytes);
 }
 
 /// The PTX itself says how each instruction rounds.
