@@ -5,6 +5,7 @@ kybos_add_compiler_part(KybosTargetCPU
     BlockSites.cpp
     CpuTarget.cpp
     DrawsAhead.cpp
+    FewLanes.cpp
     Gathers.cpp
     Group.cpp
     Journals.cpp

@@ -89,40 +89,57 @@ static void drain(ImplicitLocOpBuilder &builder, Value journal) {
   LLVM::CallOp::create(builder, type, ValueRange{callee, journal});
 }
 
-/// It may store past the live lanes' words, as the journal has room for a whole
-/// vector.
-static void write(const Lanes &lanes, ConstantPool &constants, Value journal,
-                  Expr capacity, ArrayRef<Expr> words, Expr live) {
-  ImplicitLocOpBuilder &builder = lanes.builder;
+/// `store` gets the free end of each column, and gives how many entries it has
+/// made. It may store past them, as the journal has room for a whole vector.
+static void append(Value journal, Expr capacity, size_t words,
+                   function_ref<Expr(ArrayRef<Value>)> store) {
+  ImplicitLocOpBuilder &builder = capacity.builder();
   Value counter = byteAddress(builder, journal, offsetof(abi::Journal, count));
   Expr count =
       resizeUnsigned(loadFrom(builder, builder.getI32Type(), counter), 64);
   Value column = elementAddress(
       byteAddress(builder, journal, sizeof(abi::Journal)), count.type(), count);
   SmallVector<Value> columns;
-  Exprs vectors;
-  for (Expr word : words) {
-    vectors.push_back(lanes.splat(word));
+  while (columns.size() < words) {
     columns.push_back(column);
     column = elementAddress(column, count.type(), capacity);
   }
-  auto storeAll = [&] {
-    for (auto [vector, place] : llvm::zip_equal(vectors, columns))
-      storeTo(vector, place);
-    return Exprs{count.like(lanes.width)};
-  };
-  auto storeLive = [&] {
-    if (lanes.registerBits == 512 && lanes.width > 1)
-      return Exprs{storeCompressed(lanes, columns, vectors, live)};
-    if (lanes.usesSigns())
-      return Exprs{storePermuted(lanes, constants, columns, vectors, live)};
-    storeAll();
-    return Exprs{closeGaps(columns, live)};
-  };
-  count = count + branch(equal(live, lanes.all()), storeAll, storeLive).front();
+  count = count + store(columns);
   storeTo(resizeUnsigned(count, 32), counter);
   when(unlikely(count + abi::widestVector > capacity),
        [&] { drain(builder, journal); });
+}
+
+static void write(const Lanes &lanes, ConstantPool &constants, Value journal,
+                  Expr capacity, ArrayRef<Expr> words, Expr live) {
+  Exprs vectors = llvm::map_to_vector<4>(
+      words, [&](Expr word) { return lanes.splat(word); });
+  append(journal, capacity, words.size(), [&](ArrayRef<Value> columns) {
+    auto storeAll = [&] {
+      for (auto [vector, place] : llvm::zip_equal(vectors, columns))
+        storeTo(vector, place);
+      return Exprs{live.like(lanes.width)};
+    };
+    auto storeLive = [&] {
+      if (lanes.registerBits == 512 && lanes.width > 1)
+        return Exprs{storeCompressed(lanes, columns, vectors, live)};
+      if (lanes.usesSigns())
+        return Exprs{storePermuted(lanes, constants, columns, vectors, live)};
+      storeAll();
+      return Exprs{closeGaps(columns, live)};
+    };
+    return branch(equal(live, lanes.all()), storeAll, storeLive).front();
+  });
+}
+
+void lowerLoneEntry(JournalWriteOp entry, LaneValues &values, Expr live) {
+  ValueRange words = entry.getWords();
+  append(values.get(entry.getJournal()), values.get(entry.getCapacity()),
+         words.size(), [&](ArrayRef<Value> columns) {
+           for (auto [word, place] : llvm::zip_equal(words, columns))
+             storeTo(values.get(word), place);
+           return resizeUnsigned(notEqual(live, 0), 64);
+         });
 }
 
 void lowerJournalOp(JournalWriteOp entry, const Lanes &lanes,

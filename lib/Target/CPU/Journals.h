@@ -14,6 +14,8 @@ void lowerJournalOp(JournalWriteOp entry, const Lanes &lanes,
                     LaneValues &values, ConstantPool &constants, Expr live);
 void lowerJournalOp(JournalAddOp add, const Lanes &lanes, LaneValues &values,
                     ConstantPool &constants, Expr live);
+/// For scalar words, where `live` has at most one lane.
+void lowerLoneEntry(JournalWriteOp entry, LaneValues &values, Expr live);
 
 } // namespace kybos::ir
 

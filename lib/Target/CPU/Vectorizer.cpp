@@ -137,8 +137,14 @@ void Vectorizer::lowerOp(Operation *op) {
           [&](auto access) {
             lowerAccess(op, [&] { accesses.lower(access); });
           })
-      .Case<JournalWriteOp, JournalAddOp>([&](auto entry) {
-        lowerJournalOp(entry, lanes, values, constants, group.liveLanes());
+      .Case([&](JournalWriteOp entry) {
+        if (isOneLane)
+          lowerLoneEntry(entry, values, group.liveLanes());
+        else
+          lowerJournalOp(entry, lanes, values, constants, group.liveLanes());
+      })
+      .Case([&](JournalAddOp add) {
+        lowerJournalOp(add, lanes, values, constants, group.liveLanes());
       })
       .Case([](memref::AllocaOp) {})
       .Default([&](Operation *) { values.lowerPure(op); });
@@ -245,6 +251,17 @@ void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
       return body();
     Expr isTaken = notEqual(lanes.where(group.isSet(side.mask)), 0);
     auto skip = [&] { return Exprs(earlier); };
+    if (unsigned few = countFewLanes(*side.region)) {
+      group.mask = side.mask;
+      return branch(
+          isTaken,
+          [&] {
+            return branch(
+                countBits(group.liveLanes()) <= few,
+                [&] { return lowerFewLanes(*side.region, earlier); }, body);
+          },
+          skip);
+    }
     if (!blends || !runsLaneByLane(*side.region))
       return branch(isTaken, body, skip);
     group.mask = side.mask;

@@ -53,6 +53,11 @@ private:
   Exprs lowerLaneByLane(mlir::Region &side, llvm::ArrayRef<Expr> others);
   Exprs copyScalars(mlir::Block &block, mlir::IRMapping &scalars);
 
+  /// Up to how many lanes are quicker one at a time. It may be 0.
+  unsigned countFewLanes(mlir::Region &side) const;
+  /// Gives the side's results in its live lanes, and `others` in the rest.
+  Exprs lowerFewLanes(mlir::Region &side, llvm::ArrayRef<Expr> others);
+
   Exprs startLoop(mlir::scf::WhileOp loop);
   std::pair<Expr, Exprs> lowerTest(mlir::scf::WhileOp loop,
                                    llvm::ArrayRef<Expr> carried);
@@ -73,6 +78,8 @@ private:
   Group &group;
   const VectorPhilox &philox;
   ConstantPool &constants;
+  /// Whether the mask is known to hold one lane.
+  bool isOneLane = false;
 };
 
 } // namespace kybos::ir
