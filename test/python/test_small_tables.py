@@ -70,3 +70,21 @@ def test_the_lowest_bad_index_is_named(queue, index):
     at[[77, 78, 200], 1] = index
     with pytest.raises(IndexError, match=f"(?s)index {index} is out.*item 77"):
         read_if_there.map(ITEMS, np.ones((3, 5)), at, device=queue)
+
+
+@kb.kernel(default_float=kb.f64)
+def read_row(i: kb.Index, table: kb.Array[float, 2], at: kb.Array[int]):
+    row = table[at[i]]
+    return row[0] - row[-1]
+
+
+def test_short_columns_far_apart(queue, fenced_page):
+    rng, page = np.random.default_rng(3), fenced_page.view(np.float64).reshape(-1, 32)
+    page[:] = rng.random(page.shape)
+    for rows in range(1, 6):
+        for table in page[:rows], page[-rows:], page[::-3][:rows], page.T[-rows:]:
+            at = rng.integers(-rows, rows, ITEMS)
+            found = read_row.map(ITEMS, table, at, device=queue)
+            np.testing.assert_array_equal(found, table[at, 0] - table[at, -1])
+    with pytest.raises(IndexError, match=r"(?s)size 0.*item 0"):
+        np.asarray(read_row.map(ITEMS, page[:0], at, device=queue))

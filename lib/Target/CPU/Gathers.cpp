@@ -31,6 +31,14 @@ void lowerPosition(PositionOp op, const Lanes &lanes, LaneValues &values,
   if (values.getLinear(op.getIndex()) || values.isVarying(op.getExtent()))
     return values.lowerPure(op);
   Expr index = values.get(op.getIndex()), extent = values.get(op.getExtent());
+  // A row that is taken from an array, and then read, is checked twice.
+  if (auto earlier = op.getIndex().getDefiningOp<PositionOp>();
+      earlier && earlier.getExtent() == op.getExtent()) {
+    Expr isThere = extent > 0;
+    values.set(op.getPosition(), index);
+    return values.setLinear(op.getInRange(),
+                            {isThere, isThere.like(0), isThere.like(1)});
+  }
   if (group.mask)
     index = select(group.isSet(*group.mask), index, index.like(0));
   index = freeze(index);
@@ -52,11 +60,13 @@ static unsigned maxWindows(const Lanes &lanes) {
   return lanes.registerBits == 512 ? 4 : 1;
 }
 
+/// How many ops an index is followed back through.
+static constexpr unsigned maxDepth = 12;
+
 /// Scalars between which an index lies in every lane, where the extents of the
 /// axes tell. Both are then indices of elements too.
 static std::optional<std::pair<Expr, Expr>>
 findBounds(Value index, LaneValues &values, unsigned depth = 0) {
-  constexpr unsigned maxDepth = 12;
   if (!values.isVarying(index))
     return std::pair(values.get(index), values.get(index));
   Operation *op = index.getDefiningOp();
@@ -110,15 +120,17 @@ static Expr permute(const Lanes &lanes, Expr window, Expr wanted) {
   return concatenate(picked);
 }
 
+/// A wide element is the pair of words 2 p and 2 p + 1.
+static Expr pairsOfWords(Expr places) {
+  return reinterpret(places << 1 | places << 33 | 1ULL << 32, 32);
+}
+
 /// `places` counts elements from `first`, where `count` of them can be read.
 static Expr readNearby(const Lanes &lanes, Value first, Expr count,
                        Type element, Expr places) {
   ImplicitLocOpBuilder &builder = lanes.builder;
   bool isWide = element.getIntOrFloatBitWidth() == 64;
-  // A wide element is the pair of words 2 p and 2 p + 1.
-  Expr wanted = isWide
-                    ? reinterpret(places << 1 | places << 33 | 1ULL << 32, 32)
-                    : resizeUnsigned(places, 32);
+  Expr wanted = isWide ? pairsOfWords(places) : resizeUnsigned(places, 32);
   Expr words = resizeUnsigned(count << int{isWide}, 32);
   unsigned size = wordsInWindow(lanes);
   auto window = VectorType::get({size}, builder.getI32Type());
@@ -142,6 +154,67 @@ static Expr readNearby(const Lanes &lanes, Value first, Expr count,
           return {state[0] + size,
                   select(wanted < start, state[1], readWindow(state[0]))};
         })[1];
+  return {builder,
+          LLVM::BitcastOp::create(builder, lanes.vectorOf(element), picked)};
+}
+
+namespace {
+
+/// An index that is `first + position * stride`, with scalars for the two.
+struct Column {
+  PositionOp position;
+  Expr first;
+  Expr stride;
+};
+
+} // namespace
+
+static std::optional<Column> findColumn(Value index, LaneValues &values,
+                                        unsigned depth = 0) {
+  Operation *op = index.getDefiningOp();
+  if (auto position = dyn_cast_or_null<PositionOp>(op)) {
+    if (values.isVarying(position.getExtent()))
+      return std::nullopt;
+    Expr extent = values.get(position.getExtent());
+    return Column{position, extent.like(0), extent.like(1)};
+  }
+  if (depth == maxDepth ||
+      !isa_and_present<arith::IndexCastOp, arith::AddIOp, arith::MulIOp>(op) ||
+      !op->getOperand(0).getType().isInteger(64))
+    return std::nullopt;
+  if (isa<arith::IndexCastOp>(op))
+    return findColumn(op->getOperand(0), values, depth + 1);
+  Value varying = op->getOperand(0), other = op->getOperand(1);
+  if (values.isVarying(other))
+    std::swap(varying, other);
+  std::optional<Column> column = values.isVarying(other)
+                                     ? std::nullopt
+                                     : findColumn(varying, values, depth + 1);
+  if (!column)
+    return std::nullopt;
+  Expr scalar = values.get(other);
+  if (isa<arith::AddIOp>(op))
+    return Column{column->position, column->first + scalar, column->stride};
+  return Column{column->position, column->first * scalar,
+                column->stride * scalar};
+}
+
+/// A short column of wide elements fills a register, however far apart they
+/// lie. The last one stands in for those that it lacks.
+static Expr readColumn(const Lanes &lanes, Value memory, Type element,
+                       const Column &column, Expr last, Expr places) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  int64_t count = wordsInWindow(lanes) / 2;
+  Value window =
+      LLVM::PoisonOp::create(builder, VectorType::get({count}, element));
+  for (int64_t i = 0; i < count; ++i)
+    window = LLVM::InsertElementOp::create(
+        builder, window,
+        loadElements(memory, element,
+                     column.first + signedMin(last, i) * column.stride),
+        intConstant(builder, 32, i));
+  Expr picked =
+      permute(lanes, reinterpret({builder, window}, 32), pairsOfWords(places));
   return {builder,
           LLVM::BitcastOp::create(builder, lanes.vectorOf(element), picked)};
 }
@@ -195,6 +268,19 @@ Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
   unsigned bits = element.getIntOrFloatBitWidth();
   bool canPermute = lanes.registerBits >= 256 && bits >= 32 &&
                     lanes.width * bits >= lanes.registerBits;
+  std::optional<Column> column =
+      canPermute && lanes.usesSigns() && bits == 64 && index.isVector()
+          ? findColumn(load.getIndices().front(), values)
+          : std::nullopt;
+  if (column) {
+    Expr last = signedMax(values.get(column->position.getExtent()) - 1, 0);
+    Expr places = values.getVector(column->position.getPosition());
+    auto fromColumn = [&] {
+      return Exprs{readColumn(lanes, memory, element, *column, last, places)};
+    };
+    return branch(last < wordsInWindow(lanes) / 2, fromColumn, fromAnywhere)
+        .front();
+  }
   auto bounds = canPermute && index.isVector()
                     ? findBounds(load.getIndices().front(), values)
                     : std::nullopt;

@@ -25,7 +25,7 @@ _LEFT = Static("left")
 
 @func
 def _is_not_above(element: Any, x: Any) -> Any:
-    return not is_below(x, element)
+    return (element <= x) | (x != x)
 
 
 @func
