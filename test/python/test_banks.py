@@ -155,3 +155,24 @@ def test_a_kernel_appends_only_what_the_bank_holds():
     ]:
         with pytest.raises(kb.CompileError, match=message):
             kb.kernel(function).ir()
+
+
+@pytest.mark.parametrize("first", [0, 2**63 - 1 - 10**5])
+@pytest.mark.parametrize("one_in", [1, 500])
+def test_entries_keep_their_order_across_many_chunks(first, one_in):
+    @kb.kernel
+    def count_down(i: kb.Index, first: int, one_in: int, born: kb.Bank[kb.i64]):
+        left = 40 if (i - first) % 29 == 3 else 1
+        while left > 0:
+            left -= 1
+            if (i - first) % one_in == 0:
+                born.append(64 * (i - first) + left)
+
+    born = kb.Bank(kb.i64)
+    count_down.launch(range(first, first + 10**5), first, one_in, born)
+    expected = [
+        64 * i + left
+        for i in range(0, 10**5, one_in)
+        for left in reversed(range(40 if i % 29 == 3 else 1))
+    ]
+    assert born.array().tolist() == expected

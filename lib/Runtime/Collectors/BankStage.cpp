@@ -13,17 +13,31 @@ using namespace kybos::detail;
 
 namespace {
 
+/// Bounds that are at most twice as far from the first item as they need be.
+/// Exact ones would take a branch that cannot be predicted, for each item.
+std::pair<uint64_t, uint64_t> findBounds(std::span<const uint64_t> items) {
+  if (items.empty())
+    return {UINT64_MAX, 0};
+  uint64_t first = items.front(), below = 0, above = 0;
+  for (uint64_t item : items) {
+    uint64_t distance = item - first, isBelow = -(distance >> 63);
+    below |= -distance & isBelow;
+    above |= distance & ~isBelow;
+  }
+  return {first - std::min(first, below), first + above};
+}
+
 /// Says where each entry belongs, if they are ordered by item and otherwise as
 /// they came.
 class Places {
 public:
   explicit Places(const std::vector<PendingEntries> &blocks, size_t count) {
     uint64_t highest = 0;
-    for (const PendingEntries &block : blocks)
-      for (uint64_t item : block.items()) {
-        lowest = std::min(lowest, item);
-        highest = std::max(highest, item);
-      }
+    for (const PendingEntries &block : blocks) {
+      auto [low, high] = findBounds(block.items());
+      lowest = std::min(lowest, low);
+      highest = std::max(highest, high);
+    }
     if (highest - lowest > 8 * count) {
       for (const PendingEntries &block : blocks)
         std::ranges::copy(block.items(), std::back_inserter(sparse));
@@ -31,18 +45,27 @@ public:
     }
     next.resize(sparse.empty() ? highest - lowest + 1 : count);
     for (const PendingEntries &block : blocks)
-      for (uint64_t item : block.items())
-        ++next[rankOf(item)];
+      forEachPlace(block.items(), [](uint64_t, size_t &place) { ++place; });
     std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
   }
 
-  size_t take(uint64_t item) { return next[rankOf(item)]++; }
+  /// Replaces each item with the offset of its entry.
+  void take(std::span<uint64_t> items, size_t stride) {
+    forEachPlace(items, [stride](uint64_t &item, size_t &place) {
+      item = place++ * stride;
+    });
+  }
 
 private:
-  size_t rankOf(uint64_t item) const {
-    return sparse.empty()
-               ? item - lowest
-               : std::ranges::lower_bound(sparse, item) - sparse.begin();
+  template <typename Item, typename Body>
+  void forEachPlace(std::span<Item> items, Body body) {
+    if (sparse.empty())
+      for (uint64_t first = lowest; Item &item : items)
+        body(item, next[item - first]);
+    else
+      for (Item &item : items)
+        body(item,
+             next[std::ranges::lower_bound(sparse, item) - sparse.begin()]);
   }
 
   uint64_t lowest = UINT64_MAX;
@@ -133,12 +156,10 @@ void BankStage::endRange() {
   Places places(pending, pendingCount);
   BankRun run{0, std::vector<std::byte>(pendingCount * stride)};
   for (PendingEntries &block : pending) {
-    // Each item gives way to the offset of its entry.
     std::span<uint64_t> offsets(block.words.data(), block.count);
-    for (uint64_t &item : offsets) {
-      run.item = static_cast<int64_t>(item);
-      item = places.take(item) * stride;
-    }
+    if (block.count > 0)
+      run.item = static_cast<int64_t>(block.items().back());
+    places.take(offsets, stride);
     std::byte *first = run.bytes.data();
     const uint64_t *column = block.words.data();
     for (const Field &field : bank.fields()) {

@@ -31,8 +31,8 @@ public:
         left, wholeGrains(std::min(wanted, std::max(share, least)), grain));
   }
 
-  /// Call it as a chunk ends.
-  void learn(int64_t count, bool refills) {
+  /// Call it as a chunk ends, with how many words it has appended to banks.
+  void learn(int64_t count, bool refills, int64_t bankedWords) {
     Clock::time_point now = Clock::now();
     Clock::duration took = now - started + Clock::duration(1);
     started = now;
@@ -43,9 +43,15 @@ public:
         return std::min(count, INT64_MAX / 256) *
                std::min<int64_t>(4 * time / took, 256) / 4;
       };
-      wanted = std::max(
-          itemsIn(std::max<Clock::duration>(refilledChunkTime, 32 * firstTook)),
-          count / 4);
+      wanted = itemsIn(refilledChunkTime);
+      // A chunk's entries are ordered when it ends, and fastest if they are
+      // still in the cache. That matters only where they come quickly.
+      int64_t cached = std::max(std::min(count, INT64_MAX / cachedWords) *
+                                    cachedWords / (bankedWords + 1),
+                                leastBankingItems);
+      if (bankedWords > 0 && cached < itemsIn(bankingChunkTime))
+        wanted = cached;
+      wanted = std::max({wanted, itemsIn(32 * firstTook), count / 4});
       least = itemsIn(firstTook);
     } else if (took < chunkTime / 2) {
       wanted = std::min(count, INT64_MAX / 8) * (took < chunkTime / 8 ? 8 : 2);
@@ -61,6 +67,8 @@ private:
   /// the threads finish together.
   static constexpr std::chrono::microseconds chunkTime{100};
   static constexpr std::chrono::milliseconds refilledChunkTime{25};
+  static constexpr std::chrono::milliseconds bankingChunkTime{2};
+  static constexpr int64_t cachedWords = 1 << 14, leastBankingItems = 4096;
 
   const int64_t grain;
   const int64_t threads;

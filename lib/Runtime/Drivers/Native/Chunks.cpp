@@ -69,8 +69,9 @@ private:
       if (reducesResults(launch.mode))
         reduce(caller);
       else
-        forEachChunk(
-            [&](int64_t first, int64_t count) { call(caller, first, count); });
+        forEachChunk(caller, [&](int64_t first, int64_t count) {
+          call(caller, first, count);
+        });
       if (caller.journals)
         std::move(*caller.journals).deliver();
     } catch (const OutOfTime &) {
@@ -85,7 +86,7 @@ private:
 
   /// Chunks are claimed in order, so all items below a failure have an owner.
   template <typename Body>
-  void forEachChunk(Body body) {
+  void forEachChunk(Caller &caller, Body body) {
     ChunkSizes sizes(grain, threads);
     int64_t first = next;
     while (first < std::min(end, control.stopAt.load())) {
@@ -94,7 +95,8 @@ private:
         continue;
       body(first, count);
       control.itemsDone += count;
-      sizes.learn(count, refills);
+      sizes.learn(count, refills,
+                  caller.journals ? caller.journals->takeBankedWords() : 0);
       first = next;
     }
   }
@@ -165,7 +167,7 @@ private:
         own[i]->add(rows[i], first, count);
       return true;
     };
-    forEachChunk([&](int64_t first, int64_t count) {
+    forEachChunk(caller, [&](int64_t first, int64_t count) {
       makeRoom();
       while (count > 0 && addPiece(first, std::min(count, piece))) {
         first += std::min(count, piece);

@@ -1,6 +1,7 @@
 #include "Drivers/Native/ThreadJournals.h"
 
 #include "Arrays/ArrayMemory.h"
+#include "Collectors/BankState.h"
 
 #include <utility>
 
@@ -32,6 +33,8 @@ void ThreadJournals::drain(abi::Journal *header) noexcept {
   size_t count = std::exchange(header->count, 0);
   if (count == 0 || owner.error)
     return;
+  if (const auto *bank = dynamic_cast<BankStage *>(journal->stage))
+    owner.bankedWords += static_cast<int64_t>(count * bank->wordsPerEntry());
   try {
     journal->stage->take({reinterpret_cast<const uint64_t *>(header + 1), count,
                           journal->capacity});
@@ -48,4 +51,8 @@ void ThreadJournals::endRange() {
     std::rethrow_exception(error);
   for (const auto &stage : stages)
     stage->endRange();
+}
+
+int64_t ThreadJournals::takeBankedWords() {
+  return std::exchange(bankedWords, 0);
 }

@@ -16,6 +16,8 @@ public:
   /// Call it after each call of the kernel. It throws what the kernel's own
   /// calls to drain a journal could not.
   void endRange();
+  /// How many words have gone to banks since the last call.
+  int64_t takeBankedWords();
   void deliver() && { launch.staging->deliver(std::move(stages)); }
 
 private:
@@ -33,6 +35,7 @@ private:
   Stages stages;
   std::vector<std::unique_ptr<Memory>> memories;
   std::exception_ptr error;
+  int64_t bankedWords = 0;
 };
 
 } // namespace kybos::detail
