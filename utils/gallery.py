@@ -1,6 +1,6 @@
 """Draws the gallery's pictures for the examples that save none of their own.
 
-    python utils/gallery.py docs/pictures
+python utils/gallery.py docs/pictures
 """
 
 import math

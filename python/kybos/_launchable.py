@@ -177,8 +177,10 @@ class Launchable(_native.Launcher):
             targets = Device(device).default_queue.targets
         # Targets such as x86_64-avx2 and x86_64-sse have the same stages.
         families: dict[str, str] = {}
-        for target in filter(known.__contains__, targets):
-            families.setdefault(target.partition("-")[0], target)
+        for target in targets:
+            # A narrow target is a known one with a width, as in x86_64-avx2-w4.
+            if target in known or target.rpartition("-w")[0] in known:
+                families.setdefault(target.partition("-")[0], target)
         stages: dict[str, str] = {}
         for target in families.values():
             stages = compiled.stages(target) | stages

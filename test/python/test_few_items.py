@@ -134,3 +134,9 @@ def test_a_long_item_fails_before_a_short_one(threads):
 
     with pytest.raises(AssertionError, match=f"item 1 after {LONG}"):
         fail.sum(4, LONG, device=on(BEST, threads))
+
+
+def test_narrow_code_can_be_listed():
+    narrow = in_phase.ir("llvm", device=on(BEST + "-w4"))
+    assert "<4 x double>" in narrow
+    assert narrow != in_phase.ir("llvm", device=on(BEST))
