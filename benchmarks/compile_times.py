@@ -55,7 +55,7 @@ KINDS = {
     "drawn branch": (10, "if rng.random() < p:\n    x += rng.exponential()"),
     "gamma": (3, "x += rng.gamma(p)"),
 }
-COLLECTORS = {
+COLLECTORS: dict[str, tuple[str, Callable[[int], object]]] = {
     "tally": ("tally: kb.Tally", lambda size: kb.Tally(size)),
     "bank": ("bank: kb.Bank[kb.f64]", lambda _: kb.Bank(kb.f64)),
 }

@@ -39,12 +39,12 @@ LIST = ARRAY.tolist()
 
 @kb.kernel
 def from_array(i: kb.Index) -> kb.f64:
-    return ARRAY[i]
+    return float(ARRAY[i])
 
 
 @kb.kernel
 def from_list(i: kb.Index) -> kb.f64:
-    return LIST[i]
+    return float(LIST[i])
 
 
 def repeated(statement: str, g: Any) -> functools.partial[float]:

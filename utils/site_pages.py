@@ -16,7 +16,7 @@ from pygments.lexer import RegexLexer
 from pygments.token import Comment, Keyword, Name, Number, String, Text
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
-from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.autodoc.mock import mock  # type: ignore[attr-defined]
 
 ROOT = Path(__file__).parents[1]
 CONTENTS, API = "docs/contents", "docs/api"
@@ -93,11 +93,12 @@ def rewrite(_: Sphinx, name: str, source: list[str]) -> None:
 def keep_first_line(_: Sphinx, kind: str, *details: Any) -> None:
     """Napoleon would take the start of a property's text, up to a colon, for a type."""
     lines = details[-1]
-    if kind == "property" and lines:
+    if kind in ("attribute", "property") and lines:
         lines[0] = f": {lines[0]}"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    app.setup_extension("sphinx.ext.autodoc")
     app.add_lexer("mlir", MlirLexer)
     app.connect("source-read", rewrite)
     app.connect("autodoc-process-docstring", keep_first_line, priority=100)

@@ -1,6 +1,6 @@
 """What all of the Python tests share."""
 
-import importlib
+import importlib.util
 import os
 import subprocess
 import sys
@@ -18,6 +18,10 @@ os.environ["KYBOS_CPU_DEVICES"] = "2"
 os.environ["KYBOS_NUM_THREADS"] = "4"
 for name in ("KYBOS_DEVICE", "KYBOS_VISIBLE_DEVICES"):
     os.environ.pop(name, None)
+
+# PyTorch imports Triton on demand, which crashes once PoCL has made its LLVM global.
+if importlib.util.find_spec("triton"):
+    importlib.import_module("triton")
 
 
 def pytest_configure(config):

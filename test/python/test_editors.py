@@ -104,7 +104,7 @@ def folder(tmp_path_factory):
     for page in PAGES:
         blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S)
         assert blocks
-        name = page.stem.replace("-", "_")
+        name = re.sub(r"\W", "_", str(page.relative_to(ROOT).with_suffix("")))
         (folder / f"page_{name}.py").write_text("\n".join(blocks))
     for name in EXAMPLES:
         (folder / f"{name}.py").write_text((ROOT / f"examples/{name}.py").read_text())

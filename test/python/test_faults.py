@@ -115,4 +115,6 @@ def test_out_of_host_memory_is_an_exception_and_changes_nothing(run_python):
 
 
 def test_out_of_memory_in_the_compiler_is_an_exception(run_python, tmp_path):
-    run_python(STARVING + COMPILING, KYBOS_CACHE_DIR=str(tmp_path / "cache"))
+    # The compiler's thread would otherwise have reserved its heap before the limit.
+    settings = {"KYBOS_CACHE_DIR": str(tmp_path / "cache"), "MALLOC_ARENA_MAX": "1"}
+    run_python(STARVING + COMPILING, **settings)

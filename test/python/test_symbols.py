@@ -60,7 +60,8 @@ def backtraces(output):
 
 
 def test_gdb_unwinds_from_anywhere_in_a_kernel(script):
-    program = script("spin.sum(1, 1000); spin.sum(1, 1000)")
+    # With fewer items, a pause at a breakpoint could make Kybos narrow the code.
+    program = script("spin.sum(32, 1000); spin.sum(32, 1000)")
     # A breakpoint by name may come after the prologue, so start again before it.
     commands = ["delete", "break *kybos_kernel_spin", "continue"]
     commands += ["backtrace", "stepi"] * 30 + ["stepi 500", "backtrace"]

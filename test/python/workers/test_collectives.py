@@ -192,8 +192,8 @@ def test_across_raises_the_lowest_failing_item_on_every_rank():
     assert errors == [alone] * 3
 
 
-def test_only_sum_and_mean_go_across_a_world():
+def test_map_and_other_objects_are_refused_across():
     with pytest.raises(TypeError, match="unexpected keyword `across`"):
         sample.map(1, 1.0, across=kb.world())
-    with pytest.raises(TypeError, match=r"across must be kybos.world\(\), not bool"):
+    with pytest.raises(TypeError, match=r"across must be kybos.world\(\).*not bool"):
         sample.sum(1, 1.0, across=True)
