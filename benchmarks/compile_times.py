@@ -5,6 +5,7 @@ import os
 import runpy
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
