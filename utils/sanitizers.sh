@@ -67,6 +67,9 @@ launch_sanitized() {
 test_sanitized() (
   build_sanitized "$1"
   set_sanitizer_options "$1"
+  # Intel's GPU drivers open libraries with RTLD_DEEPBIND, which sanitizers refuse.
+  export KYBOS_LEVEL_ZERO_LIBRARY=none
+  [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
   ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error -j "$(nproc)"
   launch_sanitized "$1"
 )

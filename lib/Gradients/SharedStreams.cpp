@@ -67,10 +67,12 @@ static bool mayDraw(OpOperand &use, Path path, const Uses &drawing,
     passed = parent->getResult(use.getOperandNumber() - 1);
   else if (isa<arith::SelectOp>(op))
     passed = op->getResult(0);
-  return !passed || stepsLeft-- <= 0 ||
-         llvm::any_of(passed.getUses(), [&](OpOperand &next) {
-           return mayDraw(next, path, drawing, stepsLeft);
-         });
+  if (!passed || stepsLeft <= 0)
+    return true;
+  --stepsLeft;
+  return llvm::any_of(passed.getUses(), [&](OpOperand &next) {
+    return mayDraw(next, path, drawing, stepsLeft);
+  });
 }
 
 /// Whether two uses of one stream can both lead to draws in one item.
