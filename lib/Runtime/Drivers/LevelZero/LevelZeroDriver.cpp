@@ -108,7 +108,8 @@ static Discovery discover() {
        list("zeDriverGet", ze_driver_handle_t{}, api.zeDriverGet))
     for (auto *device :
          list("zeDeviceGet", ze_device_handle_t{}, api.zeDeviceGet, driver)) {
-      ze_device_properties_t facts{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+      ze_device_properties_t facts{.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+                                   .type = ZE_DEVICE_TYPE_GPU};
       try {
         KYBOS_ZE_CALL(api, zeDeviceGetProperties, device, &facts);
         // Another library may have started the loader for all kinds of device.
