@@ -47,7 +47,7 @@ gradient(const FlatSample &self, const Watch &watch,
 }
 
 void bindGradients(nb::module_ &module, nb::class_<FlatSample> &base) {
-  nb::class_<GradientKernel>(module, "GradientKernel");
+  nb::class_<GradientKernel> opaque(module, "GradientKernel");
   base.def_prop_ro(
           "identity", [](const FlatSample &self)->Hinted<"tuple[int, ...]"> {
             nb::list numbers;

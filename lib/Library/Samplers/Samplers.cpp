@@ -107,8 +107,8 @@ Expr sampleBernoulli(const SampleInputs &inputs) {
   };
   // A `p` of few digits, such as a quarter, has no ties to look for.
   return unlessUnlucky(inputs.variate < first.value,
-                          equal(inputs.variate, first.value) & (first.rest > 0),
-                          breakTie);
+                       equal(inputs.variate, first.value) & (first.rest > 0),
+                       breakTie);
 }
 
 Expr sample(const Distribution &distribution, const SampleInputs &inputs) {

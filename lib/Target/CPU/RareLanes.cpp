@@ -22,8 +22,8 @@ bool Vectorizer::runsLaneByLane(Region &side) {
                    isa<arith::ArithDialect>(op->getDialect()) ||
                    isa<math::SqrtOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
                        PhiloxOp, LookupOp>(op);
-    return isPlain &&
-                   llvm::none_of(op->getOperandTypes(), llvm::IsaPred<IndexType>)
+    return isPlain && llvm::none_of(op->getOperandTypes(),
+                                    llvm::IsaPred<IndexType>)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });

@@ -97,8 +97,9 @@ TEST_F(LevelZero, LendsItsMemoryInOrder) {
 TEST_F(LevelZero, WaitsForALongKernel) {
   withFault("", [] {
     Arguments steps{int32_t{1} << 18};
-    EXPECT_EQ(kernel("spin").map(64, steps)[0].toVector<int32_t>(),
-              kernel("spin").map(64, steps, {.on = "native"})[0].toVector<int32_t>());
+    EXPECT_EQ(
+        kernel("spin").map(64, steps)[0].toVector<int32_t>(),
+        kernel("spin").map(64, steps, {.on = "native"})[0].toVector<int32_t>());
   });
 }
 
