@@ -93,7 +93,7 @@ def rewrite(_: Sphinx, name: str, source: list[str]) -> None:
 def keep_first_line(_: Sphinx, kind: str, *details: Any) -> None:
     """Napoleon would take the start of a property's text, up to a colon, for a type."""
     lines = details[-1]
-    if kind in ("attribute", "property") and lines:
+    if kind in ("attribute", "data", "property") and lines:
         lines[0] = f": {lines[0]}"
 
 

@@ -19,6 +19,7 @@ extensions = [
 myst_heading_anchors = 4
 # Docstrings put code between single backquotes, as Markdown does.
 default_role = "code"
+napoleon_numpy_docstring = False
 autodoc_member_order = "alphabetical"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
