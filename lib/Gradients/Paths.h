@@ -17,6 +17,8 @@ public:
   /// loop that it shares with the first.
   void reach(mlir::Operation *op);
 
+  void assume(mlir::Value flag, bool holds);
+
   /// False only where that is certain.
   bool isPossible() const;
 
@@ -26,7 +28,6 @@ public:
   }
 
 private:
-  void assume(mlir::Value flag, bool holds);
   /// Looks for a way in which each open flag gets its value.
   bool explain(int &stepsLeft);
 

@@ -50,28 +50,42 @@ static bool isRepeated(OpOperand &use) {
   });
 }
 
-/// Whether a use can pass its stream to a draw on this path. After a `return`,
-/// a stream is passed out of branches and loops although nothing draws from it.
+/// Whether a use can pass its stream to a draw on this path, in a way that
+/// `accepts` agrees to. After a `return` or a `break`, a stream is passed out
+/// of branches and loops although nothing draws from it.
 static bool mayDraw(OpOperand &use, Path path, const Uses &drawing,
-                    int &stepsLeft) {
+                    int &stepsLeft, function_ref<bool(const Path &)> accepts) {
   if (!drawing.contains(&use))
     return false;
   Operation *op = use.getOwner(), *parent = op->getParentOp();
   path.reach(op);
   if (!path.isPossible())
     return false;
-  Value passed;
-  if (isa<scf::YieldOp>(op) && isa<scf::IfOp>(parent))
-    passed = parent->getResult(use.getOperandNumber());
-  else if (isa<scf::ConditionOp>(op) && path.ends(parent))
-    passed = parent->getResult(use.getOperandNumber() - 1);
-  else if (isa<arith::SelectOp>(op))
-    passed = op->getResult(0);
-  if (!passed || stepsLeft <= 0)
+  if (stepsLeft <= 0)
     return true;
   --stepsLeft;
+  Value passed;
+  if (isa<scf::YieldOp>(op) && isa<scf::IfOp>(parent)) {
+    passed = parent->getResult(use.getOperandNumber());
+  } else if (isa<arith::SelectOp>(op)) {
+    passed = op->getResult(0);
+  } else if (auto end = dyn_cast<scf::ConditionOp>(op)) {
+    unsigned number = use.getOperandNumber() - 1;
+    Value inNextTurn = cast<scf::WhileOp>(parent).getAfterArguments()[number];
+    Path again = path;
+    again.assume(end.getCondition(), true);
+    if (llvm::any_of(
+            inNextTurn.getUses(),
+            [&](OpOperand &next) { return drawing.contains(&next); }) &&
+        again.isPossible() && accepts(again))
+      return true;
+    path.assume(end.getCondition(), false);
+    passed = parent->getResult(number);
+  } else {
+    return accepts(path);
+  }
   return llvm::any_of(passed.getUses(), [&](OpOperand &next) {
-    return mayDraw(next, path, drawing, stepsLeft);
+    return mayDraw(next, path, drawing, stepsLeft, accepts);
   });
 }
 
@@ -79,14 +93,22 @@ static bool mayDraw(OpOperand &use, Path path, const Uses &drawing,
 static bool compete(OpOperand &use, OpOperand &other, const Uses &drawing) {
   if (&use == &other || !drawing.contains(&other))
     return false;
-  if (use.getOwner() == other.getOwner())
-    return !isa<arith::SelectOp>(use.getOwner());
+  if (use.getOwner() == other.getOwner() &&
+      isa<arith::SelectOp>(use.getOwner()))
+    return false;
   // They may run in different turns of a loop, which a path cannot describe.
   if (!loopsRound(use).empty() && isRepeated(other))
     return true;
   int stepsLeft = 1000;
-  return mayDraw(other, Path(use.getOwner()), drawing, stepsLeft) &&
-         mayDraw(use, Path(other.getOwner()), drawing, stepsLeft);
+  // A path knows which loops end only for the op that it starts from.
+  auto bothDraw = [&](OpOperand &first, OpOperand &second) {
+    return mayDraw(second, Path(first.getOwner()), drawing, stepsLeft,
+                   [&](const Path &path) {
+                     return mayDraw(first, path, drawing, stepsLeft,
+                                    [](const Path &) { return true; });
+                   });
+  };
+  return bothDraw(use, other) && bothDraw(other, use);
 }
 
 /// A front end passes such a stream along paths on which nothing draws from it.

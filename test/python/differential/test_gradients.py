@@ -13,8 +13,9 @@ from differential.gradients.writer import write_kernel
 from differential.judge import all_targets
 
 
-# Seed 19 returns a loop's own result, which reverse mode replaces.
-@pytest.mark.parametrize("seed", [0, 19])
+# Seed 19 returns a loop's own result, which reverse mode replaces. Seed 34 has a loop
+# that carries one stream to its next turn, and another to its exit.
+@pytest.mark.parametrize("seed", [0, 19, 34])
 def test_both_modes_agree_with_dual_numbers(seed):
     assert judge([seed], all_targets()[:1])[0] == []
 

@@ -38,9 +38,27 @@ def draws_only_to_return(rng: kb.Rng, p: float, n: int):
     return rng.poisson(p)
 
 
+def breaks_between_draws(rng: kb.Rng, p: float, n: int):
+    total = turns = 0
+    while turns < n:
+        turns += 1
+        if rng.random() < 2:
+            total += rng.poisson(p)
+        elif turns == 2:
+            break
+        else:
+            total += rng.poisson(p)
+    return total + rng.poisson(p)
+
+
 @pytest.mark.parametrize(
     ("function", "slope"),
-    [(returns, 3), (returns_in_a_loop, 4), (draws_only_to_return, 3)],
+    [
+        (returns, 3),
+        (returns_in_a_loop, 4),
+        (draws_only_to_return, 3),
+        (breaks_between_draws, 4),
+    ],
 )
 def test_an_early_exit_repeats_no_draw(function, slope):
     sample = compiled(function).sample(2**14, 0.5, 3, generator=kb.Generator(1))
@@ -83,9 +101,22 @@ def clones_in_every_turn(rng: kb.Rng, p: float, n: int):
     return total
 
 
+def clones_beside_a_break(rng: kb.Rng, p: float, n: int):
+    total = turns = 0
+    while turns < n:
+        turns += 1
+        if rng.random() < 0.5:
+            if turns == 2:
+                break
+        else:
+            total += rng.clone().poisson(p)
+    return total * rng.poisson(p)
+
+
 @pytest.mark.parametrize(
     "function",
     [
+        clones_beside_a_break,
         clones_past_a_return,
         clones_before_the_last_turn,
         clones_and_breaks,
