@@ -133,6 +133,8 @@ def pyright(folder):
     settings = {
         "extraPaths": [str(ROOT / "python")],
         "reportMissingModuleSource": False,
+        # The pages import PyTorch, JAX and Dask, which only some runs install.
+        "reportMissingImports": False,
     }
     (folder / "pyrightconfig.json").write_text(json.dumps(settings))
     # With JSON for its output, it does not look for a newer version of itself.
@@ -163,7 +165,8 @@ def help_of(thing):
 
 @pytest.mark.parametrize("name", ["", "map", "sum", "mean", "launch", "sample"])
 def test_help_shows_the_parameters_and_the_options(name):
-    text = help_of(getattr(decay, name, decay))
+    # From Python 3.13 on, `help` gives each parameter a line.
+    text = help_of(getattr(decay, name, decay)).replace("( ", "(")
     assert (
         f"{name or 'decay'}(items, /, a: Array[f32, 2], *, rate: float = 0.5, "
         "generator=None, device=None, "

@@ -4,9 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.skipif(
+    sys.version_info >= (3, 12),
+    reason="the stubs are made with Python 3.11, whose classes have no __buffer__",
+)
 def test_the_stubs_are_up_to_date(tmp_path):
     fresh = tmp_path / "_native.pyi"
     subprocess.run([sys.executable, ROOT / "utils/make_stubs.py", fresh], check=True)
