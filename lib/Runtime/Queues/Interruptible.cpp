@@ -12,7 +12,6 @@ using namespace kybos::detail;
 
 namespace {
 
-constexpr std::chrono::milliseconds observerPeriod(50);
 /// How long an exit waits for abandoned work to notice.
 constexpr std::chrono::milliseconds exitPatience(500);
 
@@ -36,7 +35,7 @@ void detail::runInterruptibly(std::function<void()> work) {
       }))
     job->work();
   try {
-    while (done.wait_for(observerPeriod) == std::future_status::timeout)
+    while (done.wait_for(pollPeriod) == std::future_status::timeout)
       (*poll)({});
   } catch (...) {
     job->isAbandoned = true;

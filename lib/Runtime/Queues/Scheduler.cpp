@@ -32,8 +32,6 @@ namespace {
 
 using Lock = std::unique_lock<std::mutex>;
 
-constexpr std::chrono::milliseconds pollPeriod(50);
-
 constinit PerProcess<std::condition_variable> taskDone;
 constinit PerProcess<std::vector<Task *>> runningTasks;
 constinit bool isEverythingCancelled = false;

@@ -18,6 +18,8 @@ namespace kybos::detail {
 struct Lane;
 using TaskPointer = std::shared_ptr<Task>;
 using Poll = std::function<void(Progress)>;
+/// How often a wait calls its thread's WaitObserver.
+inline constexpr std::chrono::milliseconds pollPeriod(50);
 
 /// A failure, which the tasks that were skipped for it share.
 struct Fault {
