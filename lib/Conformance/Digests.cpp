@@ -149,7 +149,7 @@ static constexpr Golden goldens[] = {
     {"sfc64.f32.boosted", "6b3f4775eac4596b"},
     {"sfc64.f32.fill", "c94b789ef31e870a"},
     {"sfc64.f64.normal", "275ba4f4fe712fc7"},
-    {"sfc64.f64.exponential", "8e5b7b04e4a178e3"},
+    {"sfc64.f64.exponential", "44befac28f303648"},
     {"sfc64.f64.second", "ef135b2477b7bb3e"},
     {"sfc64.f64.gamma", "da65094a39c0b651"},
     {"sfc64.f64.boosted", "b9bedf424a6464ae"},

@@ -34,6 +34,9 @@ Expr sampleFrom(const Distribution &distribution, mlir::Type sampleType,
 /// An f64 normal. One word in 440 needs the substream too.
 Expr zigguratNormal(Expr word, llvm::function_ref<StreamExpr()> substream);
 
+/// An f64 exponential, which is never 0. One word in 340 needs the substream.
+Expr zigguratExponential(Expr word, llvm::function_ref<StreamExpr()> substream);
+
 /// A gamma variate. The first attempt takes the normal and `testWord`, later
 /// ones the substream, and a shape below 1 `boostWord` too.
 Expr squeezedGamma(Expr normal, Expr testWord, Expr boostWord,

@@ -34,11 +34,16 @@ Exprs sfc::readWord(Family family, Expr word, bool usesHardwareMath) {
   return {first, second};
 }
 
-/// In f32 the uniform may round to 1. This is the mean of what that stands for.
-static Expr positiveExponential(Expr word, ArrayRef<Expr> parameters) {
-  Expr standard = standardExponential(word);
-  if (word.width() == 32)
+static Expr positiveExponential(Expr word, ArrayRef<Expr> parameters,
+                                function_ref<StreamExpr()> substream) {
+  Expr standard;
+  if (word.width() == 64) {
+    standard = sfc::zigguratExponential(word, substream);
+  } else {
+    // The uniform may round to 1. This is the mean of what that stands for.
+    standard = standardExponential(word);
     standard = select(standard > 0x1p-26, standard, standard.like(0x1p-26));
+  }
   return parameters.empty() ? standard : flush(flush(parameters[0]) * standard);
 }
 
@@ -53,7 +58,7 @@ Expr sfc::sampleFrom(const Distribution &distribution, Type sampleType,
     return squeezedGamma(variate, variates[1], variates[2], parameters,
                          substream);
   if (distribution.name == "exponential")
-    return positiveExponential(variate, parameters);
+    return positiveExponential(variate, parameters, substream);
   return sample(distribution, {family == Family::Substream ? Expr() : variate,
                                parameters, substream});
 }

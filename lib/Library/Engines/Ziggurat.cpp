@@ -16,28 +16,51 @@ namespace kybos::ir {
 namespace {
 
 constexpr size_t layerCount = 2048;
-/// Every edge is a multiple of this, so it fits the high half of an f64.
-constexpr double grid = 0x1p-18;
-constexpr double tailStart = 1105466 * grid;
-/// exp(-tailStart^2 / 2).
-constexpr double baseHeight = 0x1.206f5de0dab66p-13;
-/// Beyond `tailStart`, the base stands for an exponential curve above the tail.
-constexpr double baseWidth = 1167630 * grid;
-constexpr double layerArea = baseWidth * baseHeight;
 /// The substream's blocks below this are the sampler's own.
 constexpr uint64_t firstBlock = uint64_t{1} << 56;
 
-struct Layers {
+/// The density exp(-exponent(x)), for x from 0 on.
+struct Curve {
+  Expr (*exponent)(Expr x);
+  double (*inverse)(double exponent);
+  /// Every edge is a multiple of this, so it fits the high half of an f64.
+  double grid;
+  double tailStart;
+  /// The density at `tailStart`.
+  double baseHeight;
+  /// Beyond `tailStart`, the base stands for an exponential curve that is
+  /// nowhere below the tail.
+  double baseWidth;
+
+  double layerArea() const { return baseWidth * baseHeight; }
+};
+
+constexpr Curve normalCurve{
+    .exponent = [](Expr x) { return 0.5 * (x * x); },
+    .inverse = [](double exponent) { return std::sqrt(2 * exponent); },
+    .grid = 0x1p-18,
+    .tailStart = 1105466 * 0x1p-18,
+    .baseHeight = 0x1.206f5de0dab66p-13,
+    .baseWidth = 1167630 * 0x1p-18};
+
+constexpr Curve exponentialCurve{
+    .exponent = [](Expr x) { return x; },
+    .inverse = [](double exponent) { return exponent; },
+    .grid = 0x1p-17,
+    .tailStart = 1313720 * 0x1p-17,
+    .baseHeight = 0x1.743974031cf35p-15,
+    .baseWidth = 1313720 * 0x1p-17 + 1};
+
+struct Layers : Curve {
   /// No edge comes within 2^-13 steps of the grid, so any libm gives these.
-  Layers() {
+  explicit Layers(const Curve &curve) : Curve(curve) {
     double width = baseWidth, inner = tailStart, floor = 0;
     for (size_t layer = 0; layer < layerCount; ++layer) {
       floors[layer] = floor;
-      floor = layer == 0 ? baseHeight : floor + layerArea / width;
+      floor = layer == 0 ? baseHeight : floor + layerArea() / width;
       if (layer != 0)
-        inner = floor < 1
-                    ? std::floor(std::sqrt(-2 * std::log(floor)) / grid) * grid
-                    : 0;
+        inner =
+            floor < 1 ? std::floor(inverse(-std::log(floor)) / grid) * grid : 0;
       edges[layer] =
           std::bit_cast<uint64_t>(width) | std::bit_cast<uint64_t>(inner) >> 32;
       width = inner + grid;
@@ -82,17 +105,17 @@ Expr settle(const Layers &layers, Expr word, const Point &first,
     Expr x = state[0], width = state[1], own = state[2], round = state[3];
     auto [forHeight, next] = stream.child(round);
     Expr height = lookUpLayer(layers.floors, x.type(), own) +
-                  openUniform(forHeight) * (layerArea / width);
+                  openUniform(forHeight) * (layers.layerArea() / width);
     Exprs tail = branch(
         equal(own & (layerCount - 1), 0),
         [&]() -> Exprs {
-          constexpr double spread = baseWidth - tailStart;
-          Expr excess = math::negatedLog((baseWidth - x) / spread, 0);
-          return {tailStart + excess * spread, excess};
+          double spread = layers.baseWidth - layers.tailStart;
+          Expr excess = math::negatedLog((layers.baseWidth - x) / spread, 0);
+          return {layers.tailStart + excess * spread, excess};
         },
         [&]() -> Exprs { return {x, x.like(0)}; });
     Expr fails =
-        math::negatedLog(height, 0) + tail[1] <= 0.5 * (tail[0] * tail[0]);
+        math::negatedLog(height, 0) + tail[1] <= layers.exponent(tail[0]);
     Point other(layers, next);
     return {select(fails, other.x, tail[0]), other.width, next, round + 1,
             fails & other.isInDoubt};
@@ -107,15 +130,24 @@ Expr settle(const Layers &layers, Expr word, const Point &first,
       [](ArrayRef<Expr> state) { return Exprs(state); })[0];
 }
 
+Expr drawUnder(const Curve &curve, Expr word,
+               function_ref<StreamExpr()> substream) {
+  const Layers layers(curve);
+  Point point(layers, word);
+  return unlessUnlucky(point.x, point.isInDoubt, [&] {
+    return settle(layers, word, point, substream());
+  });
+}
+
 } // namespace
 
 Expr sfc::zigguratNormal(Expr word, function_ref<StreamExpr()> substream) {
-  const Layers layers;
-  Point point(layers, word);
-  Expr magnitude = unlessUnlucky(point.x, point.isInDoubt, [&] {
-    return settle(layers, word, point, substream());
-  });
+  Expr magnitude = drawUnder(normalCurve, word, substream);
   return math::flipSign(magnitude, (word << 52) & math::Format(word).signBit);
+}
+
+Expr sfc::zigguratExponential(Expr word, function_ref<StreamExpr()> substream) {
+  return drawUnder(exponentialCurve, word, substream);
 }
 
 } // namespace kybos::ir

@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+from collections.abc import Callable
+from typing import NamedTuple
 
 import mpmath
 import numpy as np
@@ -9,9 +11,33 @@ import numpy as np
 from model import streams
 from model.streams import PAIR, WORD, Stream, e, f32, f64, flush
 
-GRID = 2.0**-18
-TAIL_START, BASE_WIDTH = 1105466 * GRID, 1167630 * GRID
 LAYERS = 2048
+
+
+class Curve(NamedTuple):
+    """The density exp(-exponent(x)). Its edges are whole steps of the grid."""
+
+    exponent: Callable
+    inverse: Callable
+    grid: float
+    tail_start: float
+    base_width: float
+
+
+NORMAL = Curve(
+    lambda x: 0.5 * (x * x),
+    lambda exponent: mpmath.sqrt(2 * exponent),
+    2.0**-18,
+    1105466 * 2.0**-18,
+    1167630 * 2.0**-18,
+)
+EXPONENTIAL = Curve(
+    lambda x: x,
+    lambda exponent: exponent,
+    2.0**-17,
+    1313720 * 2.0**-17,
+    1444792 * 2.0**-17,
+)
 
 
 def inverted(stream):
@@ -36,17 +62,17 @@ class Words:
 
 
 @functools.cache
-def ziggurat():
+def ziggurat(curve):
     """The area of a layer, and each one's width, inner edge and floor."""
     with mpmath.workdps(40):
-        top = float(mpmath.exp(-(mpmath.mpf(TAIL_START) ** 2) / 2))
-        area = BASE_WIDTH * top
-        layers = [(BASE_WIDTH, TAIL_START, 0.0)]
+        top = float(mpmath.exp(-curve.exponent(mpmath.mpf(curve.tail_start))))
+        area = curve.base_width * top
+        layers = [(curve.base_width, curve.tail_start, 0.0)]
         while len(layers) < LAYERS:
-            width, floor = layers[-1][1] + GRID, top
+            width, floor = layers[-1][1] + curve.grid, top
             top = floor + area / width
-            edge = mpmath.sqrt(-2 * mpmath.log(top)) if top < 1 else 0
-            layers.append((width, int(edge / GRID) * GRID, floor))
+            edge = curve.inverse(-mpmath.log(top)) if top < 1 else 0
+            layers.append((width, int(edge / curve.grid) * curve.grid, floor))
     return area, layers
 
 
@@ -54,22 +80,25 @@ def open_uniform(w):
     return f64(((w >> 12) + 0.5) / 2**52)
 
 
-def ziggurat_normal(w, substream):
-    sign = -1 if w & LAYERS else 1
-    area, layers = ziggurat()
+def point_under(curve, w, substream):
+    area, layers = ziggurat(curve)
     for block in itertools.count(2**56):
         width, inner, floor = layers[w % LAYERS]
         x = open_uniform(w) * width
         if x < inner:
-            return sign * x
+            return x
         for_height, following = substream.words(block, 64)
         height, excess = floor + open_uniform(for_height) * (area / width), 0
         if w % LAYERS == 0:
-            excess = e((BASE_WIDTH - x) / (BASE_WIDTH - TAIL_START))
-            x = TAIL_START + excess * (BASE_WIDTH - TAIL_START)
-        if e(height) + excess > 0.5 * (x * x):
-            return sign * x
+            excess = e((width - x) / (width - inner))
+            x = inner + excess * (width - inner)
+        if e(height) + excess > curve.exponent(x):
+            return x
         w = following
+
+
+def ziggurat_normal(w, substream):
+    return (-1 if w & LAYERS else 1) * point_under(NORMAL, w, substream)
 
 
 def attempts(z, w, substream, T):
@@ -136,8 +165,10 @@ def sample_from(variates, substream, name, T, parameters):
     if name == "gamma":
         return gamma(v, *others, substream, *map(flush, parameters))
     if name == "exponential":
-        x = streams.exponential_of(v, T)
-        x = max(x, f32(2**-26)) if T is f32 else x
+        if T is f32:
+            x = max(streams.exponential_of(v, T), f32(2**-26))
+        else:
+            x = point_under(EXPONENTIAL, v, substream)
         return flush(flush(parameters[0]) * x) if parameters else x
     return streams.sample_from(v, substream, name, T, parameters)
 

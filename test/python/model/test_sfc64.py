@@ -99,44 +99,55 @@ def test_a_tie_in_a_kernel_goes_to_the_substream_of_its_draw():
     assert_same_bits(tied.map(70, chances, generator=start()), expected)
 
 
-def test_the_wedges_of_the_ziggurat():
-    count = 8000
-    expected = model.fill(GENERATOR, POSITION, count, "normal", f64)
-    assert_same_bits(start().normal(size=count, dtype=f64), expected)
+CURVES = {"normal": model.NORMAL, "exponential": model.EXPONENTIAL}
+LAWS = {"normal": stats.norm, "exponential": stats.expon}
+
+
+@pytest.fixture(scope="module", params=CURVES)
+def name(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def normals():
-    return np.asarray(start().normal(size=2**23, dtype=f64))
+def ziggurats(name):
+    return np.asarray(getattr(start(), name)(size=2**23, dtype=f64))
 
 
-def test_the_tail_of_the_ziggurat(normals):
-    places = np.flatnonzero(abs(normals) > model.TAIL_START)
+def test_the_wedges_of_a_ziggurat(name, ziggurats):
+    count = 8000
+    expected = model.fill(GENERATOR, POSITION, count, name, f64)
+    assert_same_bits(ziggurats[:count], expected)
+
+
+def test_the_tail_of_a_ziggurat(name, ziggurats):
+    edge, law = CURVES[name].tail_start, LAWS[name]
+    places = np.flatnonzero(abs(ziggurats) > edge)
     expected = [
-        model.fill(GENERATOR, POSITION + int(k), 1, "normal", f64)[0]
-        for k in places[:40]
+        model.fill(GENERATOR, POSITION + int(k), 1, name, f64)[0] for k in places[:40]
     ]
-    assert_same_bits(normals[places[:40]], expected)
-    chance = 2 * stats.norm.sf(model.TAIL_START)
-    assert stats.binomtest(len(places), len(normals), chance).pvalue > 1e-3
-    tail = stats.truncnorm(model.TAIL_START, np.inf)
-    assert stats.kstest(abs(normals[places]), tail.cdf).pvalue > 1e-3
+    assert_same_bits(ziggurats[places[:40]], expected)
+    chance = law.sf(edge) + law.cdf(-edge)
+    assert stats.binomtest(len(places), len(ziggurats), chance).pvalue > 1e-3
+    shares = law.sf(abs(ziggurats[places])) / law.sf(edge)
+    assert stats.kstest(shares, "uniform").pvalue > 1e-3
 
 
-def test_normals_fill_narrow_bins_evenly(normals):
-    edges = stats.norm.ppf(np.linspace(0, 1, 4097))
-    assert stats.chisquare(np.histogram(normals, edges)[0]).pvalue > 1e-3
+def test_a_ziggurat_fills_narrow_bins_evenly(name, ziggurats):
+    edges = LAWS[name].ppf(np.linspace(0, 1, 4097))
+    assert stats.chisquare(np.histogram(ziggurats, edges)[0]).pvalue > 1e-3
 
 
-def test_the_layers_cover_the_curve_and_their_insides_lie_under_it():
-    area, layers = model.ziggurat()
-    assert 1 / (model.BASE_WIDTH - model.TAIL_START) <= model.TAIL_START
+def test_the_layers_cover_the_curve_and_their_insides_lie_under_it(name):
+    curve = CURVES[name]
+    area, layers = model.ziggurat(curve)
+    slope = mpmath.diff(curve.exponent, curve.tail_start, h=2**-10)
+    assert 1 / (curve.base_width - curve.tail_start) <= slope
     for width, inner, floor in layers[1:]:
         top = floor + area / width
-        assert mpmath.exp(-(width**2) / 2) <= floor < 1
+        assert mpmath.exp(-curve.exponent(width)) <= floor < 1
         if top < 1:
             # With this margin, any libm rounds down to the same edge.
-            steps = (mpmath.sqrt(-2 * mpmath.log(top)) - inner) / model.GRID
+            steps = (curve.inverse(-mpmath.log(top)) - inner) / curve.grid
             assert 2**-13 < steps < 1 - 2**-13
     assert top > 1
 
