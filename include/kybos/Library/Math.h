@@ -19,12 +19,14 @@ MathFunction findMathFunction(llvm::StringRef opName);
 MathFunction findHardwareFunction(llvm::StringRef opName);
 
 /// Unless in doubt, `value` compares with `z` as `x` does with the library's
-/// `exp(z)`.
+/// `exp(z)`, and as `log(x)` does with any number within the error of `z`.
 struct RoughLogarithm {
   Expr value;
   Expr isInDoubt;
 };
-RoughLogarithm roughLogarithmBeside(Expr x, Expr z);
+RoughLogarithm
+roughLogarithmBeside(Expr x, Expr z,
+                     std::optional<Expr> errorOfZ = std::nullopt);
 
 } // namespace kybos::ir
 

@@ -2,7 +2,7 @@
 // the logarithms are computed little more often than an attempt fails.
 // docs/sfc64.md gives it operation by operation.
 
-#include "../Samplers/Sampling.h"
+#include "../Samplers/Gamma.h"
 #include "kybos/Library/RareBranches.h"
 #include "kybos/Library/Sfc64.h"
 
@@ -29,21 +29,13 @@ public:
   }
 
   Expr fails(Expr step, Expr uniform) const {
-    Expr root = 1 + step, t = root - 1, square = t * t;
-    // At a large shape, the terms of the exact test cancel to rounding error.
-    Expr tail =
-        select(math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13),
-               square * square * 0.25,
-               t * (1 + t * (t * (1.0 / 3) - 0.5)) + math::negatedLog(root, 0));
-    return (root <= 0) | (math::negatedLog(1 - uniform, 0) < 3 * (d * tail));
+    return GammaAttempt{d, step}.fails(math::negatedLog(1 - uniform, 0));
   }
 
   /// The cube of the rounded root would miss floats where the spread is narrow,
   /// and the series would lose the digits of a small variate.
   Expr variateOf(Expr step) const {
-    Expr root = 1 + step;
-    return select(step < -0.125, d * (root * root * root),
-                  d + d * (step * (3 + step * (3 + step))));
+    return GammaAttempt{d, step}.variate(step >= -0.125);
   }
 
 private:

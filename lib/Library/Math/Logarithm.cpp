@@ -122,13 +122,15 @@ Expr log1p(Expr x) {
 
 } // namespace kybos::ir::math
 
-kybos::ir::RoughLogarithm kybos::ir::roughLogarithmBeside(Expr x, Expr z) {
+kybos::ir::RoughLogarithm
+kybos::ir::roughLogarithmBeside(Expr x, Expr z, std::optional<Expr> errorOfZ) {
   using namespace math;
   // The cubic is within 0.0006 of log(1 + f), and rounding adds at most 0.0001.
   // What is left of the margin is far more than the error of exp.
   constexpr double margin = 0x1p-10;
   auto [f, k] = reduceNormal(x, 0);
   Expr value = k * std::numbers::ln2 + f * (1.0017 + f * (f * 0.3085 - 0.5227));
+  Expr least = errorOfZ ? *errorOfZ + margin : z.like(margin);
   return {value, ~(isFiniteFrom(x, Format(x).smallestNormalBits) &
-                   (abs(value - z) > margin))};
+                   (abs(value - z) > least))};
 }

@@ -3,6 +3,9 @@
 
 #include "Counts.h"
 
+#include "kybos/Library/Math.h"
+#include "kybos/Library/RareBranches.h"
+
 #include <numbers>
 
 using namespace mlir;
@@ -66,6 +69,33 @@ Expr logWeight(Expr count, Expr excess, Expr mean) {
 
 namespace {
 
+/// A number that is at most `error` from the one that it stands for.
+struct Rough {
+  Expr value;
+  Expr error;
+
+  Rough operator+(Rough other) const {
+    return {value + other.value, error + other.error};
+  }
+  Rough operator-(Rough other) const {
+    return {value - other.value, error + other.error};
+  }
+};
+
+/// `logWeight` for a mean of 10 or more, in a third of the operations. It takes
+/// four terms of log(1 + x) = 2 atanh(s), and one of Stirling's error.
+Rough roughLogWeight(Expr count, Expr excess, Expr mean) {
+  Expr beyond = excess + 1, s = beyond / (2 * mean + beyond);
+  Expr square = s * s, fourth = square * square, leading = (2 * count + 1) * s;
+  Expr series = (1 + square * (1.0 / 3)) + fourth * (0.2 + square * (1.0 / 7));
+  // While s^2 is below a half, the other terms are less than twice their first.
+  // The count is then at least 1, so Stirling's next term is below 2^-11.
+  Expr error =
+      math::abs(leading) * (fourth * fourth * (2.0 / 9) + 0x1p-48) + 0x1p-11;
+  return {(beyond - leading * series) - (1.0 / 12) / (count + 1),
+          select(square < 0.5, error, error.like(math::infinity))};
+}
+
 /// A count is the mean's whole part and a step from it, both floats: their sum
 /// may be too large for one.
 struct Hat {
@@ -84,9 +114,11 @@ struct Hat {
 
 } // namespace
 
-/// `logMass` takes a step, and is on the hat's scale.
+/// `logMass` takes a step, and is on the hat's scale. It is computed only where
+/// its rough form leaves a doubt.
 static Expr reject(StreamExpr stream, const Hat &hat,
-                   function_ref<Expr(Expr)> logMass) {
+                   function_ref<Expr(Expr)> logMass,
+                   function_ref<Rough(Expr)> roughLogMass) {
   // Hundreds of standard deviations at the largest mean.
   constexpr double longestStep = 0x1p40;
   Expr rejected = hat.a.like(2 * longestStep);
@@ -102,8 +134,15 @@ static Expr reject(StreamExpr stream, const Hat &hat,
       // Lanes that are outside must not send the vector down a rare path.
       Expr safe = select(isOutside, proposal.like(0), proposal);
       Expr level = height * hat.scale / (hat.a * (inverse * inverse) + hat.b);
-      Expr isAbove = -math::negatedLog(level, 0) > logMass(safe);
-      return select(isOutside | isAbove, rejected, proposal);
+      Rough mass = roughLogMass(safe);
+      RoughLogarithm rough =
+          roughLogarithmBeside(level, mass.value, mass.error);
+      return unlessUnlucky(
+          select(isOutside | (rough.value > mass.value), rejected, proposal),
+          rough.isInDoubt, [&] {
+            Expr isAbove = -math::negatedLog(level, 0) > logMass(safe);
+            return select(isOutside | isAbove, rejected, proposal);
+          });
     };
     return math::unlessRare(proposal,
                             (margin < 0.07) | (height > hat.floorHeight), test);
@@ -127,9 +166,12 @@ Expr drawPoisson(Expr mean, StreamExpr stream) {
     hat.scale = (1.1239 + 1.1328 / (hat.b - 3.4)) *
                 (deviation * std::sqrt(2 * std::numbers::pi));
     hat.highestStep = mean.like(math::infinity);
-    return reject(stream, hat, [&](Expr step) {
-      return logWeight(hat.whole + step, step - hat.fraction, mean);
-    });
+    auto logMass = [&](auto weigh) {
+      return [&, weigh](Expr step) {
+        return weigh(hat.whole + step, step - hat.fraction, mean);
+      };
+    };
+    return reject(stream, hat, logMass(logWeight), logMass(roughLogWeight));
   };
   return math::either(mean >= smallestRejectingMean, large, small);
 }
@@ -161,14 +203,20 @@ Expr sampleBinomial(const SampleInputs &inputs) {
     hat.scale = (2.83 + 5.1 / hat.b) * deviation;
     hat.highestStep = n - hat.whole;
     // The mass is a constant times those of two Poisson counts with sum n.
-    auto logMass = [&](Expr step) {
+    auto logMass = [&](auto weigh, Expr step) {
       Expr excess = step - hat.fraction;
-      Expr successes = logWeight(hat.whole + step, excess, mean);
-      return successes + logWeight(hat.highestStep - step, -excess, n - mean);
+      auto successes = weigh(hat.whole + step, excess, mean);
+      return successes + weigh(hat.highestStep - step, -excess, n - mean);
     };
-    Expr atMode = logMass(math::floor(hat.fraction + p));
-    return reject(stream, hat,
-                  [&](Expr step) { return logMass(step) - atMode; });
+    Expr mode = math::floor(hat.fraction + p);
+    Rough atMode = logMass(roughLogWeight, mode);
+    return reject(
+        stream, hat,
+        [&](Expr step) {
+          Expr exactlyAtMode = logMass(logWeight, mode);
+          return logMass(logWeight, step) - exactlyAtMode;
+        },
+        [&](Expr step) { return logMass(roughLogWeight, step) - atMode; });
   };
   Expr count = math::either(mean >= smallestRejectingMean, large, small);
   return select(isFlipped, inputs.parameters[0] - count, count);

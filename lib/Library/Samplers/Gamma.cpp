@@ -3,6 +3,8 @@
 
 #include "Gamma.h"
 
+#include "kybos/Library/RareBranches.h"
+
 using namespace mlir;
 
 namespace kybos::ir {
@@ -16,33 +18,58 @@ Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like) {
   return words;
 }
 
+Expr GammaAttempt::isNear() const {
+  return math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13);
+}
+
+Expr GammaAttempt::variate(Expr usesSeries) const {
+  return select(usesSeries, d + d * (step * (3 + step * (3 + step))),
+                d * (root * root * root));
+}
+
+Expr GammaAttempt::fails(Expr exponential) const {
+  Expr square = t * t;
+  // The paper's test cancels three terms of the logarithm's series, which at a
+  // large shape leaves only rounding error. This is what remains of it.
+  Expr tail =
+      select(isNear(), square * square * 0.25,
+             t * (1 + t * (t * (1.0 / 3) - 0.5)) + math::negatedLog(root, 0));
+  return (root <= 0) | (exponential < 3 * (d * tail));
+}
+
+/// The cube of the rounded root reaches only every third float or fewer, which
+/// shows where the spread is narrow.
+static Expr variateOf(const GammaAttempt &attempt) {
+  return attempt.variate(attempt.isNear());
+}
+
+/// What `fails` compares is below 3 d t^4 / (4 min(1 + t, 1)), and the
+/// exponential is above 1 - u. The margin is several times what rounding can do
+/// to them.
+static Expr mightFail(const GammaAttempt &attempt, Expr word) {
+  constexpr double margin = 0x1p-10;
+  Expr square = attempt.t * attempt.t, root = attempt.root;
+  return ((1 - margin) - standardUniform(word)) *
+             select(root < 1, root, root.like(1)) <=
+         (0.75 * attempt.d) * (square * square);
+}
+
 Expr drawUnboosted(Expr shape, StreamExpr stream, Part part) {
   Expr d = select(shape < 1, shape + 1, shape) - 1.0 / 3;
   Expr spread = (1.0 / 3) / squareRoot(d);
   Expr rejected = d.like(-1);
-  auto attempt = [&](Expr normal, Expr word) {
-    Expr step = spread * normal, root = 1 + step;
-    Expr t = root - 1, square = t * t;
-    Expr isNear = math::abs(t) < math::Format(t).pick(0x1p-6, 0x1p-13);
-    // The paper's test cancels three terms of the logarithm's series, which at
-    // a large shape leaves only rounding error. This is what remains of it.
-    Expr tail =
-        select(isNear, square * square * 0.25,
-               t * (1 + t * (t * (1.0 / 3) - 0.5)) + math::negatedLog(root, 0));
-    Expr fails = (root <= 0) | (standardExponential(word) < 3 * (d * tail));
-    // The cube of the rounded root reaches only every third float or fewer,
-    // which shows where the spread is narrow.
-    Expr variate = select(isNear, d + d * (step * (3 + step * (3 + step))),
-                          d * (root * root * root));
-    return select(fails, rejected, variate);
-  };
   // With two attempts a round, a whole vector seldom needs a second round.
   return repeatUntilAccepted(rejected, [&](Expr round) {
     Exprs words = readGroup(stream, part, round, shape);
     std::array<Expr, 2> normals = standardNormalPair(words[0], words[1]);
-    Expr first = attempt(normals[0], words[2]);
-    return math::unlessRare(first, equal(first, rejected),
-                            [&] { return attempt(normals[1], words[3]); });
+    GammaAttempt first{d, spread * normals[0]};
+    Expr variate = variateOf(first);
+    return unlessUnlucky(variate, mightFail(first, words[2]), [&] {
+      GammaAttempt second{d, spread * normals[1]};
+      Expr other = select(second.fails(standardExponential(words[3])), rejected,
+                          variateOf(second));
+      return select(first.fails(standardExponential(words[2])), other, variate);
+    });
   });
 }
 

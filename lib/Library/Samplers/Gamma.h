@@ -14,6 +14,22 @@ enum class Part : uint8_t { First, Second, Boosts, Noncentrality };
 /// Four words as wide as `like`.
 Exprs readGroup(StreamExpr stream, Part part, Expr round, Expr like);
 
+/// One attempt of Marsaglia and Tsang's method, at the shape `d + 1/3`. The
+/// step is a normal over `3 sqrt(d)`.
+struct GammaAttempt {
+  Expr d;
+  Expr step;
+  Expr root = 1 + step;
+  /// The step, as the root has it.
+  Expr t = root - 1;
+
+  /// Whether the step is so small that its logarithm's series serves.
+  Expr isNear() const;
+  Expr fails(Expr exponential) const;
+  /// `d` times the cube of the root, or else the same as a series in the step.
+  Expr variate(Expr usesSeries) const;
+};
+
 /// A standard gamma variate, of `shape + 1` if the shape is below 1.
 Expr drawUnboosted(Expr shape, StreamExpr stream, Part part);
 
