@@ -1,6 +1,7 @@
 #include "Modes.h"
 #include "kybos/Gradients/Passes.h"
 #include "kybos/Transforms/Pinning.h"
+#include "kybos/Transforms/ReuseLoads.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_DIFFERENTIATE
@@ -30,6 +31,8 @@ static LogicalResult differentiate(GradientOp request) {
        failed(keepResults(kernel, *request.getOutputs()))))
     return failure();
 
+  // In reverse mode, each read of an input costs an exact addition.
+  reuseLoads(kernel);
   SmallVector<BlockArgument> inputs;
   for (int64_t position : request.getInputs())
     inputs.push_back(kernel.getParameters()[position]);

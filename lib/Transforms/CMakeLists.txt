@@ -23,9 +23,10 @@ kybos_add_compiler_part(KybosTransforms
     OutlineMatmuls.cpp
     Pin.cpp
     PromoteLocals.cpp
-    Unpin.cpp
     Refusals.cpp
+    ReuseLoads.cpp
     Squeezes.cpp
+    Unpin.cpp
     WidenIndex.cpp
   LIBRARIES
     MLIRFuncDialect MLIRMemRefDialect MLIRParser MLIRPass

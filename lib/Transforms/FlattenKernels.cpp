@@ -3,6 +3,7 @@
 #include "kybos/Transforms/Engines.h"
 #include "kybos/Transforms/Passes.h"
 #include "kybos/Transforms/Pinning.h"
+#include "kybos/Transforms/ReuseLoads.h"
 
 namespace kybos::ir {
 #define GEN_PASS_DEF_FLATTENKERNELS
@@ -150,6 +151,7 @@ struct FlattenKernelsPass
          llvm::make_early_inc_range(getOperation().getOps<KernelOp>())) {
       if (failed(checkArrayUses(kernel)) || failed(checkCollectors(kernel)))
         return signalPassFailure();
+      reuseLoads(kernel);
       Flattener(kernel).run();
     }
   }

@@ -19,7 +19,6 @@ public:
   CountedLoop(mlir::scf::WhileOp source, mlir::Value tapeLength);
 
   mlir::scf::WhileOp get() const { return loop; }
-  mlir::Value getTapeLength() const { return tapeLength; }
 
   /// Of the step in which a block of the loop runs, at any depth.
   mlir::Value getStep(mlir::Block *block) const;
