@@ -61,7 +61,7 @@ static Expr shift(Operation *op, Expr value, Expr amount) {
                 value.like(0));
 }
 
-static Expr castToInteger(Operation *op, Expr number) {
+static Expr castIfItFits(Operation *op, Expr number) {
   ImplicitLocOpBuilder &builder = number.builder();
   Type type = op->getResult(0).getType();
   int width = static_cast<int>(type.getIntOrFloatBitWidth());
@@ -78,6 +78,21 @@ static Expr castToInteger(Operation *op, Expr number) {
   if (isSigned)
     return {builder, arith::FPToSIOp::create(builder, type, safe)};
   return {builder, arith::FPToUIOp::create(builder, type, safe)};
+}
+
+/// Most integers are indices or counts. One comparison shows that they fit, and
+/// many devices convert to 32 bits far faster than to 64.
+static Expr castToInteger(Operation *op, Expr number) {
+  if (!isa<arith::FPToSIOp>(op) || !op->getResult(0).getType().isInteger(64) ||
+      number.width() < 32)
+    return castIfItFits(op, number);
+  Expr isSmall =
+      fromBits(toBits(number) & llvm::maxIntN(number.width())) < 0x1p31;
+  Expr small = toInteger(select(isSmall, number, number.like(0)), 32);
+  Expr usual = resizeSigned(small, 64);
+  return branch(
+      isSmall, [&] { return Exprs{usual}; },
+      [&] { return Exprs{castIfItFits(op, number)}; })[0];
 }
 
 static Expr multiplyHighSigned(Expr lhs, Expr rhs) {

@@ -42,7 +42,8 @@ static Addend splitFloat(Expr number) {
   // Equal values of both types then fall in the same band.
   if (!isWide)
     magnitude = magnitude << (wideFraction - fractionBits);
-  Expr integer = select(bits < 0, -magnitude, magnitude);
+  // The complement of a negative integer has no sign, which AVX2 cannot shift.
+  Expr sign = shiftRightSigned(bits, 63), complement = magnitude + sign;
 
   Expr place =
       signedMax(exponent, 1) + (-bias - wideFraction - abi::lowestExponent);
@@ -50,8 +51,8 @@ static Addend splitFloat(Expr number) {
   return {notEqual(magnitude, 0),
           select(equal(exponent, 2 * bias + 1), place.like(abi::nonFiniteBand),
                  place >> 6),
-          integer << shift,
-          shiftRightSigned(shiftRightSigned(integer, 1), shift ^ 63)};
+          (complement ^ sign) << shift,
+          ((complement >> 1) >> (shift ^ 63)) ^ sign};
 }
 
 /// `ifSeveral`, unless the tally has no batches and so can spare the work.

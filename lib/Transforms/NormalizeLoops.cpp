@@ -33,15 +33,35 @@ static int64_t estimateSize(Block &body) {
   return size;
 }
 
+/// A bound such as `min(len(a), len(b)) - 1` may be arithmetic on constants.
+static IntegerAttr evaluate(Value bound, unsigned depth = 4) {
+  if (IntegerAttr constant; matchPattern(bound, m_Constant(&constant)))
+    return constant;
+  Operation *op = bound.getDefiningOp();
+  if (depth == 0 ||
+      !isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp,
+                       arith::MinSIOp, arith::MaxSIOp>(op))
+    return {};
+  std::array<Attribute, 2> operands{evaluate(op->getOperand(0), depth - 1),
+                                    evaluate(op->getOperand(1), depth - 1)};
+  SmallVector<OpFoldResult, 1> folded;
+  if (!operands[0] || !operands[1] || failed(op->fold(operands, folded)) ||
+      folded.empty())
+    return {};
+  if (auto value = dyn_cast<Value>(folded[0]))
+    return evaluate(value, depth - 1);
+  return cast<IntegerAttr>(cast<Attribute>(folded[0]));
+}
+
 /// Unrolling makes the indices of small local arrays constant, which lets them
 /// live in registers.
 static LogicalResult unroll(scf::ForOp loop) {
-  APInt lower, upper;
+  IntegerAttr first = evaluate(loop.getLowerBound());
+  IntegerAttr end = evaluate(loop.getUpperBound());
   if (loop.getUnsignedCmp() || loop.getStep().getType().isIndex() ||
-      !matchPattern(loop.getStep(), m_One()) ||
-      !matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
-      !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)))
+      !matchPattern(loop.getStep(), m_One()) || !first || !end)
     return failure();
+  APInt lower = first.getValue(), upper = end.getValue();
   uint64_t trips = upper.sgt(lower) ? (upper - lower).getZExtValue() : 0;
   Block &body = *loop.getBody();
   if (trips > static_cast<uint64_t>(unrollBudget / estimateSize(body)))

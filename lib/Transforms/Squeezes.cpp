@@ -42,14 +42,14 @@ static void squeeze(math::ExpOp exponential, arith::CmpFOp comparison) {
   Expr u(builder, isOnLeft ? comparison.getRhs() : comparison.getLhs());
   Expr z(builder, exponential.getOperand());
   RoughLogarithm rough = roughLogarithmBeside(u, z);
-  Expr usual = compare(rough.value, z);
-  Exprs answer = branch(
+  // Scalar code can choose by a comparison with no branch, but not by a flag.
+  Exprs sides = branch(
       rough.isInDoubt,
       [&] {
-        return Exprs{compare(u, builder.clone(*exponential)->getResult(0))};
+        return Exprs{u, {builder, builder.clone(*exponential)->getResult(0)}};
       },
-      [&] { return Exprs{usual}; });
-  comparison.replaceAllUsesWith(answer[0].value());
+      [&] { return Exprs{rough.value, z}; });
+  comparison.replaceAllUsesWith(compare(sides[0], sides[1]).value());
   comparison.erase();
   exponential.erase();
 }

@@ -23,3 +23,21 @@ kybos.kernel @stepped(%item: i64, %step: i64, %end: i64) {
   }
   kybos.return
 }
+
+// CHECK-LABEL: @computed_bound
+// CHECK-NOT: scf.while
+// CHECK-COUNT-2: arith.mulf
+// CHECK-NOT: arith.mulf
+func.func @computed_bound(%x: f32) -> f32 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %three = arith.constant 3 : i64
+  %five = arith.constant 5 : i64
+  %shorter = arith.minsi %five, %three : i64
+  %end = arith.subi %shorter, %one : i64
+  %power = scf.for %i = %zero to %end step %one iter_args(%y = %x) -> f32 : i64 {
+    %square = arith.mulf %y, %y : f32
+    scf.yield %square : f32
+  }
+  return %power : f32
+}

@@ -4,11 +4,11 @@
 // computed only where that is in doubt.
 // CHECK-LABEL: @accept
 // CHECK: %[[Z:.*]], %{{.*}} = kybos.rng.normal
-// CHECK: %[[USUAL:.*]] = arith.cmpf olt, %{{.*}}, %[[Z]]
-// CHECK-NEXT: scf.if
-// CHECK: arith.cmpf olt, %arg2,
-// CHECK: else
-// CHECK-NEXT: scf.yield %[[USUAL]]
+// CHECK: %[[SIDES:.*]]:2 = scf.if {{.*}} -> (f64, f64)
+// CHECK: scf.yield %arg2,
+// CHECK-NEXT: else
+// CHECK-NEXT: scf.yield %{{.*}}, %[[Z]]
+// CHECK: arith.cmpf olt, %[[SIDES]]#0, %[[SIDES]]#1
 kybos.kernel @accept(%item: i64, %rng: !kybos.rng, %u: f64) -> i1 {
   %z, %next = kybos.rng.normal %rng : f64
   %chance = math.exp %z : f64
@@ -18,7 +18,7 @@ kybos.kernel @accept(%item: i64, %rng: !kybos.rng, %u: f64) -> i1 {
 
 // An exponential that all items share is cheaper than a squeeze for each.
 // CHECK-LABEL: @shared
-// CHECK-NOT: scf.if {{.*}} -> (i1)
+// CHECK-NOT: scf.if {{.*}} -> (f64, f64)
 kybos.kernel @shared(%item: i64, %rng: !kybos.rng, %z: f64) -> i1 {
   %u, %next = kybos.rng.normal %rng : f64
   %chance = math.exp %z : f64

@@ -2,6 +2,10 @@
 
 #include "Functions.h"
 
+#include "mlir/IR/Matchers.h"
+
+#include <cmath>
+
 namespace kybos::ir::math {
 
 Expr abs(Expr x) { return fromBits(magnitudeBits(x)); }
@@ -80,9 +84,34 @@ static Expr pickNumber(Expr takeB, Expr a, Expr b) {
   return select((takeB | isNan(a)) & ~isNan(b), b, a);
 }
 
-Expr maximum(Expr a, Expr b) { return pickOrNan(precedes(a, b), a, b); }
+/// Whether `x` is a number beyond a constant bound, in one comparison. Gives
+/// nothing unless the bound is +0 or far from the subnormals.
+static std::optional<Expr> passesConstant(Expr x, Expr bound, bool isUpper) {
+  llvm::APFloat constant(0.0);
+  if (!mlir::matchPattern(bound.value(), mlir::m_ConstantFloat(&constant)))
+    return std::nullopt;
+  Format format(x);
+  if (constant.isPosZero())
+    return isUpper ? unsignedLess(toBits(x) - 1, format.infinityBits)
+                   : toBits(x) <= (format.signBit | format.infinityBits);
+  // With the bound itself, a driver could use its own maximum, which flushes.
+  constant.next(/*nextDown=*/!isUpper);
+  double first = constant.convertToDouble();
+  if (!std::isfinite(first) || std::abs(first) < 0x1p-120)
+    return std::nullopt;
+  return isUpper ? x >= first : x <= first;
+}
 
-Expr minimum(Expr a, Expr b) { return pickOrNan(precedes(b, a), a, b); }
+static Expr keepWithin(Expr a, Expr b, bool isUpper) {
+  for (auto [x, bound] : {std::pair(a, b), std::pair(b, a)})
+    if (std::optional<Expr> passes = passesConstant(x, bound, isUpper))
+      return select(*passes, bound, x);
+  return pickOrNan(isUpper ? precedes(b, a) : precedes(a, b), a, b);
+}
+
+Expr maximum(Expr a, Expr b) { return keepWithin(a, b, /*isUpper=*/false); }
+
+Expr minimum(Expr a, Expr b) { return keepWithin(a, b, /*isUpper=*/true); }
 
 Expr maximumNumber(Expr a, Expr b) { return pickNumber(precedes(a, b), a, b); }
 

@@ -116,8 +116,9 @@ static Expr tinyHypot(Expr large, Expr small) {
 }
 
 Expr hypot(Expr x, Expr y) {
-  Expr a = abs(x), b = abs(y);
-  Expr large = maximum(a, b), small = minimum(a, b);
+  // A NaN has the largest bits, so it reaches the result.
+  Expr a = magnitudeBits(x), b = magnitudeBits(y);
+  Expr large = fromBits(signedMax(a, b)), small = fromBits(signedMin(a, b));
   Expr usual = orderedHypot(large, small);
   Expr length = unlessRare(usual, large < 0x1p-60,
                            [&] { return tinyHypot(large, small); });

@@ -37,7 +37,7 @@ void addOneByOne(Totals totals, const Float *values, size_t count,
   }
 }
 
-template <std::floating_point Float>
+template <bool HasFma, std::floating_point Float>
 KYBOS_INLINE void addBlock(Totals totals, const Float *values, size_t count) {
   Span span = measure(values, count);
   if (span.isZero)
@@ -52,19 +52,19 @@ KYBOS_INLINE void addBlock(Totals totals, const Float *values, size_t count) {
   Span squares = span.times(span);
   if (!squares.suitsLevels())
     return addOneByOne(totals, values, count, false);
-  // An f32's square is exact as a double.
   addByLevels(*totals.squares, count, squares,
               [=](size_t i) KYBOS_INLINE_LAMBDA {
                 return double{values[i]} * values[i];
               });
-  if constexpr (std::is_same_v<Float, double>)
+  // An f32's square is exact as a double.
+  if (std::is_same_v<Float, double> && !squares.isExact())
     addByLevels(*totals.squares, count, squares.roundingErrors(),
                 [=](size_t i) KYBOS_INLINE_LAMBDA {
-                  return productError(values[i], values[i]);
+                  return productError<HasFma>(values[i], values[i]);
                 });
 }
 
-template <std::integral Integer>
+template <bool HasFma, std::integral Integer>
 KYBOS_INLINE void addBlock(Totals totals, const Integer *values, size_t count) {
   using Wide = std::conditional_t<std::is_signed_v<Integer>, int64_t, uint64_t>;
   constexpr bool isNarrow = sizeof(Integer) < sizeof(Wide);
@@ -90,7 +90,7 @@ KYBOS_INLINE void addBlock(Totals totals, const Integer *values, size_t count) {
   addWide(*totals.squares, highSquares, 64);
 }
 
-template <typename T>
+template <bool HasFma, typename T>
 KYBOS_INLINE void addStrided(Totals totals, const void *data, size_t count,
                              size_t stride) {
   std::array<T, blockSize> gathered;
@@ -102,7 +102,7 @@ KYBOS_INLINE void addStrided(Totals totals, const void *data, size_t count,
         gathered[i] = block[i * stride];
       block = gathered.data();
     }
-    addBlock(totals, block, size);
+    addBlock<HasFma>(totals, block, size);
   }
 }
 
@@ -124,6 +124,7 @@ void addProduct(SquareDigits &total, double x, double y) {
             exponent + L::fractionBits);
 }
 
+template <bool HasFma>
 KYBOS_INLINE void addProductBlock(SquareDigits &total, const double *x,
                                   const double *y, size_t count) {
   Span left = measure(x, count);
@@ -139,9 +140,11 @@ KYBOS_INLINE void addProductBlock(SquareDigits &total, const double *x,
   }
   addByLevels(total, count, span,
               [=](size_t i) KYBOS_INLINE_LAMBDA { return x[i] * y[i]; });
-  addByLevels(total, count, span.roundingErrors(),
-              [=](size_t i)
-                  KYBOS_INLINE_LAMBDA { return productError(x[i], y[i]); });
+  if (!span.isExact())
+    addByLevels(total, count, span.roundingErrors(),
+                [=](size_t i) KYBOS_INLINE_LAMBDA {
+                  return productError<HasFma>(x[i], y[i]);
+                });
 }
 
 } // namespace
@@ -152,8 +155,8 @@ void detail::addValues(Totals totals, DType dtype, const void *values,
   dispatch(dtype, [&]<typename Element>(Element) {
     using T =
         std::conditional_t<std::is_same_v<Element, bool>, uint8_t, Element>;
-    withBestVectors([&]() KYBOS_INLINE_LAMBDA {
-      addStrided<T>(totals, values, count, stride);
+    withBestVectors([&](auto hasFma) KYBOS_INLINE_LAMBDA {
+      addStrided<hasFma, T>(totals, values, count, stride);
     });
   });
 }
@@ -161,9 +164,9 @@ void detail::addValues(Totals totals, DType dtype, const void *values,
 void detail::addProducts(SquareDigits &total, const double *x, const double *y,
                          size_t count) {
   DefaultFloatModes modes;
-  withBestVectors([&]() KYBOS_INLINE_LAMBDA {
+  withBestVectors([&](auto hasFma) KYBOS_INLINE_LAMBDA {
     for (size_t done = 0; done < count; done += blockSize)
-      addProductBlock(total, x + done, y + done,
-                      std::min(blockSize, count - done));
+      addProductBlock<hasFma>(total, x + done, y + done,
+                              std::min(blockSize, count - done));
   });
 }

@@ -11,6 +11,8 @@
 #include "Reductions/Vectors.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <limits>
 
 namespace kybos::detail {
@@ -35,6 +37,8 @@ struct Span {
   }
   /// That of the products.
   Span times(Span other) const { return {low + other.low, high + other.high}; }
+  /// Whether such products are all doubles as they are.
+  bool isExact() const { return high - low <= 53; }
   /// That of what rounding these products to doubles loses.
   Span roundingErrors() const { return {low, high - 53}; }
 
@@ -57,11 +61,13 @@ struct FloatLayout {
     return std::max(field, 1) - bias - fractionBits;
   }
 
-  /// From the extremes of the top words that `measure` compares.
-  static Span spanOf(uint32_t smallest, uint32_t largest) {
+  /// From the extremes of the top words that `measure` compares, and all the
+  /// values' bits in one. Counts and indicators end in many zeros.
+  static Span spanOf(uint32_t smallest, uint32_t largest, Bits merged) {
     constexpr int fieldShift = 32 - (width - 1 - fractionBits);
     int topField = largest >> fieldShift;
-    return {lastPlace(smallest >> fieldShift),
+    int zeros = std::min(std::countr_zero(merged), fractionBits);
+    return {lastPlace(smallest >> fieldShift) + zeros,
             lastPlace(topField) + fractionBits + 1, topField != specialField,
             smallest == UINT32_MAX && largest == 0};
   }
@@ -74,22 +80,25 @@ KYBOS_INLINE Span measure(const Float *values, size_t count) {
   // away sends zeros to the top, and at worst lowers an exponent by one.
   uint32_t largest = 0;
   uint32_t smallest = UINT32_MAX;
+  typename L::Bits merged = 0;
   for (size_t i = 0; i < count; ++i) {
-    typename L::Bits unsignedBits = std::bit_cast<typename L::Bits>(values[i])
-                                    << 1;
+    auto bits = std::bit_cast<typename L::Bits>(values[i]);
+    typename L::Bits unsignedBits = bits << 1;
+    merged |= bits;
     largest = std::max(largest, uint32_t(unsignedBits >> (L::width - 32)));
     smallest =
         std::min(smallest, uint32_t((unsignedBits - 1) >> (L::width - 32)));
   }
-  return L::spanOf(smallest, largest);
+  return L::spanOf(smallest, largest, merged);
 }
 
-/// Splits a double into halves whose products are exact.
-inline constexpr double splitter = 0x1p27 + 1;
-
-/// What rounding the product loses. It is Dekker's, since not every target has
-/// a fused multiply-add.
+/// What rounding the product loses. Both ways give the same bits.
+template <bool HasFma>
 KYBOS_INLINE double productError(double x, double y) {
+  if constexpr (HasFma)
+    return std::fma(x, y, -(x * y));
+  // Dekker's, from halves whose products are exact.
+  constexpr double splitter = 0x1p27 + 1;
   double xHigh = x * splitter - (x * splitter - x);
   double yHigh = y * splitter - (y * splitter - y);
   double xLow = x - xHigh;

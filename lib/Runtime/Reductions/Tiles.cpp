@@ -24,7 +24,7 @@ using Words = Lanes<uint64_t>::Type;
 /// Beyond this, columns of unlike sizes do better one at a time.
 constexpr int maxSharedLevels = 4;
 
-template <typename Float>
+template <typename Float, bool HasFma>
 struct Tile {
   const Float *rows;
   size_t count;
@@ -54,7 +54,7 @@ struct Tile {
       top = std::max<uint32_t>(top, largest[j]);
       bottom = std::min<uint32_t>(bottom, smallest[j]);
     }
-    return FloatLayout<Float>::spanOf(bottom, top);
+    return FloatLayout<Float>::spanOf(bottom, top, /*merged=*/1);
   }
 
   /// Adds `term` of each value to the digits that `digitsOf` gives its column.
@@ -111,9 +111,9 @@ struct Tile {
       add(
           squares.roundingErrors(),
           [](Doubles &x) KYBOS_INLINE_LAMBDA {
-            Doubles high = x * splitter - (x * splitter - x);
-            Doubles low = x - high;
-            x = ((high * high - x * x) + 2 * high * low) + low * low;
+#pragma GCC unroll 8
+            for (size_t j = 0; j < tileWidth; ++j)
+              x[j] = productError<HasFma>(x[j], x[j]);
           },
           squaresOf);
     return true;
@@ -124,9 +124,11 @@ template <typename Float>
 bool addSideBySide(TileTotals totals, const std::byte *rows, size_t count,
                    size_t stride) {
   DefaultFloatModes modes;
-  Tile<Float> tile{reinterpret_cast<const Float *>(rows), count, stride};
-  return withBestVectors(
-      [&]() KYBOS_INLINE_LAMBDA { return tile.addTo(totals); });
+  return withBestVectors([&](auto hasFma) KYBOS_INLINE_LAMBDA {
+    return Tile<Float, hasFma>{reinterpret_cast<const Float *>(rows), count,
+                               stride}
+        .addTo(totals);
+  });
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #define KYBOS_LIB_RUNTIME_REDUCTIONS_VECTORS_H
 
 #include <cstdint>
+#include <type_traits>
 
 // All loops must end up inside one function for each instruction set.
 #define KYBOS_INLINE [[gnu::always_inline]] inline
@@ -18,23 +19,24 @@ Vectors bestVectors();
 
 template <typename Body>
 [[gnu::noinline]] auto runPortably(const Body &body) {
-  return body();
+  return body(std::false_type{});
 }
 
 #if defined(__x86_64__)
 template <typename Body>
-[[gnu::target("avx2")]] auto runWithAvx2(const Body &body) {
-  return body();
+[[gnu::target("avx2,fma")]] auto runWithAvx2(const Body &body) {
+  return body(std::true_type{});
 }
 
 template <typename Body>
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl")]] auto
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,fma")]] auto
 runWithAvx512(const Body &body) {
-  return body();
+  return body(std::true_type{});
 }
 #endif
 
-/// `body` is a KYBOS_INLINE_LAMBDA.
+/// `body` is a KYBOS_INLINE_LAMBDA. It is told, as a `bool_constant`, whether
+/// `std::fma` is one instruction.
 template <typename Body>
 auto withBestVectors(const Body &body) {
 #if defined(__x86_64__)

@@ -79,7 +79,7 @@ bool Census::takeRoom(int64_t count) {
 
 void Census::addByComparing(Keys keys, size_t firstCell, size_t lastCell) {
   std::array<int64_t, maxComparedCuts + 1> upTo;
-  withBestVectors([&]() KYBOS_INLINE_LAMBDA {
+  withBestVectors([&](auto) KYBOS_INLINE_LAMBDA {
     for (size_t i = firstCell; i < lastCell; ++i) {
       Key end = starts[i + 1];
       int64_t count = 0;
@@ -112,7 +112,7 @@ void Census::addByComparing(Keys keys, size_t firstCell, size_t lastCell) {
 void Census::addBySearching(Keys keys, size_t firstCell, size_t lastCell) {
   std::array<size_t, keysInBlock> found;
   std::fill_n(found.begin(), keys.size(), firstCell);
-  withBestVectors([&, cuts = starts.data()]() KYBOS_INLINE_LAMBDA {
+  withBestVectors([&, cuts = starts.data()](auto) KYBOS_INLINE_LAMBDA {
     const Key *__restrict table = cuts;
     size_t *__restrict at = found.data();
     size_t count = keys.size();

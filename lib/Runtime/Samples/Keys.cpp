@@ -78,7 +78,7 @@ KeyRange detail::toKeys(DType dtype, const std::byte *values, size_t stride,
     using T =
         std::conditional_t<std::is_same_v<Element, bool>, uint8_t, Element>;
     const auto *typed = reinterpret_cast<const T *>(values);
-    return withBestVectors([=]() KYBOS_INLINE_LAMBDA {
+    return withBestVectors([=](auto) KYBOS_INLINE_LAMBDA {
       return stride == 1 ? convert(typed, 1, keys.data(), keys.size())
                          : convert(typed, stride, keys.data(), keys.size());
     });

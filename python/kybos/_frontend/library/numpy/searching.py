@@ -25,7 +25,7 @@ _LEFT = Static("left")
 
 @func
 def _is_not_above(element: Any, x: Any) -> Any:
-    return (element <= x) | (x != x)
+    return element <= x
 
 
 @func
@@ -58,15 +58,26 @@ def _search(code: Recorder, a: Array, x: Value, is_passed: Value) -> Value:
     return code.call(_count_passed if is_short else _bisect, a, x, is_passed)
 
 
+@func
+def _search_left(a: Any, x: Any) -> Any:
+    return _search(a, x, is_below)
+
+
+@func
+def _search_right(a: Any, x: Any) -> Any:
+    place = _search(a, x, _is_not_above)
+    return place if x == x else len(a)
+
+
 @function(np.searchsorted)
 @method(Array, "searchsorted")
 def _searchsorted(code: Recorder, a: Value, v: Value, side: Value = _LEFT) -> Value:
     if not isinstance(side, Static) or side.value not in ("left", "right"):
         raise Refusal('`side` must be the constant "left" or "right"')
     array = lanes.require_rank(elementwise.as_array(code, a), [1], "searchsorted")
-    is_passed = Static(_is_not_above if side.value == "right" else is_below)
+    search = _search_right if side.value == "right" else _search_left
     result: Value = elementwise.elementwise(
-        code, lambda x: _search(code, array, x, is_passed), v
+        code, lambda x: code.call(search, array, x), v
     )
     return result
 
