@@ -86,6 +86,12 @@ void Accesses::storeLocal(Expr value, Value local, Expr index) {
     return storeTo(value, elementAddress(memory, value.elementType(),
                                          localElements(index)));
   }
+  // Nothing reads what a dead lane stores in its own array.
+  if (sizeOf(local) > maxBlendedElements && !group.mask)
+    return lanes.forAll(
+        {value, localElements(index)}, [&](ArrayRef<Expr> lane) {
+          storeTo(lane[0], elementAddress(memory, lane[0].type(), lane[1]));
+        });
   if (sizeOf(local) > maxBlendedElements)
     return storeEach(group.liveLanes(), value, memory, localElements(index));
   Expr narrow = resizeUnsigned(index, 32);

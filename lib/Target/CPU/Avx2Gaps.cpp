@@ -53,7 +53,8 @@ multiplyByStride(arith::MulIOp product, ArrayRef<Expr> in, LaneValues &values) {
 }
 
 /// LLVM would pack the conditions into bytes, and unpack the result for each
-/// use. They are combined as sets if one is a set, and otherwise as signs.
+/// use. They are combined as sets if one is a set or a scalar, and otherwise as
+/// signs.
 static std::optional<Expr> combineConditions(Operation *op, const Lanes &lanes,
                                              LaneValues &values) {
   Exprs in;
@@ -61,7 +62,7 @@ static std::optional<Expr> combineConditions(Operation *op, const Lanes &lanes,
   bool hasSet = false;
   for (Value operand : op->getOperands()) {
     Expr condition = in.emplace_back(values.get(operand));
-    hasSet |= lanes.findSet(condition).has_value();
+    hasSet |= !condition.isVector() || lanes.findSet(condition).has_value();
     if (condition.isVector())
       width = std::max(width, widthOfCondition(condition));
   }
@@ -74,6 +75,33 @@ static std::optional<Expr> combineConditions(Operation *op, const Lanes &lanes,
               : isa<arith::XOrIOp>(op) ? in[0] ^ in[1]
                                        : (in[0] & in[1]) | (~in[0] & in[2]);
   return hasSet ? lanes.members(both) : both < 0;
+}
+
+std::optional<Expr> selectWithoutBranch(Operation *op, ArrayRef<Expr> in,
+                                        const Lanes &lanes) {
+  if (!isa<arith::SelectOp>(op) || lanes.registerBits != 256 ||
+      lanes.width != 1 || !in[1].isFloat() || op->getOperand(0).hasOneUse())
+    return std::nullopt;
+  auto test = in[0].value().getDefiningOp<arith::CmpFOp>();
+  if (!test)
+    return std::nullopt;
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  unsigned width = in[1].width();
+  auto widen = [&](Value scalar) {
+    Value empty = LLVM::PoisonOp::create(
+        builder, VectorType::get({128 / width}, scalar.getType()));
+    return Expr(builder,
+                LLVM::InsertElementOp::create(builder, empty, scalar,
+                                              intConstant(builder, 32, 0)));
+  };
+  Expr left = widen(test.getLhs()), right = widen(test.getRhs());
+  Expr holds(builder,
+             arith::CmpFOp::create(builder, test.getPredicate(), left, right));
+  Expr signs = signsOf(holds, width), first = widen(in[1]);
+  Expr chosen = select(signs < 0, first, widen(in[2]));
+  return Expr(builder,
+              LLVM::ExtractElementOp::create(builder, chosen.value(),
+                                             intConstant(builder, 32, 0)));
 }
 
 std::optional<Expr> fillAvx2Gap(Operation *op, ArrayRef<Expr> in,

@@ -14,6 +14,12 @@ namespace kybos::ir {
 /// Equal for two sites only if their variates are the same function of a block.
 using Fingerprint = std::vector<std::pair<const void *, uint64_t>>;
 
+bool makesABlock(Operation *op) {
+  return isa<PhiloxOp>(op) ||
+         (isa<math::SqrtOp>(op) && op->getResult(0).getType().isF32() &&
+          isa<scf::IfOp>(op->getParentOp()));
+}
+
 static bool hasLoop(Operation *op) {
   return op->walk([](scf::WhileOp) { return WalkResult::interrupt(); })
       .wasInterrupted();

@@ -10,6 +10,10 @@
 
 namespace kybos::ir {
 
+/// Whether the op is the sign of a whole block of variates. Under sfc64 that is
+/// the square root of f32 normals, which come four at a time.
+bool makesABlock(mlir::Operation *op);
+
 struct BlockSite {
   PhiloxOp block;
   /// The arithmetic that depends on nothing but the block's words, in order.

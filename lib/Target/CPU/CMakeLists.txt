@@ -15,6 +15,7 @@ kybos_add_compiler_part(KybosTargetCPU
     PendingAdds.cpp
     RareLanes.cpp
     SharedDigits.cpp
+    SoleSides.cpp
     Steps.cpp
     StoredColumns.cpp
     StoredRows.cpp

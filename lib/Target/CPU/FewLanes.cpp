@@ -1,10 +1,12 @@
-// A branch with a light loop in it runs as scalar code when few lanes take it.
-// A vector would make all the trips of its longest lane, and blend on each.
+// A branch with a light loop or a sampler in it runs as scalar code when few
+// lanes take it. A vector would make all the trips of its longest lane, and
+// blend on each.
 
 #include "Vectorizer.h"
 
 #include "kybos/Transforms/SourceLoops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -14,6 +16,31 @@ using namespace kybos::ir;
 static constexpr size_t maxOps = 128;
 /// One lane alone waits on each step of a chain of these.
 static constexpr size_t maxFloatOps = 16;
+
+/// A loop of the library's that computes with floats, as rejection does.
+static bool isSampler(scf::WhileOp loop) {
+  return !isSourceLoop(loop) &&
+         loop.walk([](arith::MulFOp) { return WalkResult::interrupt(); })
+             .wasInterrupted();
+}
+
+/// Such a loop is so long that one lane takes a third of a vector's time. Only
+/// the innermost branch round it counts.
+static bool onlySamples(Region &side) {
+  if (llvm::none_of(side.getOps<scf::WhileOp>(), isSampler))
+    return false;
+  WalkResult walk = side.walk([](Operation *op) {
+    auto loop = dyn_cast<scf::WhileOp>(op);
+    auto load = dyn_cast<memref::LoadOp>(op);
+    bool isPlain = (loop && !isSourceLoop(loop)) ||
+                   (load && isa<BlockArgument>(load.getMemref())) ||
+                   isa<arith::ArithDialect>(op->getDialect()) ||
+                   isa<math::SqrtOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
+                       CheckOp, PhiloxOp, LookupOp, PositionOp>(op);
+    return isPlain ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  return !walk.wasInterrupted();
+}
 
 unsigned Vectorizer::countFewLanes(Region &side) const {
   size_t ops = 0, floatOps = 0;
@@ -37,9 +64,10 @@ unsigned Vectorizer::countFewLanes(Region &side) const {
       llvm::all_of(side.getParentOp()->getResultTypes(), [](Type type) {
         return type.isIntOrFloat() && !type.isInteger(1);
       });
-  if (walk.wasInterrupted() || !hasUnevenTrips || floatOps > maxFloatOps ||
-      !givesNumbers)
+  if (!givesNumbers || runsLaneByLane(side))
     return 0;
+  if (walk.wasInterrupted() || !hasUnevenTrips || floatOps > maxFloatOps)
+    return lanes.width >= 16 && onlySamples(side) ? 2 : 0;
   // A vector of wide elements is four registers.
   return std::min(lanes.width / 4, 4U);
 }

@@ -213,8 +213,16 @@ static Expr readColumn(const Lanes &lanes, Value memory, Type element,
         loadElements(memory, element,
                      column.first + signedMin(last, i) * column.stride),
         intConstant(builder, 32, i));
-  Expr picked =
-      permute(lanes, reinterpret({builder, window}, 32), pairsOfWords(places));
+  // With the low words in one half and the high words in the other, a place
+  // needs less arithmetic to name both of its own.
+  Expr words = reinterpret({builder, window}, 32);
+  Expr halves = shuffle(words, words, 2 * count,
+                        [&](unsigned i) { return i % count * 2 + i / count; });
+  Expr narrow = reinterpret(places, 32);
+  Expr twice = shuffle(narrow, narrow, 2 * lanes.width,
+                       [](unsigned i) { return i & ~1U; });
+  Expr picked = permute(lanes, freeze(halves),
+                        reinterpret(reinterpret(twice, 64) | count << 32, 32));
   return {builder,
           LLVM::BitcastOp::create(builder, lanes.vectorOf(element), picked)};
 }
@@ -258,10 +266,13 @@ static Exprs readUnlessShared(const Lanes &lanes, Value memory, Type element,
 
 Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
   Value memory = values.get(load.getMemref());
-  Expr index = values.get(load.getIndices().front());
+  Value place = load.getIndices().front();
+  bool varies = values.isVarying(place);
   Type element = load.getType();
   auto fromAnywhere = [&] {
-    if (index.isVector() && steersItself(load))
+    LaneValues::Region region(values);
+    Expr index = values.get(place);
+    if (varies && steersItself(load))
       return readUnlessShared(lanes, memory, element, index);
     return Exprs{loadElements(memory, element, index)};
   };
@@ -269,8 +280,8 @@ Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
   bool canPermute = lanes.registerBits >= 256 && bits >= 32 &&
                     lanes.width * bits >= lanes.registerBits;
   std::optional<Column> column =
-      canPermute && lanes.usesSigns() && bits == 64 && index.isVector()
-          ? findColumn(load.getIndices().front(), values)
+      canPermute && lanes.usesSigns() && bits == 64 && varies
+          ? findColumn(place, values)
           : std::nullopt;
   if (column) {
     Expr last = signedMax(values.get(column->position.getExtent()) - 1, 0);
@@ -281,11 +292,10 @@ Expr gather(memref::LoadOp load, const Lanes &lanes, LaneValues &values) {
     return branch(last < wordsInWindow(lanes) / 2, fromColumn, fromAnywhere)
         .front();
   }
-  auto bounds = canPermute && index.isVector()
-                    ? findBounds(load.getIndices().front(), values)
-                    : std::nullopt;
+  auto bounds = canPermute && varies ? findBounds(place, values) : std::nullopt;
   if (!bounds)
     return fromAnywhere().front();
+  Expr index = values.get(place);
   Expr lowest = bounds->first, span = bounds->second - lowest;
   auto fromNearby = [&] {
     return Exprs{readNearby(lanes, elementAddress(memory, element, lowest),

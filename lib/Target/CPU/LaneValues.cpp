@@ -4,6 +4,7 @@
 #include "VectorDivision.h"
 #include "kybos/Library/Guards.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -49,9 +50,21 @@ void LaneValues::setItem(Value item, Expr first) {
                   true};
 }
 
+/// A load from a short table may never need its flat index.
+static bool onlyIndexesALoad(Operation *op, unsigned depth = 4) {
+  if (depth == 0 ||
+      !isa<arith::AddIOp, arith::MulIOp, arith::IndexCastOp>(op) ||
+      !op->hasOneUse() || op->user_begin()->getBlock() != op->getBlock())
+    return false;
+  Operation *user = *op->user_begin();
+  auto load = dyn_cast<memref::LoadOp>(user);
+  return load ? isa<BlockArgument>(load.getMemref())
+              : onlyIndexesALoad(user, depth - 1);
+}
+
 void LaneValues::lowerPure(Operation *op) {
   SmallVector<Linear, 2> results = findLinearResults(op);
-  if (results.empty())
+  if (results.empty() && !(isVarying(op->getResult(0)) && onlyIndexesALoad(op)))
     return set(op->getResults(), build(op));
   for (auto [result, form] : llvm::zip(op->getResults(), results))
     linear[result] = form;
@@ -84,7 +97,8 @@ Exprs LaneValues::build(Operation *op) {
   if (varies && needsVectorDivision(op))
     return {divideVectors(lanes, op, operands[0], operands[1])};
   if (std::optional<Expr> filled =
-          varies ? fillAvx2Gap(op, operands, lanes, *this) : std::nullopt)
+          varies ? fillAvx2Gap(op, operands, lanes, *this)
+                 : selectWithoutBranch(op, operands, lanes))
     return {*filled};
 
   if (Type result = op->getResult(0).getType(); varies && result.isIntOrFloat())

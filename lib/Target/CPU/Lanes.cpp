@@ -218,6 +218,26 @@ void Lanes::forEach(Expr set, ArrayRef<Expr> values,
       });
 }
 
+void Lanes::forAll(ArrayRef<Expr> vectors,
+                   function_ref<void(ArrayRef<Expr>)> body) const {
+  constexpr unsigned lanesInATrip = 4;
+  for (auto [vector, memory] : llvm::zip_first(vectors, scratch))
+    storeTo(vector, memory);
+  repeatWhile(
+      intConstant(builder, 64, 0),
+      [&](ArrayRef<Expr> first) { return first[0] < width; },
+      [&](ArrayRef<Expr> first) -> Exprs {
+        for (unsigned i = 0; i < lanesInATrip; ++i) {
+          Exprs elements;
+          for (auto [vector, memory] : llvm::zip_first(vectors, scratch))
+            elements.push_back(
+                loadElements(memory, vector.elementType(), first[0] + i));
+          body(elements);
+        }
+        return {first[0] + lanesInATrip};
+      });
+}
+
 Expr Lanes::map(Expr first, Expr second,
                 function_ref<Expr(Expr, Expr)> function) const {
   Type element = first.elementType();

@@ -83,6 +83,10 @@ public:
   void forEach(Expr set, llvm::ArrayRef<Expr> values,
                llvm::function_ref<void(llvm::ArrayRef<Expr>)> body) const;
 
+  /// The same for every lane, in half the time for each.
+  void forAll(llvm::ArrayRef<Expr> vectors,
+              llvm::function_ref<void(llvm::ArrayRef<Expr>)> body) const;
+
   /// Applies a scalar function to each lane of two vectors, in a loop.
   Expr map(Expr first, Expr second,
            llvm::function_ref<Expr(Expr, Expr)> function) const;

@@ -84,3 +84,25 @@ Exprs Vectorizer::lowerLaneByLane(Region &side, ArrayRef<Expr> others) {
       });
   return Exprs(ArrayRef(last).drop_front());
 }
+
+void kybos::ir::sinkIntoRareBranches(Operation *kernel) {
+  kernel->walk([](scf::IfOp choice) {
+    if (!isRareBranch(choice))
+      return;
+    Region &side = choice.getThenRegion();
+    auto isInside = [&](Operation *op) {
+      return side.isAncestor(op->getParentRegion());
+    };
+    SetVector<Value> inputs;
+    getUsedValuesDefinedAbove(side, inputs);
+    for (SmallVector<Value> pending = inputs.takeVector(); !pending.empty();) {
+      Operation *op = pending.pop_back_val().getDefiningOp();
+      if (op && op->getBlock() == choice->getBlock() &&
+          isa<arith::ArithDialect>(op->getDialect()) &&
+          llvm::all_of(op->getUsers(), isInside)) {
+        op->moveBefore(&side.front().front());
+        llvm::append_range(pending, op->getOperands());
+      }
+    }
+  });
+}

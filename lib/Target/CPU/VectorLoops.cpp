@@ -5,7 +5,6 @@
 #include "Vectorizer.h"
 
 #include "kybos/Library/RareBranches.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace kybos::ir;
@@ -19,11 +18,9 @@ static int64_t findTripsInPhase(scf::WhileOp loop, const DrawsAhead &ahead) {
   loop.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isRareBranch(op))
       return WalkResult::skip();
-    // Under sfc64, a square root is the sign of a block of f32 normals.
-    bool isBlock = isa<PhiloxOp>(op) || (isa<math::SqrtOp>(op) &&
-                                         op->getResult(0).getType().isF32());
     // The branch that computes a block gives all its variates.
-    if (isBlock && !ahead.makes(op) && isa<scf::IfOp>(op->getParentOp()))
+    if (makesABlock(op) && !ahead.makes(op) &&
+        isa<scf::IfOp>(op->getParentOp()))
       trips = std::max(trips,
                        llvm::PowerOf2Ceil(op->getParentOp()->getNumResults()));
     return WalkResult::advance();

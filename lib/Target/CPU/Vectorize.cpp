@@ -129,14 +129,14 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
 }
 
 /// Whether a block is drawn in a loop, or else the kernel has no loop.
-static bool isMostlyPhilox(func::FuncOp kernel) {
+static bool isMostlyBlocks(func::FuncOp kernel) {
   bool hasLoop = false, hasBlock = false, hasBlockInLoop = false;
   kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isRareBranch(op))
       return WalkResult::skip();
     if (auto loop = dyn_cast<scf::WhileOp>(op))
       hasLoop |= isSourceLoop(loop);
-    if (isa<PhiloxOp>(op)) {
+    if (makesABlock(op)) {
       auto loop = op->getParentOfType<scf::WhileOp>();
       hasBlock = true;
       hasBlockInLoop |= loop && isSourceLoop(loop);
@@ -194,7 +194,7 @@ void Entry::build() {
   // Short of registers, LLVM's scheduler finishes one register's part of a
   // vector before it starts the next. That saves spills, but leaves the
   // processor waiting on chains as long as a block's and its normals'.
-  if (lanes.registerBits == 256 && isMostlyPhilox(kernel))
+  if (lanes.registerBits == 256 && isMostlyBlocks(kernel))
     function->setAttr("passthrough",
                       builder.getStrArrayAttr({keepsOrderAttrName}));
 }
@@ -239,6 +239,7 @@ void VectorizePass::runOnOperation() {
     if (failed(checkPortable(kernel)) ||
         failed(checkAtomics(kernel, cpuAtomics)))
       return signalPassFailure();
+    sinkIntoRareBranches(kernel);
     ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
     auto function =
         func::FuncOp::create(builder, kernel.getName(),

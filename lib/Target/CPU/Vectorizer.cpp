@@ -2,6 +2,7 @@
 
 #include "Gathers.h"
 #include "Journals.h"
+#include "SoleSides.h"
 #include "kybos/Library/RareBranches.h"
 #include "kybos/Target/FailureSites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -244,8 +245,14 @@ void Vectorizer::lowerDivergentIf(scf::IfOp choice) {
       Exprs yielded = pack(results, lowerRegion(*side.region));
       if (!blends)
         return yielded;
-      return signs && !side.isThen ? blend(taken, earlier, yielded, signs)
-                                   : blend(side.mask, yielded, earlier, signs);
+      Exprs blended = signs && !side.isThen
+                          ? blend(taken, earlier, yielded, signs)
+                          : blend(side.mask, yielded, earlier, signs);
+      for (auto [number, sole] : llvm::enumerate(findSoleSides(choice)))
+        if (sole)
+          blended[number] =
+              sole == side.region ? yielded[number] : earlier[number];
+      return blended;
     };
     if (costOf(*side.region) <= maxUnguardedCost)
       return body();

@@ -12,6 +12,9 @@
 
 namespace kybos::ir {
 
+/// Moves there the arithmetic that nothing else uses.
+void sinkIntoRareBranches(mlir::Operation *kernel);
+
 class Vectorizer {
 public:
   Vectorizer(const Lanes &lanes, Group &group, const VectorPhilox &philox,
