@@ -153,7 +153,7 @@ Any draw(Generator &generator, std::string_view name,
          const Any &dtypeLike, const Any &outLike, const Where &device,
          bool endpoint, const Any &defaultFloat) {
   const Distribution &distribution = getDistribution(name);
-  Parameters parameters(distribution, nb::tuple(objects));
+  Parameters parameters(distribution, nb::cast<nb::tuple>(objects));
   Arguments &values = parameters.values;
   std::optional<DType> asked = findScalarType(dtypeLike);
   if (!asked && !dtypeLike.is_none())

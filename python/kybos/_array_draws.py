@@ -43,6 +43,8 @@ def check_choice(method: str, name: str, given: Any, known: tuple[str, ...]) -> 
 
 
 class Generator(_native.GeneratorBase):
+    # Every draw reads these, and a slot is much quicker than the instance's dict.
+    __slots__ = ("_default_float", "_placement")
     _placement: Device | Queue | None
     _default_float: type
     _float_type: Callable[..., type | None]

@@ -42,9 +42,6 @@ class Generator(_draws.Generator):
         True
     """
 
-    # Only f64 is kept in an instance, so other pickles are as they always were.
-    _default_float: type = f32
-
     def __init__(
         self,
         seed: SupportsIndex | None = None,
@@ -57,8 +54,7 @@ class Generator(_draws.Generator):
         if str(engine) == "sobol":
             raise ValueError("Sobol points come from `kb.Sobol(seed)`")
         super().__init__(seed, stream, engine)
-        if as_default_float(default_float) is f64:
-            self._default_float = f64
+        self._default_float = f64 if as_default_float(default_float) is f64 else f32
         self._placement = (
             device if device is None or isinstance(device, Queue) else Device(device)
         )
@@ -117,8 +113,13 @@ class Generator(_draws.Generator):
 
     def _with_state(self, state: GeneratorState) -> Self:
         generator = type(self).__new__(type(self))
-        generator.__setstate__((state, self.__dict__))
+        generator.__setstate__((state, self._attributes(self._placement)))
         return generator
+
+    def _attributes(self, placement: Device | Queue | None) -> dict[str, Any]:
+        # Only f64 is stored, so other pickles are as they always were.
+        floats = {"_default_float": f64} if self._default_float is f64 else {}
+        return self.__dict__ | floats | {"_placement": placement}
 
     def __copy__(self) -> Self:
         return self.clone()
@@ -127,12 +128,13 @@ class Generator(_draws.Generator):
         return _native.reduce_by_state(self)
 
     def __getstate__(self) -> tuple[GeneratorState, dict[str, Any]]:
-        return self.get_state(), self.__dict__ | {"_placement": self.device}
+        return self.get_state(), self._attributes(self.device)
 
     def __setstate__(self, stored: tuple[GeneratorState, dict[str, Any]]) -> None:
         super().__init__(0, 0)
         self.set_state(stored[0])
-        self.__dict__.update(stored[1])
+        for name, value in ({"_default_float": f32} | stored[1]).items():
+            object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
         state = self.get_state()

@@ -9,6 +9,7 @@ from typing import SupportsIndex
 
 from kybos import _native
 from kybos._generator import Generator
+from kybos._types import f32
 
 
 class Sobol(Generator):
@@ -39,7 +40,7 @@ class Sobol(Generator):
         self, seed: SupportsIndex | None = None, *, replicates: SupportsIndex = 16
     ) -> None:
         _native.GeneratorBase.__init__(self, seed, 0, "sobol", replicates)
-        self._placement = None
+        self._placement, self._default_float = None, f32
 
     @property
     def replicates(self) -> int:
