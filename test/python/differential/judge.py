@@ -176,7 +176,10 @@ class Trial:
             with self.timing("the model"):
                 plan = self.plan(seed)
         except (a.Refused, ArithmeticError) as error:
-            yield Fault(seed, "the model", type(error).__name__, str(error))
+            if str(error).startswith("a circle"):
+                self.tally["kernels with a circle of types that the model refuses"] += 1
+            else:
+                yield Fault(seed, "the model", type(error).__name__, str(error))
             return
         messages = {}
         for target, expected in itertools.product(targets, plan):

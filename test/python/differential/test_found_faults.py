@@ -81,3 +81,31 @@ def test_an_unrolled_loop_may_always_return(each_target):
 
     for results in each_target(early, 4):
         assert results == [[10, 11, 12, 3], [7, 7, 7, -2]]
+
+
+def test_slices_of_a_length_that_is_computed_are_stacked(each_target):
+    def windows(i: kb.Index, a: kb.Array[kb.i64], n: int):
+        pair = np.stack((a[i : i + 2][::-1], a[:2]))
+        return pair, np.array([a[:n], a[i : i + n]]).sum()
+
+    kernel, a = kb.kernel(windows), np.arange(10) ** 2
+    pairs, sums = zip(*(windows(i, a, 3) for i in range(8)), strict=True)
+    for found in each_target(kernel, 8, a, 3):
+        assert found == [np.array(pairs).tolist(), list(sums)]
+    with pytest.raises(ValueError, match=r"(?s)have 3 and 2 elements.*item 8"):
+        kernel.sum(10, a, 3)
+
+
+def test_slices_of_a_length_that_is_computed_change_shape(each_target):
+    def blocks(i: kb.Index, a: kb.Array[kb.i64]):
+        grid = np.arange(24).reshape(2, 3, 4)
+        ragged = grid[:, : i % 4, i % 3 :].flatten()
+        weighted = (ragged * np.arange(24)[: len(ragged)]).sum()
+        return a[i : i + 6].reshape(2, 3), weighted
+
+    kernel, a = kb.kernel(blocks), np.arange(17) ** 2
+    matrices, sums = zip(*(blocks(i, a) for i in range(12)), strict=True)
+    for found in each_target(kernel, 12, a):
+        assert found == [np.array(matrices).tolist(), list(sums)]
+    with pytest.raises(ValueError, match=r"(?s)5 elements cannot take.*item 12"):
+        kernel.map(14, a)[1].wait()

@@ -176,7 +176,7 @@ def _ravel(code: Recorder, a: Value, /) -> Value:
 
 @method(Array, "flatten")
 def _flatten(code: Recorder, a: Array, /) -> Value:
-    return elementwise.copy(code, elementwise.flattened(code, a))
+    return elementwise.flat_copy(code, a)
 
 
 @attribute(ElementType, "type")

@@ -5,6 +5,8 @@ Each runs in row-major order, and makes its result before the next starts.
 
 from __future__ import annotations
 
+import ast
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -204,16 +206,27 @@ def copy(code: Recorder, array: Array, element: Term | None = None) -> Array:
     return result
 
 
-def _nested_shape(code: Recorder, value: Value) -> tuple[int, ...]:
+def _common_shape(code: Recorder, first: list[Size], second: list[Size]) -> list[Size]:
+    pairs = list(zip(first, second, strict=False))
+    fixed = [(x.capacity, y.capacity) for x, y in pairs if x.is_fixed and y.is_fixed]
+    if len(first) != len(second) or any(x != y for x, y in fixed):
+        raise Refusal("the rows of an array must have one shape; pad the shorter ones")
+    for x, y in pairs:
+        message = "the rows of an array have {} and {} elements"
+        sizes.require_same(code, x.length, y.length, message)
+    return [x if x.is_fixed else y for x, y in pairs]
+
+
+def _nested_shape(code: Recorder, value: Value) -> list[Size]:
     if isinstance(value, Array):
-        return sizes.fixed_shape(code, value)
+        return sizes.sizes_of(code, value)
     if not isinstance(value, tuple):
         as_number(value)
-        return ()
-    shapes = {_nested_shape(code, part) for part in value}
-    if len(shapes) > 1:
-        raise Refusal("the rows of an array must have one shape; pad the shorter ones")
-    return (len(value), *next(iter(shapes), ()))
+        return []
+    shape, *others = [_nested_shape(code, part) for part in value] or [[]]
+    for other in others:
+        shape = _common_shape(code, shape, other)
+    return [sizes.fixed(len(value)), *shape]
 
 
 def _entries(value: Value, index: tuple[int, ...] = ()) -> list[tuple[Value, Value]]:
@@ -238,8 +251,8 @@ def build(
     if type_ and is_plain and len(entries) == len(constants) > MAX_SMALL_ARRAY:
         if type_.kind != "b":
             constants = [fitted(number, type_) for number in constants]
-        data = np.array(constants, type_.dtype).reshape(shape)
-        return copy(code, Array(type_, shape, code.target_name, "table", data))
+        data = np.array(constants, type_.dtype).reshape([x.capacity for x in shape])
+        return copy(code, Array(type_, data.shape, code.target_name, "table", data))
     array = new_array(code, element, shape, is_zeroed=False)
     for index, part in entries:
         if isinstance(part, Array):
@@ -258,6 +271,28 @@ def as_array(code: Recorder, value: Value) -> Array:
 def flattened(code: Recorder, array: Array) -> Array:
     """A view of one axis, in row-major order."""
     return array if len(array.shape) == 1 else views.reshaped(code, array, [-1])
+
+
+def flat_copy(code: Recorder, array: Array) -> Array:
+    """Unlike a view, it can be made of axes whose lengths differ among items."""
+    shape = sizes.sizes_of(code, array)
+    if len(shape) < 2 or all(size.is_fixed for size in shape):
+        return copy(code, flattened(code, array))
+    length = shape[0].length
+    for size in shape[1:]:
+        length = as_number(code.operate(ast.Mult, length, size.length))
+
+    def element(place: Value) -> Value:
+        index = []
+        for size in reversed(shape[1:]):
+            index.append(as_number(code.operate(ast.Mod, place, size.length)))
+            place = code.operate(ast.FloorDiv, place, size.length)
+        return Element(code, array, (as_number(place), *reversed(index))).load()
+
+    capacity = math.prod(size.capacity for size in shape)
+    result = tabulate(code, [Size(length, capacity)], element)
+    assert isinstance(result, Array)
+    return result
 
 
 def along(

@@ -257,13 +257,21 @@ def broadcast(code: Recorder, array: Array, shape: Sequence[Term]) -> Array:
 
 def reshaped(code: Recorder, array: Array, shape: sizes.Shape) -> Array:
     """One extent may be -1, for whatever makes the sizes agree."""
-    old = sizes.fixed_shape(code, array)
     parts = sizes.parts_of(shape)
     known = [known_integer(x) if isinstance(x, Term) else x for x in parts]
     open_ = [known.index(-1)] if -1 in known else []
     for axis in open_:
         parts[axis] = 1
-    new = [size.capacity for size in sizes.sizes_from(code, parts)]
+    wanted = sizes.sizes_from(code, parts)
+    new = [size.capacity for size in wanted]
+    is_slice = isinstance(array, View) and array.shape == (None,)
+    if is_slice and not open_ and all(x.is_fixed for x in wanted):
+        # The new shape says how long a slice such as `a[k : k + 9]` must be.
+        count = sizes.fixed(math.prod(new))
+        message = "an array of {} elements cannot take a shape of {}"
+        sizes.require_same(code, extent(code, array, 0), count.length, message)
+        array = prefix(array, [count])
+    old = sizes.fixed_shape(code, array)
     for axis in open_:
         new[axis] = math.prod(old) // max(math.prod(new), 1)
     if math.prod(new) != math.prod(old):

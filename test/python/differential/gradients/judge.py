@@ -19,6 +19,8 @@ from model.streams import Stream
 ITEMS = 5
 TOLERANCE = 1e-11
 """Of the size that a derivative would have if none of its terms cancelled."""
+TOO_LARGE = "local arrays may take at most 16384 bytes"
+"""The manual lets a GPU refuse reverse mode, where checkpoints are too large for it."""
 
 
 def expected(source, seed, engine, inputs, steps):
@@ -59,7 +61,7 @@ def jacobian(sample, mode):
     )
 
 
-def faults_of(source, seed, targets):
+def faults_of(source, seed, targets, tally):
     r = random.Random(f"inputs {seed}")
     engine, steps = r.choice(list(ENGINES)), r.choice([0, 1, 9, 60, 200, 500])
     numbers = np.random.default_rng(seed)
@@ -86,7 +88,12 @@ def faults_of(source, seed, targets):
                 try:
                     found = jacobian(sample, mode)
                 except (kb.CompileError, RuntimeError) as error:
-                    yield Fault(seed, target, type(error).__name__, f"{mode}: {error}")
+                    if mode == "reverse" and TOO_LARGE in str(error):
+                        tally[f"reverse modes that are too large for {target}"] += 1
+                    else:
+                        yield Fault(
+                            seed, target, type(error).__name__, f"{mode}: {error}"
+                        )
                     continue
                 wrong = np.argwhere(~(abs(found - slopes) <= TOLERANCE * sizes))
                 if len(wrong):
@@ -99,8 +106,11 @@ def faults_of(source, seed, targets):
 
 def judge(seeds, targets):
     """The faults, and counts of what was done."""
-    faults = [x for seed in seeds for x in faults_of(write_kernel(seed), seed, targets)]
-    return faults, collections.Counter({"kernels with gradients": len(seeds)})
+    tally = collections.Counter({"kernels with gradients": len(seeds)})
+    faults = [
+        x for seed in seeds for x in faults_of(write_kernel(seed), seed, targets, tally)
+    ]
+    return faults, tally
 
 
 def reduced(_, fault):
@@ -108,7 +118,7 @@ def reduced(_, fault):
 
     def has_fault(source):
         try:
-            found = faults_of(source, fault.seed, [fault.target])
+            found = faults_of(source, fault.seed, [fault.target], collections.Counter())
             return any(x[:3] == fault[:3] for x in found)
         except Exception:
             # Most edits break the program.

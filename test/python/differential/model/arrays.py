@@ -117,7 +117,11 @@ def as_array(x):
     if type(x.type) is not tuple:
         return x
     parts = list(map(as_array, v.unpack(x)))
-    T = a.settled(v.common(*(v.Value(element_of(part), None) for part in parts)))
+    types = list(map(element_of, parts))
+    if types[0] in a.FLOATS:
+        # The integers that follow a float need not meet each other.
+        types = [a.meet(types[0], T) for T in types]
+    T = a.settled(v.common(*(v.Value(T, None) for T in types)))
     parts = [elementwise(lambda x: v.converted(x, T), part) for part in parts]
     result = ArrayOf(T, rank_of(parts[0]) + 1)
     return by_numpy(result, lambda *x: np.array(x, T), *parts)

@@ -197,7 +197,10 @@ def _interp(x, xp, fp):
         if j < 0 or j == len(xp) - 1 or x == xp[j]:
             return fp[max(j, 0)]
         slope = _over(_minus(fp[j + 1], fp[j]), _minus(xp[j + 1], xp[j]))
-        return _times(slope, _minus(x, xp[j])) + fp[j]
+        for k in (j, j + 1):
+            if not np.isnan(y := _times(slope, _minus(x, xp[k])) + fp[k]):
+                return y
+        return fp[j] if fp[j] == fp[j + 1] else y
 
     return _on_numpy(T, 0, at, *_as(T, x, xp, fp))
 

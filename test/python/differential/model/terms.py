@@ -107,7 +107,10 @@ class Terms(ast.NodeVisitor):
         return met(operands, least)
 
     def visit_BinOp(self, node):
-        return self.operation(node.op, *self.each([node.left, node.right]))
+        left, right = self.each([node.left, node.right])
+        if isinstance(node.left, ast.List):
+            return left
+        return self.operation(node.op, left, right)
 
     def visit_Compare(self, node):
         operands = self.each([node.left, *node.comparators])
