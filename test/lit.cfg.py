@@ -21,11 +21,13 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 config.environment["KYBOS_CACHE_DIR"] = os.path.join(build, "test", "cache")
-# These say where the drivers are, and where they keep their own caches.
+# These set up the sanitizers, and say where the drivers and their caches are.
 for name, value in os.environ.items():
-    if name in ("HOME", "KYBOS_TEST_BACKENDS") or name.startswith(
-        ("OCL_", "POCL_", "VK_", "XDG_", "CUDA_")
-    ):
+    if name in (
+        "HOME",
+        "KYBOS_TEST_BACKENDS",
+        "KYBOS_LEVEL_ZERO_LIBRARY",
+    ) or name.startswith(("ASAN_", "UBSAN_", "OCL_", "POCL_", "VK_", "XDG_", "CUDA_")):
         config.environment[name] = value
 
 config.substitutions += [

@@ -1,29 +1,36 @@
-# Sourced by ./dev. Builds the runtime alone with sanitizers, and tests or fuzzes
-# it: docs/testing.md.
+# Sourced by ./dev. Builds with sanitizers, and tests or fuzzes that build:
+# docs/testing.md.
 # shellcheck shell=bash
 
 sanitizers_folder=$PWD/build/sanitizers
 
-# Takes "address" or "thread". Compiling costs more than running, hence -O0.
+# Takes "address" or "thread" for the runtime alone, or "compiler" for everything.
 build_sanitized() {
-  local folder=$sanitizers_folder/$1 flags fuzzers=OFF
-  case "$1" in
-    address)
-      # The check of indirect calls reads a tag that kernels do not have.
-      flags="-fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all"
-      fuzzers=ON
-      ;;
-    thread) flags=-fsanitize=thread ;;
-    *) say "the sanitizers are address and thread"; exit 2 ;;
-  esac
+  local folder=$sanitizers_folder/$1 flags options=(-DKYBOS_BUILD_COMPILER=OFF) targets=()
+  # The check of indirect calls reads a tag that kernels do not have.
+  local address="-fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all"
   install_packages "${build_packages[@]}" libclang-rt-22-dev
+  case "$1" in
+    address) flags=$address options+=(-DKYBOS_LINK_FUZZERS=ON) ;;
+    thread) flags=-fsanitize=thread ;;
+    compiler)
+      # Python is not built with the sanitizers, so it must preload their library.
+      flags="$address -shared-libsan"
+      options=(-DKYBOS_BUILD_PYTHON=ON -DPython{,3}_EXECUTABLE="$PWD/.venv/bin/python"
+        -DCMAKE_BUILD_RPATH="$(dirname "$(shared_sanitizers)")")
+      targets=(kybos kybos-opt KybosPython KybosTestExtension)
+      ;;
+    *) say "the sanitized builds are address, thread and compiler"; exit 2 ;;
+  esac
+  # Compiling costs more than running, hence -O0.
   [[ -f $folder/build.ninja ]] ||
-    cmake -G Ninja -B "$folder" --log-level=WARNING "${toolchain[@]}" \
+    cmake -G Ninja -B "$folder" --log-level=WARNING "${toolchain[@]}" "${options[@]}" \
       -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O0 -g1 -D_GLIBCXX_ASSERTIONS $flags" \
-      -DKYBOS_JOIN_SOURCES=ON \
-      -DKYBOS_BUILD_COMPILER=OFF -DKYBOS_BUILD_TESTS=ON -DKYBOS_LINK_FUZZERS=$fuzzers >&2
-  ninja -C "$folder" -j "$(nproc)" >&2
+      -DKYBOS_JOIN_SOURCES=ON -DKYBOS_BUILD_TESTS=ON >&2
+  ninja -C "$folder" -j "$(nproc)" "${targets[@]}" >&2
 }
+
+shared_sanitizers() { clang++-22 -print-file-name="libclang_rt.asan-$(uname -m).so"; }
 
 set_sanitizer_options() {
   # Tests ask for more memory than there is, and start threads after a fork.
@@ -72,6 +79,33 @@ test_sanitized() (
   [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
   ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error -j "$(nproc)"
   launch_sanitized "$1"
+)
+
+# Between them, these use each binding. Those that start other programs are left out.
+sanitized_python_tests=(
+  differential/test_found_faults.py gradients/test_{interface,reverse_mode}.py
+  random/test_{choice,small_draws,state}.py samples/test_{estimate,questions,sample}.py
+  workers/test_collectives.py
+  test_{arrays,banks,broadcast_operands,devices,generators,kernels,matmul,offloaders}.py
+  test_{operands,printing,record_launches,scopes,tallies,vectorize}.py
+)
+
+test_sanitized_compiler() (
+  local folder=$sanitizers_folder/compiler
+  build_sanitized compiler
+  # LLVM's own libraries are not instrumented, so the marks that its headers put on
+  # memory would be wrong. Python never frees all of its memory.
+  export ASAN_OPTIONS=allocator_may_return_null=1:allow_user_poisoning=0:detect_leaks=0
+  export UBSAN_OPTIONS=print_stacktrace=1 KYBOS_LEVEL_ZERO_LIBRARY=none
+  [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
+  LIT_FILTER=':: (Dialect|Gradients|Import|Passes|Pipelines|Target|Transforms)/' \
+    ctest --test-dir "$folder" --verbose --no-tests=error -R '^lit$'
+  # ASan wraps the throwing of exceptions, so it must find libstdc++ as it starts.
+  LD_PRELOAD="$(shared_sanitizers) libstdc++.so.6"
+  export LD_PRELOAD PYTHONPATH=$folder/python:$PWD/test/python PYTHONMALLOC=malloc
+  .venv/bin/python -m pytest --quiet --capture=sys --numprocesses="$(nproc)" --dist=loadfile \
+    "${sanitized_python_tests[@]/#/test/python/}"
+  .venv/bin/python -m differential 0 16 --batch 4 --jobs "$(nproc)"
 )
 
 # Takes the seconds for each target. What a run learns is kept for the next.

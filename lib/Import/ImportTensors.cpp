@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Arith/Transforms/BufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/FuncBufferizableOpInterfaceImpl.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Linalg/IR/ValueBoundsOpInterfaceImpl.h"
 #include "mlir/Dialect/Linalg/Transforms/BufferizableOpInterfaceImpl.h"
@@ -29,6 +30,9 @@ using namespace kybos::ir;
 static void prepareForTensors(MLIRContext *context, tensor::TensorDialect *) {
   DialectRegistry models;
   arith::registerBufferizableOpInterfaceExternalModels(models);
+  // An MLIR with assertions insists on these, though no call has tensors.
+  bufferization::func_ext::registerBufferizableOpInterfaceExternalModels(
+      models);
   linalg::registerBufferizableOpInterfaceExternalModels(models);
   scf::registerBufferizableOpInterfaceExternalModels(models);
   tensor::registerBufferizableOpInterfaceExternalModels(models);
@@ -227,7 +231,8 @@ static WalkResult checkBufferizable(Operation *op) {
       view && !view.getRestrict())
     return view.emitOpError(
         "needs 'restrict', your word that no other tensor shares the memory");
-  if (hasTensors(op) && !isa<bufferization::BufferizableOpInterface>(op))
+  if (hasTensors(op) && (!isa<bufferization::BufferizableOpInterface>(op) ||
+                         isa<func::FuncDialect>(op->getDialect())))
     return op->emitOpError("has no form on memrefs; write it with "
                            "'linalg.generic' and 'tensor.extract'");
   return WalkResult::advance();
