@@ -1,4 +1,4 @@
-"""A sample's quantiles, the memory that they take, and exact sums of a row."""
+"""A sample's quantiles, and the memory that they take."""
 
 import math
 import os
@@ -33,44 +33,6 @@ def call_option(rng: kb.Rng) -> Any:
     return max(math.exp(0.2 * rng.normal()) - 1.1, 0.0)
 
 
-@kb.kernel
-def moments(i: kb.Index, data: kb.Array[kb.f64]) -> Any:
-    row = kb.local(16, kb.f64)
-    x = data[i]
-    if x < 0.5:
-        powers = (1.0, x, x * x, x * x * x)
-        for j in range(4):
-            for k in range(4):
-                row[4 * j + k] = powers[j] * powers[k]
-    return row
-
-
-def plain_moments(data: Any) -> Any:
-    row = np.zeros(16)
-    for x in data:
-        if x < 0.5:
-            powers = (1.0, x, x * x, x * x * x)
-            for j in range(4):
-                for k in range(4):
-                    row[4 * j + k] += powers[j] * powers[k]
-    return row
-
-
-def time_row() -> None:
-    import numba
-
-    rival = numba.njit(fastmath=True, error_model="numpy")(plain_moments)
-    data = np.random.default_rng(0).random(10**6)
-    expected = [(data[data < 0.5] ** (j + k)).sum() for j in range(4) for k in range(4)]
-    compare(
-        "exact sums of a row of 16",
-        0.7,
-        lambda: moments.sum(len(data), data),
-        {"Numba, not exact": lambda: rival(data)},
-        lambda row: np.allclose(row, expected),
-    )
-
-
 def time_quantile(name: str, kernel: Any, q: Any, must: float | None = 1 / 2.5) -> None:
     sample = kernel.sample(ITEMS, generator=kb.Generator(1))
     expected = np.quantile(np.asarray(sample.to_array()), q, method="inverted_cdf")
@@ -102,7 +64,6 @@ def measure_memory() -> None:
 
 def main() -> None:
     print(HEADER)
-    time_row()
     time_quantile("median of f64 normals", normal, 0.5)
     time_quantile("99.9% quantile of f64 normals", normal, 0.999)
     time_quantile("median of f32 uniforms", uniform, 0.5)

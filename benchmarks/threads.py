@@ -1,40 +1,18 @@
 """Two threads against one, on uneven work, atomic adds and few items."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from timing import HEADER, compare, wall_seconds
+from walks import chain, kernel, passage
 
 import kybos as kb
-
-kernel = kb.kernel(default_float=kb.f64)
-
-
-@kernel
-def passage(rng: kb.Rng) -> int:
-    x, steps = 0.0, 0
-    while x < 3 and steps < 20_000:
-        x += rng.normal()
-        steps += 1
-    return steps
 
 
 @kernel
 def histogram(rng: kb.Rng, bins: kb.Array[kb.i64]) -> None:
     kb.atomic_add(bins, rng.integers(len(bins)), 1)
-
-
-@kernel
-def chain(rng: kb.Rng, steps: int) -> float:
-    x = squares = 0.0
-    for _ in range(steps):
-        y = x + rng.normal()
-        if rng.random() < math.exp(0.5 * (x * x - y * y)):
-            x = y
-        squares += x * x
-    return squares
 
 
 def count(**options: Any) -> list[int]:

@@ -5,23 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import drjit as dr
-from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
+from contest import Model, drjit_mean, drjit_streams, jit, symbolic
 from drjit.llvm import Float64, UInt32
-
-import kybos as kb
+from walks import chain
 
 STEPS = 10**6
-
-
-@kernel
-def chain(rng: kb.Rng, steps: int) -> float:
-    x = squares = 0.0
-    for _ in range(steps):
-        y = x + rng.normal()
-        if rng.random() < math.exp(0.5 * (x * x - y * y)):
-            x = y
-        squares += x * x
-    return squares
 
 
 @jit

@@ -3,21 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from contest import Model, drjit_mean, drjit_streams, jit, kernel, symbolic
+from contest import Model, drjit_mean, drjit_streams, jit, symbolic
 from drjit.llvm import Float64
+from walks import LEVEL, LONGEST, passage
 
-import kybos as kb
-
-WALKS, LEVEL, LONGEST = 20_000, 3.0, 20_000
-
-
-@kernel
-def passage(rng: kb.Rng) -> int:
-    x, steps = 0.0, 0
-    while x < LEVEL and steps < LONGEST:
-        x += rng.normal()
-        steps += 1
-    return steps
+WALKS = 20_000
 
 
 @jit
