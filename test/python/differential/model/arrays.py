@@ -15,6 +15,7 @@ from differential.model import arithmetic as a
 from differential.model import halves, records
 from differential.model import values as v
 from differential.model.arithmetic import INTEGERS, Failure, Refused, f32, i64
+from differential.model.circles import meet_elements
 from differential.model.values import ArrayOf, attribute, method, rule
 
 SLICE = "slice"
@@ -117,11 +118,7 @@ def as_array(x):
     if type(x.type) is not tuple:
         return x
     parts = list(map(as_array, v.unpack(x)))
-    types = list(map(element_of, parts))
-    if types[0] in a.FLOATS:
-        # The integers that follow a float need not meet each other.
-        types = [a.meet(types[0], T) for T in types]
-    T = a.settled(v.common(*(v.Value(T, None) for T in types)))
+    T = a.settled(meet_elements(list(map(element_of, parts))))
     parts = [elementwise(lambda x: v.converted(x, T), part) for part in parts]
     result = ArrayOf(T, rank_of(parts[0]) + 1)
     return by_numpy(result, lambda *x: np.array(x, T), *parts)

@@ -33,6 +33,12 @@ def meet_all(types):
     return functools.reduce(a.meet, sorted(types, key=a.PYTHON_NUMBERS.__contains__))
 
 
+def meet_elements(types):
+    """Those of a tuple or a list. Integers beside a float need not meet each other."""
+    floats = [T for T in types if T in FLOATS]
+    return meet_all([a.meet(floats[0], T) for T in types] if floats else types)
+
+
 class Term:
     """The type in which its parts meet, made at least of the kind `least`."""
 

@@ -11,7 +11,7 @@ from typing import Any
 from differential.model import arithmetic as a
 from differential.model import values as v
 from differential.model.arithmetic import BOOL, FLOATS, Failure, Refused, i64
-from differential.model.circles import meet_all
+from differential.model.circles import meet_elements
 from differential.model.values import rule
 
 
@@ -23,7 +23,7 @@ class Items:
 def _common(types):
     if type(types[0]) is tuple:
         return tuple(map(_common, zip(*types, strict=True)))
-    return meet_all(types)
+    return meet_elements(types)
 
 
 def items_of(x, order=iter):
