@@ -46,9 +46,12 @@ class Budget:
 def has_too_many_operators(code: CodeType) -> bool:
     """Asks the bytecode, since just parsing such a function takes seconds.
 
-    Calls and subscripts that read are left out, as they often fold away.
+    Calls and subscripts that read often fold away. So calls are counted by
+    themselves, and such subscripts are left out.
     """
     names, arguments = code.co_code[::2], code.co_code[1::2]
+    if names.count(dis.opmap["CALL"]) > MAX_OPS:
+        return True
     binary = dis.opmap["BINARY_OP"]
     count = sum(names.count(dis.opmap[x]) for x in _OPERATORS)
     if count <= MAX_OPS:

@@ -155,8 +155,11 @@ def test_excess_is_refused(load, message):
         translate_kernel(load(EXCESSES[message]).k)
 
 
-def test_a_huge_function_is_refused_before_it_is_parsed(load, monkeypatch):
-    user = load(kernel(*["x = " + " + ".join(["x"] * 101)] * 1001))
+@pytest.mark.parametrize(
+    "value", [" + ".join(["x"] * 101), "abs(" * 100 + "x" + ")" * 100], ids=["+", "abs"]
+)
+def test_a_huge_function_is_refused_before_it_is_parsed(load, monkeypatch, value):
+    user = load(kernel(*[f"x = {value}"] * 1001))
     monkeypatch.delattr("kybos._frontend.source.find")
     with pytest.raises(kb.CompileError, match=r"user0.py:\d+: .*100,000 operations"):
         translate_kernel(user.k)
