@@ -70,18 +70,22 @@ launch_sanitized() {
   done
 }
 
+# Intel's GPU drivers open libraries with RTLD_DEEPBIND, which sanitizers refuse.
+hide_intel_drivers() {
+  export KYBOS_LEVEL_ZERO_LIBRARY=none
+  [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
+}
+
 # In a subshell, which keeps the settings from later tests.
 test_sanitized() (
   build_sanitized "$1"
   set_sanitizer_options "$1"
-  # Intel's GPU drivers open libraries with RTLD_DEEPBIND, which sanitizers refuse.
-  export KYBOS_LEVEL_ZERO_LIBRARY=none
-  [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
+  hide_intel_drivers
   ctest --test-dir "$sanitizers_folder/$1" --verbose --no-tests=error -j "$(nproc)"
   launch_sanitized "$1"
 )
 
-# Between them, these use each binding. Those that start other programs are left out.
+# The whole suite would take hours. These leave out the frameworks and CUDA.
 sanitized_python_tests=(
   differential/test_found_faults.py gradients/test_{interface,reverse_mode}.py
   random/test_{choice,small_draws,state}.py samples/test_{estimate,questions,sample}.py
@@ -96,8 +100,8 @@ test_sanitized_compiler() (
   # LLVM's own libraries are not instrumented, so the marks that its headers put on
   # memory would be wrong. Python never frees all of its memory.
   export ASAN_OPTIONS=allocator_may_return_null=1:allow_user_poisoning=0:detect_leaks=0
-  export UBSAN_OPTIONS=print_stacktrace=1 KYBOS_LEVEL_ZERO_LIBRARY=none
-  [[ ! -f ${OCL_ICD_VENDORS:-}/software.icd ]] || OCL_ICD_VENDORS+=/software.icd
+  export UBSAN_OPTIONS=print_stacktrace=1
+  hide_intel_drivers
   LIT_FILTER=':: (Dialect|Gradients|Import|Passes|Pipelines|Target|Transforms)/' \
     ctest --test-dir "$folder" --verbose --no-tests=error -R '^lit$'
   # ASan wraps the throwing of exceptions, so it must find libstdc++ as it starts.

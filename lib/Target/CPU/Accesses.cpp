@@ -33,6 +33,13 @@ static Expr hasStride(const Linear &index, size_t stride) {
   return index.guard & equal(index.stride, stride);
 }
 
+/// Stores one lane's value, which comes first, at its index.
+static auto storerInto(Value memory) {
+  return [memory](ArrayRef<Expr> lane) {
+    storeTo(lane[0], elementAddress(memory, lane[0].type(), lane[1]));
+  };
+}
+
 void Accesses::allocate(memref::AllocaOp local) {
   values.set(local.getResult(),
              Expr(lanes.builder,
@@ -88,10 +95,7 @@ void Accesses::storeLocal(Expr value, Value local, Expr index) {
   }
   // Nothing reads what a dead lane stores in its own array.
   if (sizeOf(local) > maxBlendedElements && !group.mask)
-    return lanes.forAll(
-        {value, localElements(index)}, [&](ArrayRef<Expr> lane) {
-          storeTo(lane[0], elementAddress(memory, lane[0].type(), lane[1]));
-        });
+    return lanes.forAll({value, localElements(index)}, storerInto(memory));
   if (sizeOf(local) > maxBlendedElements)
     return storeEach(group.liveLanes(), value, memory, localElements(index));
   Expr narrow = resizeUnsigned(index, 32);
@@ -103,9 +107,7 @@ void Accesses::storeLocal(Expr value, Value local, Expr index) {
 }
 
 void Accesses::storeEach(Expr set, Expr value, Value memory, Expr index) {
-  auto store = [&](ArrayRef<Expr> lane) {
-    storeTo(lane[0], elementAddress(memory, lane[0].type(), lane[1]));
-  };
+  auto store = storerInto(memory);
   if (value.isVector() || index.isVector())
     lanes.forEach(set, {value, index}, store);
   else

@@ -6,7 +6,6 @@
 
 #include "kybos/Transforms/SourceLoops.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -30,13 +29,9 @@ static bool onlySamples(Region &side) {
   if (llvm::none_of(side.getOps<scf::WhileOp>(), isSampler))
     return false;
   WalkResult walk = side.walk([](Operation *op) {
-    auto loop = dyn_cast<scf::WhileOp>(op);
     auto load = dyn_cast<memref::LoadOp>(op);
-    bool isPlain = (loop && !isSourceLoop(loop)) ||
-                   (load && isa<BlockArgument>(load.getMemref())) ||
-                   isa<arith::ArithDialect>(op->getDialect()) ||
-                   isa<math::SqrtOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
-                       CheckOp, PhiloxOp, LookupOp, PositionOp>(op);
+    bool isPlain = onlyComputes(op) || isa<CheckOp, PositionOp>(op) ||
+                   (load && isa<BlockArgument>(load.getMemref()));
     return isPlain ? WalkResult::advance() : WalkResult::interrupt();
   });
   return !walk.wasInterrupted();

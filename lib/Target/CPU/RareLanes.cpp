@@ -12,18 +12,21 @@
 using namespace mlir;
 using namespace kybos::ir;
 
+bool kybos::ir::onlyComputes(Operation *op) {
+  auto loop = dyn_cast<scf::WhileOp>(op);
+  return (loop && !isSourceLoop(loop)) ||
+         isa<arith::ArithDialect>(op->getDialect()) ||
+         isa<math::SqrtOp, scf::IfOp, scf::YieldOp, scf::ConditionOp, PhiloxOp,
+             LookupOp>(op);
+}
+
 bool Vectorizer::runsLaneByLane(Region &side) {
   if (!isRareBranch(side.getParentOp()))
     return false;
   // MLIR may have merged the branch with one of the kernel's own.
   WalkResult walk = side.walk([](Operation *op) {
-    auto loop = dyn_cast<scf::WhileOp>(op);
-    bool isPlain = (loop && !isSourceLoop(loop)) ||
-                   isa<arith::ArithDialect>(op->getDialect()) ||
-                   isa<math::SqrtOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
-                       PhiloxOp, LookupOp>(op);
-    return isPlain && llvm::none_of(op->getOperandTypes(),
-                                    llvm::IsaPred<IndexType>)
+    return onlyComputes(op) && llvm::none_of(op->getOperandTypes(),
+                                             llvm::IsaPred<IndexType>)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });

@@ -12,6 +12,9 @@
 
 namespace kybos::ir {
 
+/// Whether the op only computes, as those that make up a sampler do.
+bool onlyComputes(mlir::Operation *op);
+
 /// Moves there the arithmetic that nothing else uses.
 void sinkIntoRareBranches(mlir::Operation *kernel);
 
