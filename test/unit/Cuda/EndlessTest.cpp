@@ -110,4 +110,89 @@ TEST_F(CudaEndlessTest, AnExitLeavesACompilerThatWasInterrupted) {
   alarm(9);
 }
 
+/// A second queue, and a loop that cannot fail, so that it is its only command.
+class CudaBesideEndlessTest : public CudaEndlessTest {
+protected:
+  CudaBesideEndlessTest() {
+    launch().wait();
+    // Each of these tests would otherwise fail by hanging.
+    alarm(60);
+  }
+
+  Event launch() {
+    return squaring.kernel("square").mapInto({squared}, 1, {3, 4},
+                                             {.on = other});
+  }
+
+  /// It finds memory in the pool, which the endless item keeps it from freeing.
+  Event launchWithoutMemory() {
+    for (size_t streams = fake::takeCensus().streams;
+         fake::takeCensus().streams == streams;) {
+      endless = startEndlessItem();
+      Event needingAStream = launch();
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      endItem();
+      needingAStream.wait();
+    }
+    Array::empty({1 << 20}, DType::U8, "cuda");
+
+    endless = startEndlessItem();
+    size_t launches = fake::countCalls("cuLaunchKernel");
+    fake::failCall("cuLaunchKernel", cuda::Status::OutOfMemory);
+    Event event = launch();
+    EXPECT_TRUE(comesTrue(
+        [&] { return fake::countCalls("cuLaunchKernel") > launches; }));
+    return event;
+  }
+
+  void endItem() {
+    fake::holdStreams(false);
+    endless.wait();
+  }
+
+  void expectInterrupt(const Event &event) {
+    {
+      WaitObserver observer([](Progress) { throw Interrupt(); });
+      EXPECT_THROW(event.wait(), Interrupt);
+    }
+    endItem();
+    EXPECT_EQ(result.toVector<int64_t>()[0], 15);
+    expectToWork();
+  }
+
+  Program squaring = parseProgram(R"(
+kybos.kernel @square(%item: i64, %first: i64, %times: i64) -> i64 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %end = scf.for %i = %zero to %times step %one iter_args(%x = %first) -> i64 : i64 {
+    %square = arith.muli %x, %x : i64
+    scf.yield %square : i64
+  }
+  kybos.return %end : i64
+})");
+  Queue other{Device("cuda")};
+  Array squared = Array::empty({1}, DType::I64, "cuda");
+  Event endless;
+};
+
+TEST_F(CudaBesideEndlessTest, ALaunchThatNeedsAStreamCanBeInterrupted) {
+  endless = startEndlessItem();
+  Event event = launch();
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  expectInterrupt(event);
+}
+
+TEST_F(CudaBesideEndlessTest, ALaunchThatNeedsMemoryCanBeInterrupted) {
+  expectInterrupt(launchWithoutMemory());
+}
+
+TEST_F(CudaBesideEndlessTest, ALaunchThatNeedsMemoryGetsItWhenTheItemEnds) {
+  Event event = launchWithoutMemory();
+  size_t frees = fake::countCalls("cuMemFree_v2");
+  endItem();
+  event.wait();
+  EXPECT_GT(fake::countCalls("cuMemFree_v2"), frees);
+  EXPECT_EQ(squared.toVector<int64_t>()[0], 43046721);
+}
+
 } // namespace

@@ -1,6 +1,7 @@
 #include "Drivers/Common/BufferPool.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace kybos;
 using namespace kybos::detail;
@@ -44,10 +45,8 @@ std::list<BufferPool::Block> BufferPool::giveBack(Block block) {
   return evicted;
 }
 
-void BufferPool::trim() {
-  // Declared first, so that they are freed outside the lock.
-  std::list<Block> evicted;
+std::list<BufferPool::Block> BufferPool::takeIdle() {
   std::lock_guard lock(mutex);
-  evicted.swap(idle);
   idleBytes = 0;
+  return std::exchange(idle, {});
 }

@@ -28,8 +28,8 @@ public:
   size_t sizeClassOf(size_t bytes) const;
   /// Gives the blocks that it has no room for.
   [[nodiscard]] std::list<Block> giveBack(Block block);
-  /// Frees what is unused.
-  void trim();
+  /// Gives all the blocks that are unused.
+  [[nodiscard]] std::list<Block> takeIdle();
 
 private:
   const size_t maxAllocation;

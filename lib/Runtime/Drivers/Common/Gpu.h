@@ -62,6 +62,8 @@ public:
   /// call it every `watchPeriod`, and let what it throws pass.
   std::function<void()> watch;
   static constexpr std::chrono::milliseconds watchPeriod{50};
+  /// Set while it is known to hold no commands, and so can be destroyed later.
+  bool isEmpty = false;
 
 protected:
   /// Such a wait, for an API that cannot sleep with a time limit.

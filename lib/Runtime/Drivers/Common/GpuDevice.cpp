@@ -40,8 +40,22 @@ GpuContext &GpuDevice::context() {
 
 void GpuDevice::freeUnused() {
   // What was discarded is ahead in the line.
-  LoopGate::Pass pass = betweenLoops();
-  pool.trim();
+  gate.callBetweenLoops([&] { pool.takeIdle().clear(); });
+}
+
+void GpuDevice::dispatch(GpuStream &stream, GpuEntry &entry,
+                         std::span<const uint64_t> arguments,
+                         int64_t workItems) {
+  try {
+    return stream.dispatch(entry, arguments, workItems);
+  } catch (const OutOfMemoryError &) {
+    // Freeing would wait for these commands too, and could not be interrupted.
+    stream.finish();
+  }
+  stream.isEmpty = true;
+  freeUnused();
+  stream.dispatch(entry, arguments, workItems);
+  stream.isEmpty = false;
 }
 
 BufferPool::Block GpuDevice::takeBlock(size_t bytes) {
@@ -97,14 +111,23 @@ NativeHandles GpuDevice::nativeHandles() {
 }
 
 std::unique_ptr<GpuStream> GpuDevice::takeStream() {
-  abandonment.refuseUse();
-  if (std::lock_guard lock(mutex); !idleStreams.empty()) {
-    std::unique_ptr<GpuStream> stream = std::move(idleStreams.back());
-    idleStreams.pop_back();
-    return stream;
+  for (;;) {
+    abandonment.refuseUse();
+    if (std::lock_guard lock(mutex); !idleStreams.empty()) {
+      std::unique_ptr<GpuStream> stream = std::move(idleStreams.back());
+      idleStreams.pop_back();
+      return stream;
+    }
+    // If an interrupt destroyed the new one, that too would wait for loops.
+    gate.callBetweenLoops([&] {
+      keepIdle(trimmingIfNeeded([&] { return context().makeStream(); }));
+    });
   }
-  LoopGate::Pass pass = betweenLoops();
-  return trimmingIfNeeded([&] { return context().makeStream(); });
+}
+
+void GpuDevice::keepIdle(std::unique_ptr<GpuStream> stream) {
+  std::lock_guard lock(mutex);
+  idleStreams.push_back(std::move(stream));
 }
 
 void GpuDevice::execute(const Commands &record) {
@@ -134,18 +157,25 @@ void GpuDevice::execute(const Commands &record, const LaunchControl &control,
 void GpuDevice::execute(const Commands &record, std::function<void()> watch) {
   std::unique_ptr<GpuStream> stream = takeStream();
   stream->watch = std::move(watch);
+  auto discardIfEmpty = [&] {
+    if (stream->isEmpty)
+      discard(std::move(stream));
+  };
   try {
     record(*stream);
     stream->finish();
   } catch (const OutOfMemoryError &) {
     // Some commands may have run, so they cannot be repeated.
-    pool.trim();
+    discard(pool.takeIdle());
+    discardIfEmpty();
     throw;
   } catch (const Abandonment::GivenUp &) {
     abandonment.abandon(std::move(stream));
+  } catch (...) {
+    discardIfEmpty();
+    throw;
   }
-  std::lock_guard lock(mutex);
-  idleStreams.push_back(std::move(stream));
+  keepIdle(std::move(stream));
 }
 
 std::unique_ptr<DeviceDriver>

@@ -45,9 +45,7 @@ public:
                bool hasLoops);
   /// A driver allocates a kernel's stacks when it is dispatched.
   void dispatch(GpuStream &stream, GpuEntry &entry,
-                std::span<const uint64_t> arguments, int64_t workItems) {
-    trimmingIfNeeded([&] { stream.dispatch(entry, arguments, workItems); });
-  }
+                std::span<const uint64_t> arguments, int64_t workItems);
 
   /// Makes an object that outlives any abandoned work.
   template <typename T, typename... Arguments>
@@ -81,6 +79,7 @@ private:
   void freeUnused();
   BufferPool::Block takeBlock(size_t bytes);
   std::unique_ptr<GpuStream> takeStream();
+  void keepIdle(std::unique_ptr<GpuStream> stream);
   void execute(const Commands &record, std::function<void()> watch);
 
   const GpuDescription facts;

@@ -10,27 +10,43 @@
 using namespace kybos;
 using namespace kybos::detail;
 
-static constinit thread_local bool holdsPass = false;
+static constinit thread_local LoopGate::Pass *heldPass = nullptr;
 
-LoopGate::Pass::Pass(LoopGate &gate, User user) : gate(gate) {
-  if (holdsPass)
-    return;
+LoopGate::Pass::Pass(LoopGate &gate, User user) : gate(gate), user(user) {
+  if (!heldPass)
+    enter();
+}
+
+void LoopGate::Pass::enter() {
   // An observer may use the device, so it must not run with a place in line.
   while (!(place = gate.enterForAWhile(user))) {
     if (isProcessExiting())
       throw CancelledError("the process is exiting");
     throwIfInterrupted();
   }
-  holdsPass = true;
+  heldPass = this;
 }
 
-LoopGate::Pass::~Pass() {
+void LoopGate::Pass::leave() {
   if (!place)
     return;
-  holdsPass = false;
+  heldPass = nullptr;
   Lock lock(gate.mutex);
   gate.line.erase(*place);
+  place.reset();
   gate.advance(lock);
+}
+
+void LoopGate::callBetweenLoops(const std::function<void()> &call) {
+  Pass *own = heldPass && heldPass->user == User::Loops ? heldPass : nullptr;
+  if (own)
+    own->leave();
+  {
+    Pass pass(*this, User::Calls);
+    call();
+  }
+  if (own)
+    own->enter();
 }
 
 std::optional<LoopGate::Line::iterator> LoopGate::enterForAWhile(User user) {

@@ -6,6 +6,7 @@
 #define KYBOS_LIB_RUNTIME_DRIVERS_COMMON_LOOPGATE_H
 
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -34,13 +35,21 @@ public:
     Pass(LoopGate &gate, User user);
     Pass(const Pass &) = delete;
     Pass &operator=(const Pass &) = delete;
-    ~Pass();
+    ~Pass() { leave(); }
 
   private:
+    friend class LoopGate;
+    void enter();
+    void leave();
+
     LoopGate &gate;
+    const User user;
     std::optional<Line::iterator> place;
   };
 
+  /// Calls it when no loop is running. A thread that holds a pass for loops
+  /// gives that up meanwhile, so its own must have ended.
+  void callBetweenLoops(const std::function<void()> &call);
   /// Destroys it now, or else when the users before it have left.
   void discard(std::shared_ptr<void> garbage);
   /// Whether a kernel with a loop is running, or is about to.
