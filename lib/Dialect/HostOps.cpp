@@ -51,7 +51,7 @@ LogicalResult FillOp::verify() {
 
 LogicalResult DeclareFillOp::verify() {
   if (getSignature().getNumResults() != 1)
-    return emitOpError("needs one result, the type of a sample");
+    return emitOpError("needs one result, the type of a value");
   return verifyFill(*this, getDistribution(), getSignature().getResult(0),
                     getSignature().getInputs());
 }

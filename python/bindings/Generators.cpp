@@ -173,7 +173,7 @@ Args:
           "n"_a, R"(Skips ahead at no cost, and returns this generator.
 
 Args:
-    n: The number of samples or launches to skip.
+    n: The number of values or launches to skip.
 
 Example:
     >>> kb.Generator(1).advance(2).random() == kb.Generator(1).random(3).tolist()[2]

@@ -86,12 +86,12 @@ class Generator(_native.GeneratorBase):
             mean: The mean of each coordinate.
             cov: The covariance matrix, which must be symmetric and positive
                 semidefinite.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             check_valid: NumPy's option. It changes nothing, as a bad `cov` always
                 fails.
             tol: The relative tolerance of the check of `cov`.
             method: NumPy's option. It changes nothing.
-            dtype: The type of the samples, f32 or f64.
+            dtype: The type of the values, f32 or f64.
 
         Example:
             >>> generator = kb.Generator(1)
@@ -117,8 +117,8 @@ class Generator(_native.GeneratorBase):
 
         Args:
             alpha: The concentration of each share.
-            size: The shape of the batch of samples. Left out, there is one sample.
-            dtype: The type of the samples, f32 or f64.
+            size: The shape of the batch of values. Left out, there is one value.
+            dtype: The type of the values, f32 or f64.
 
         Example:
             >>> generator = kb.Generator(1)
@@ -139,7 +139,7 @@ class Generator(_native.GeneratorBase):
         Args:
             n: The number of trials.
             pvals: The chance of each class.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
 
         Example:
             >>> generator = kb.Generator(1)
@@ -160,7 +160,7 @@ class Generator(_native.GeneratorBase):
         Args:
             colors: The number of balls of each colour in the urn.
             nsample: The number of balls that are taken, without replacement.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             method: NumPy's option. It changes nothing.
 
         Example:
@@ -253,7 +253,7 @@ class Generator(_native.GeneratorBase):
 
         Args:
             a: A count, or an array to choose from.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             replace: Whether an element may be chosen again.
             p: The chance of each element. Left out, all are equal.
             axis: The axis of `a` to choose along.
@@ -275,8 +275,8 @@ class Rng:
 
         Args:
             alpha: The concentration of each share.
-            size: The shape of the batch of samples. Left out, there is one sample.
-            dtype: The type of the samples, f32 or f64.
+            size: The shape of the batch of values. Left out, there is one value.
+            dtype: The type of the values, f32 or f64.
 
         Example:
             >>> @kb.kernel
@@ -291,7 +291,7 @@ class Rng:
         Args:
             n: The number of trials.
             pvals: The chance of each class.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
 
         Example:
             >>> @kb.kernel
@@ -312,7 +312,7 @@ class Rng:
         Args:
             colors: The number of balls of each colour in the urn.
             nsample: The number of balls that are taken, without replacement.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             method: NumPy's option. It changes nothing.
 
         Example:
@@ -339,12 +339,12 @@ class Rng:
             mean: The mean of each coordinate.
             cov: The covariance matrix, which must be symmetric and positive
                 semidefinite.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             check_valid: NumPy's option. It changes nothing, as a bad `cov` always
                 fails.
             tol: The relative tolerance of the check of `cov`.
             method: NumPy's option. It changes nothing.
-            dtype: The type of the samples, f32 or f64.
+            dtype: The type of the values, f32 or f64.
 
         Example:
             >>> @kb.kernel
@@ -381,7 +381,7 @@ class Rng:
 
         Args:
             a: A count, or an array to choose from.
-            size: The shape of the batch of samples. Left out, there is one sample.
+            size: The shape of the batch of values. Left out, there is one value.
             replace: Whether an element may be chosen again.
             p: The chance of each element. Left out, all are equal.
             axis: The axis of `a` to choose along.

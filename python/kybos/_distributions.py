@@ -9,14 +9,14 @@ class Parameter(NamedTuple):
     name: str
     default: float | None
     types: tuple[str, ...]
-    """What it may be, or nothing if it has the sample's type. Of two floats,
-    either gives the same sample, and the narrower is the cheaper."""
+    """What it may be, or nothing if it has the value's type. Of two floats,
+    either gives the same value, and the narrower is the cheaper."""
 
 
 class Draw(NamedTuple):
     distribution: str
     types: tuple[str, ...]
-    """What the sample may be, with the default first. If there are several, the
+    """What the value may be, with the default first. If there are several, the
     method takes `dtype`."""
     parameters: tuple[Parameter, ...]
     has_standard_form: bool

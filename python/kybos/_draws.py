@@ -16,7 +16,7 @@ from kybos._choice import Size
 from kybos._types import i64, only_in_kernels, u32
 
 # A distribution's standard form takes no parameters, and is faster. Only these
-# can stand for its defaults, as other numbers have a say in the samples' type.
+# can stand for its defaults, as other numbers have a say in the values' type.
 _UNTYPED = (float, int)
 
 
@@ -31,7 +31,7 @@ class Generator(_array_draws.Generator):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: u32 (the default) or u64. It may also be
+            dtype: The type of the values: u32 (the default) or u64. It may also be
                 i32 or i64.
             out: An array to fill, which then gives the shape and the type.
 
@@ -39,7 +39,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).bits(size=5)
+            >>> values = kb.Generator(1).bits(size=5)
         """
         return _native.draw(self, "bits", (), size, dtype, out, self._placement)
 
@@ -50,7 +50,7 @@ class Generator(_array_draws.Generator):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: f32 or f64. Left out, it is
+            dtype: The type of the values: f32 or f64. Left out, it is
                 `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -58,7 +58,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).random(size=5)
+            >>> values = kb.Generator(1).random(size=5)
         """
         return _native.draw(
             self,
@@ -91,7 +91,7 @@ class Generator(_array_draws.Generator):
             high: The end of the interval. It must be finite.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -99,7 +99,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).uniform(size=5)
+            >>> values = kb.Generator(1).uniform(size=5)
         """
         is_standard = (
             type(low) in _UNTYPED
@@ -127,7 +127,7 @@ class Generator(_array_draws.Generator):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: f32 or f64. Left out, it is
+            dtype: The type of the values: f32 or f64. Left out, it is
                 `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -135,7 +135,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).standard_normal(size=5)
+            >>> values = kb.Generator(1).standard_normal(size=5)
         """
         return _native.draw(
             self,
@@ -165,7 +165,7 @@ class Generator(_array_draws.Generator):
             scale: The standard deviation. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -173,7 +173,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).normal(size=5)
+            >>> values = kb.Generator(1).normal(size=5)
         """
         is_standard = (
             type(loc) in _UNTYPED
@@ -205,7 +205,7 @@ class Generator(_array_draws.Generator):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: f32 or f64. Left out, it is
+            dtype: The type of the values: f32 or f64. Left out, it is
                 `default_float`.
             method: NumPy's "zig" or "inv". It changes nothing.
             out: An array to fill, which then gives the shape and the type.
@@ -214,7 +214,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).standard_exponential(size=5)
+            >>> values = kb.Generator(1).standard_exponential(size=5)
         """
         _array_draws.check_choice(
             "standard_exponential", "method", method, ("zig", "inv")
@@ -245,7 +245,7 @@ class Generator(_array_draws.Generator):
             scale: The mean. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -253,7 +253,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).exponential(size=5)
+            >>> values = kb.Generator(1).exponential(size=5)
         """
         is_standard = type(scale) in _UNTYPED and scale == 1.0
         parameters = () if is_standard else (scale,)
@@ -288,7 +288,7 @@ class Generator(_array_draws.Generator):
             high: One more than the highest value. Left out, the range is [0, low).
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64 (the default) or i32 or i16 or i8 or
+            dtype: The type of the values: i64 (the default) or i32 or i16 or i8 or
                 u16 or u8. It may also be u32 or u64.
             endpoint: Whether `high` itself can be drawn.
             out: An array to fill, which then gives the shape and the type.
@@ -297,7 +297,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).integers(2, 3, size=5)
+            >>> values = kb.Generator(1).integers(2, 3, size=5)
         """
         if high is None:
             low, high = 0, low
@@ -331,15 +331,14 @@ class Generator(_array_draws.Generator):
             p: The chance of true. It must be from 0 to 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: bool. It may also be 0 and 1 of any
-                type.
+            dtype: The type of the values: bool. It may also be 0 and 1 of any type.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).bernoulli(size=5)
+            >>> values = kb.Generator(1).bernoulli(size=5)
         """
         return _native.draw(self, "bernoulli", (p,), size, dtype, out, self._placement)
 
@@ -356,7 +355,7 @@ class Generator(_array_draws.Generator):
             shape: The shape, often written k. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -364,7 +363,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).standard_gamma(2, size=5)
+            >>> values = kb.Generator(1).standard_gamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -397,7 +396,7 @@ class Generator(_array_draws.Generator):
                 negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -405,7 +404,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).gamma(2, size=5)
+            >>> values = kb.Generator(1).gamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -433,13 +432,13 @@ class Generator(_array_draws.Generator):
         Its mean is `a / (a + b)`.
 
         Args:
-            a: The shape that draws samples towards 1. It must be finite and
+            a: The shape that draws values towards 1. It must be finite and
                 positive.
-            b: The shape that draws samples towards 0. It must be finite and
+            b: The shape that draws values towards 0. It must be finite and
                 positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -447,7 +446,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).beta(2, 3, size=5)
+            >>> values = kb.Generator(1).beta(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -477,14 +476,14 @@ class Generator(_array_draws.Generator):
             lam: The mean. It must be from 0 to 2^62.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).poisson(size=5)
+            >>> values = kb.Generator(1).poisson(size=5)
         """
         return _native.draw(self, "poisson", (lam,), size, dtype, out, self._placement)
 
@@ -506,14 +505,14 @@ class Generator(_array_draws.Generator):
             p: Each trial's chance of success. It must be from 0 to 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).binomial(2, 0.5, size=5)
+            >>> values = kb.Generator(1).binomial(2, 0.5, size=5)
         """
         return _native.draw(self, "binomial", (n, p), size, dtype, out, self._placement)
 
@@ -534,7 +533,7 @@ class Generator(_array_draws.Generator):
                 negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -542,7 +541,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).lognormal(size=5)
+            >>> values = kb.Generator(1).lognormal(size=5)
         """
         return _native.draw(
             self,
@@ -572,7 +571,7 @@ class Generator(_array_draws.Generator):
             scale: The scale. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -580,7 +579,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).gumbel(size=5)
+            >>> values = kb.Generator(1).gumbel(size=5)
         """
         return _native.draw(
             self,
@@ -610,7 +609,7 @@ class Generator(_array_draws.Generator):
             scale: The scale. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -618,7 +617,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).laplace(size=5)
+            >>> values = kb.Generator(1).laplace(size=5)
         """
         return _native.draw(
             self,
@@ -648,7 +647,7 @@ class Generator(_array_draws.Generator):
             scale: The scale. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -656,7 +655,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).logistic(size=5)
+            >>> values = kb.Generator(1).logistic(size=5)
         """
         return _native.draw(
             self,
@@ -686,7 +685,7 @@ class Generator(_array_draws.Generator):
             a: The power of the tail. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -694,7 +693,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).pareto(2, size=5)
+            >>> values = kb.Generator(1).pareto(2, size=5)
         """
         return _native.draw(
             self,
@@ -722,7 +721,7 @@ class Generator(_array_draws.Generator):
             a: The shape. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -730,7 +729,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).power(2, size=5)
+            >>> values = kb.Generator(1).power(2, size=5)
         """
         return _native.draw(
             self,
@@ -758,7 +757,7 @@ class Generator(_array_draws.Generator):
             scale: The mode. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -766,7 +765,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).rayleigh(size=5)
+            >>> values = kb.Generator(1).rayleigh(size=5)
         """
         return _native.draw(
             self,
@@ -794,7 +793,7 @@ class Generator(_array_draws.Generator):
             a: The shape. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -802,7 +801,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).weibull(2, size=5)
+            >>> values = kb.Generator(1).weibull(2, size=5)
         """
         return _native.draw(
             self,
@@ -837,7 +836,7 @@ class Generator(_array_draws.Generator):
             right: The highest value. It must be finite.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -845,7 +844,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).triangular(2, 3, 4, size=5)
+            >>> values = kb.Generator(1).triangular(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -866,7 +865,7 @@ class Generator(_array_draws.Generator):
 
         Args:
             size: The shape of the result.
-            dtype: The type of the samples: f32 or f64. Left out, it is
+            dtype: The type of the values: f32 or f64. Left out, it is
                 `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -874,7 +873,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).standard_cauchy(size=5)
+            >>> values = kb.Generator(1).standard_cauchy(size=5)
         """
         return _native.draw(
             self,
@@ -902,7 +901,7 @@ class Generator(_array_draws.Generator):
             df: The degrees of freedom. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -910,7 +909,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).standard_t(2, size=5)
+            >>> values = kb.Generator(1).standard_t(2, size=5)
         """
         return _native.draw(
             self,
@@ -940,7 +939,7 @@ class Generator(_array_draws.Generator):
             kappa: The concentration. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -948,7 +947,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).vonmises(2, 3, size=5)
+            >>> values = kb.Generator(1).vonmises(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -980,7 +979,7 @@ class Generator(_array_draws.Generator):
             scale: The shape, often written lambda. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -988,7 +987,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).wald(2, 3, size=5)
+            >>> values = kb.Generator(1).wald(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1018,7 +1017,7 @@ class Generator(_array_draws.Generator):
             shape: The shape. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1026,7 +1025,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).loggamma(2, size=5)
+            >>> values = kb.Generator(1).loggamma(2, size=5)
         """
         return _native.draw(
             self,
@@ -1054,7 +1053,7 @@ class Generator(_array_draws.Generator):
             df: The degrees of freedom. It must be finite and positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1062,7 +1061,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).chisquare(2, size=5)
+            >>> values = kb.Generator(1).chisquare(2, size=5)
         """
         return _native.draw(
             self,
@@ -1094,7 +1093,7 @@ class Generator(_array_draws.Generator):
             nonc: The noncentrality. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1102,7 +1101,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).noncentral_chisquare(2, 3, size=5)
+            >>> values = kb.Generator(1).noncentral_chisquare(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1134,7 +1133,7 @@ class Generator(_array_draws.Generator):
                 positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1142,7 +1141,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).f(2, 3, size=5)
+            >>> values = kb.Generator(1).f(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1176,7 +1175,7 @@ class Generator(_array_draws.Generator):
             nonc: The noncentrality. It must be finite and not negative.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1184,7 +1183,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).noncentral_f(2, 3, 4, size=5)
+            >>> values = kb.Generator(1).noncentral_f(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -1212,14 +1211,14 @@ class Generator(_array_draws.Generator):
             p: Each trial's chance of success. It must be above 0 and at most 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).geometric(0.5, size=5)
+            >>> values = kb.Generator(1).geometric(0.5, size=5)
         """
         return _native.draw(self, "geometric", (p,), size, dtype, out, self._placement)
 
@@ -1237,14 +1236,14 @@ class Generator(_array_draws.Generator):
             p: The shape. It must be at least 0 and below 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).logseries(0.5, size=5)
+            >>> values = kb.Generator(1).logseries(0.5, size=5)
         """
         return _native.draw(self, "logseries", (p,), size, dtype, out, self._placement)
 
@@ -1266,14 +1265,14 @@ class Generator(_array_draws.Generator):
             p: Each trial's chance of success. It must be above 0 and at most 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).negative_binomial(2, 0.5, size=5)
+            >>> values = kb.Generator(1).negative_binomial(2, 0.5, size=5)
         """
         return _native.draw(
             self, "negative_binomial", (n, p), size, dtype, out, self._placement
@@ -1295,14 +1294,14 @@ class Generator(_array_draws.Generator):
             a: The power. It must be finite and above 1.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).zipf(2, size=5)
+            >>> values = kb.Generator(1).zipf(2, size=5)
         """
         return _native.draw(self, "zipf", (a,), size, dtype, out, self._placement)
 
@@ -1316,7 +1315,7 @@ class Generator(_array_draws.Generator):
         dtype: DTypeLike | None = None,
         out: Any = None,
     ) -> Any:
-        """Draws the count of good items in a sample without replacement.
+        """Draws the count of good items among those taken without replacement.
 
         `nsample` must not be above `ngood` + `nbad`.
 
@@ -1325,18 +1324,18 @@ class Generator(_array_draws.Generator):
                 and below 10^9.
             nbad: The number of others. It must be an integer, and at least 0 and
                 below 10^9.
-            nsample: The size of the sample. It must be an integer, and zero or
-                more.
+            nsample: The number of items that are taken. It must be an integer, and
+                zero or more.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: i64.
+            dtype: The type of the values: i64.
             out: An array to fill, which then gives the shape and the type.
 
         Returns:
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).hypergeometric(2, 3, 4, size=5)
+            >>> values = kb.Generator(1).hypergeometric(2, 3, 4, size=5)
         """
         return _native.draw(
             self,
@@ -1361,7 +1360,7 @@ class Generator(_array_draws.Generator):
     ) -> Any:
         """Draws from a normal distribution that is cut to [low, high].
 
-        The bounds are those of the sample, and are not in units of `scale` as
+        The bounds are those of the value, and are not in units of `scale` as
         SciPy's are. They may lie any distance into a tail. `low` must be below
         `high`.
 
@@ -1373,7 +1372,7 @@ class Generator(_array_draws.Generator):
                 positive.
             size: The shape of the result. The parameters may be arrays that
                 broadcast to it.
-            dtype: The type of the samples: f32 or f64. Left out, it is that of a
+            dtype: The type of the values: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
             out: An array to fill, which then gives the shape and the type.
 
@@ -1381,7 +1380,7 @@ class Generator(_array_draws.Generator):
             `out` or a new `Array`, or a Python scalar if nothing gives a shape.
 
         Example:
-            >>> samples = kb.Generator(1).truncated_normal(2, 3, size=5)
+            >>> values = kb.Generator(1).truncated_normal(2, 3, size=5)
         """
         return _native.draw(
             self,
@@ -1405,7 +1404,7 @@ class Rng(_array_draws.Rng):
 
         Args:
             size: The shape of a local array of draws.
-            dtype: The type of the sample: u32 (the default) or u64.
+            dtype: The type of the value: u32 (the default) or u64.
 
         Returns:
             One number of that type, or a local array.
@@ -1422,7 +1421,7 @@ class Rng(_array_draws.Rng):
 
         Args:
             size: The shape of a local array of draws.
-            dtype: The type of the sample: f32 or f64. Left out, it is
+            dtype: The type of the value: f32 or f64. Left out, it is
                 `default_float`.
 
         Returns:
@@ -1453,7 +1452,7 @@ class Rng(_array_draws.Rng):
             high: The end of the interval. It must be finite.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1473,7 +1472,7 @@ class Rng(_array_draws.Rng):
 
         Args:
             size: The shape of a local array of draws.
-            dtype: The type of the sample: f32 or f64. Left out, it is
+            dtype: The type of the value: f32 or f64. Left out, it is
                 `default_float`.
 
         Returns:
@@ -1501,7 +1500,7 @@ class Rng(_array_draws.Rng):
             scale: The standard deviation. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1524,7 +1523,7 @@ class Rng(_array_draws.Rng):
 
         Args:
             size: The shape of a local array of draws.
-            dtype: The type of the sample: f32 or f64. Left out, it is
+            dtype: The type of the value: f32 or f64. Left out, it is
                 `default_float`.
             method: NumPy's "zig" or "inv". It changes nothing.
 
@@ -1551,7 +1550,7 @@ class Rng(_array_draws.Rng):
             scale: The mean. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1581,7 +1580,7 @@ class Rng(_array_draws.Rng):
             high: One more than the highest value. Left out, the range is [0, low).
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: i64 (the default) or i32 or i16 or i8 or
+            dtype: The type of the value: i64 (the default) or i32 or i16 or i8 or
                 u16 or u8.
             endpoint: Whether `high` itself can be drawn.
 
@@ -1624,7 +1623,7 @@ class Rng(_array_draws.Rng):
             shape: The shape, often written k. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1655,7 +1654,7 @@ class Rng(_array_draws.Rng):
                 negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1681,13 +1680,13 @@ class Rng(_array_draws.Rng):
         Its mean is `a / (a + b)`.
 
         Args:
-            a: The shape that draws samples towards 1. It must be finite and
+            a: The shape that draws values towards 1. It must be finite and
                 positive.
-            b: The shape that draws samples towards 0. It must be finite and
+            b: The shape that draws values towards 0. It must be finite and
                 positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1757,7 +1756,7 @@ class Rng(_array_draws.Rng):
                 negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1785,7 +1784,7 @@ class Rng(_array_draws.Rng):
             scale: The scale. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1813,7 +1812,7 @@ class Rng(_array_draws.Rng):
             scale: The scale. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1841,7 +1840,7 @@ class Rng(_array_draws.Rng):
             scale: The scale. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1865,7 +1864,7 @@ class Rng(_array_draws.Rng):
             a: The power of the tail. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1887,7 +1886,7 @@ class Rng(_array_draws.Rng):
             a: The shape. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1913,7 +1912,7 @@ class Rng(_array_draws.Rng):
             scale: The mode. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1935,7 +1934,7 @@ class Rng(_array_draws.Rng):
             a: The shape. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1968,7 +1967,7 @@ class Rng(_array_draws.Rng):
             right: The highest value. It must be finite.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -1988,7 +1987,7 @@ class Rng(_array_draws.Rng):
 
         Args:
             size: The shape of a local array of draws.
-            dtype: The type of the sample: f32 or f64. Left out, it is
+            dtype: The type of the value: f32 or f64. Left out, it is
                 `default_float`.
 
         Returns:
@@ -2010,7 +2009,7 @@ class Rng(_array_draws.Rng):
             df: The degrees of freedom. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2038,7 +2037,7 @@ class Rng(_array_draws.Rng):
             kappa: The concentration. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2068,7 +2067,7 @@ class Rng(_array_draws.Rng):
             scale: The shape, often written lambda. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2092,7 +2091,7 @@ class Rng(_array_draws.Rng):
             shape: The shape. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2114,7 +2113,7 @@ class Rng(_array_draws.Rng):
             df: The degrees of freedom. It must be finite and positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2144,7 +2143,7 @@ class Rng(_array_draws.Rng):
             nonc: The noncentrality. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2174,7 +2173,7 @@ class Rng(_array_draws.Rng):
                 positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2206,7 +2205,7 @@ class Rng(_array_draws.Rng):
             nonc: The noncentrality. It must be finite and not negative.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:
@@ -2299,7 +2298,7 @@ class Rng(_array_draws.Rng):
     def hypergeometric(
         self, ngood: Any, nbad: Any, nsample: Any, size: Size | None = None
     ) -> Any:
-        """Draws the count of good items in a sample without replacement.
+        """Draws the count of good items among those taken without replacement.
 
         `nsample` must not be above `ngood` + `nbad`.
 
@@ -2308,8 +2307,8 @@ class Rng(_array_draws.Rng):
                 and below 10^9.
             nbad: The number of others. It must be an integer, and at least 0 and
                 below 10^9.
-            nsample: The size of the sample. It must be an integer, and zero or
-                more.
+            nsample: The number of items that are taken. It must be an integer, and
+                zero or more.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
 
@@ -2335,7 +2334,7 @@ class Rng(_array_draws.Rng):
     ) -> Any:
         """Draws from a normal distribution that is cut to [low, high].
 
-        The bounds are those of the sample, and are not in units of `scale` as
+        The bounds are those of the value, and are not in units of `scale` as
         SciPy's are. They may lie any distance into a tail. `low` must be below
         `high`.
 
@@ -2347,7 +2346,7 @@ class Rng(_array_draws.Rng):
                 positive.
             size: The shape of a local array of draws. The parameters may be arrays
                 that broadcast to it.
-            dtype: The type of the sample: f32 or f64. Left out, it is that of a
+            dtype: The type of the value: f32 or f64. Left out, it is that of a
                 typed parameter, else `default_float`.
 
         Returns:

@@ -14,7 +14,7 @@ from kybos._types import as_default_float, f32, f64
 class Generator(_draws.Generator):
     """Makes random arrays and numbers, and gives launches their streams.
 
-    Each sample and each launch advances its position by 1, and a call that raises
+    Each value and each launch advances its position by 1, and a call that raises
     advances nothing. Any thread may use a generator, and a copy or a pickle of one is
     independent of it.
 
@@ -150,7 +150,7 @@ class Generator(_draws.Generator):
 def default_rng(seed: _seeds.SeedLike | Generator = None) -> Generator:
     """A generator with NumPy's habits: the fast engine, and floats in f64.
 
-    The samples are not those that NumPy would draw.
+    The values are not those that NumPy would draw.
 
     Args:
         seed: Anything that `numpy.random.default_rng` takes. An integer below 2**64

@@ -84,11 +84,11 @@ def multivariate_normal(
         device = next((x.device for x in (mean, cov) if isinstance(x, Array)), None)
     extents = () if size is None else map(operator.index, np.atleast_1d(size))
     shape = (*extents, len(shift))
-    samples = _native.empty(shape, dtype, device=device)
+    values = _native.empty(shape, dtype, device=device)
     normals = _native.draw(generator, "normal", (), shape, dtype, None, device)
 
     def multiply(a: Any, b: Any, accumulate: bool) -> None:
-        rows = samples.reshape(len(a), len(shift))
+        rows = values.reshape(len(a), len(shift))
         a, b = _native.as_operand(a), _native.as_operand(b)
         _native.matmul(a, b, out=rows, accumulate=accumulate, device=device)
 
@@ -96,4 +96,4 @@ def multivariate_normal(
     multiply(normals.reshape(count, len(shift)), mixing, False)
     # The mean comes last, so that a large one costs only one rounding.
     multiply(np.broadcast_to(np.ones((), dtype), (count, 1)), shift[None], True)
-    return samples
+    return values

@@ -1,6 +1,6 @@
-"""The fills whose samples are rows, or are chosen from rows.
+"""The fills whose values are rows, or are chosen from rows.
 
-The host checks the parameters. Each sample is then an item of a launch, which draws
+The host checks the parameters. Each value is then an item of a launch, which draws
 what the method of `kb.Rng` would.
 """
 
@@ -68,7 +68,7 @@ class _Fill(enum.IntEnum):
         return array.astype(np.int64)
 
     def shape(self, size: Size | None, *batches: _Shape) -> _Shape:
-        """Of the samples, without their own axis."""
+        """Of the values, without their own axis."""
         given = (
             () if size is None else (tuple(map(operator.index, np.atleast_1d(size))),)
         )
@@ -114,7 +114,7 @@ class _Fill(enum.IntEnum):
 def _repeating(
     parameter: NDArray[Any], shape: _Shape, own_axes: int = 1
 ) -> NDArray[Any]:
-    """Its rows, of which sample `i` takes number `i` modulo their count."""
+    """Its rows, of which value `i` takes number `i` modulo their count."""
     split = parameter.ndim - own_axes
     batch, row = parameter.shape[:split], parameter.shape[split:]
     while batch and batch[0] == 1:
@@ -225,7 +225,7 @@ def categorical(
         _native.as_operand(rows),
     )
     if len(rows) < len(out):
-        # Samples that share a row search its tickets, which are counted once.
+        # Values that share a row search its tickets, which are counted once.
         kernel = _row_kernels.ticket_holders
         parameter = _native.empty(rows.shape, np.int64, device=device)
         count_tickets = _row_kernels.logit_tickets(rows.dtype)

@@ -58,7 +58,7 @@ func.func @main(%a: memref<3xf32>, %x: f64) {
 
 // -----
 
-// expected-error @+1 {{needs one result, the type of a sample}}
+// expected-error @+1 {{needs one result, the type of a value}}
 kybos.declare_fill "normal" : () -> ()
 
 // -----

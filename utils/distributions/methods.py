@@ -22,7 +22,7 @@ from kybos._choice import Size
 from kybos._types import {names}
 
 # A distribution's standard form takes no parameters, and is faster. Only these
-# can stand for its defaults, as other numbers have a say in the samples' type.
+# can stand for its defaults, as other numbers have a say in the values' type.
 _UNTYPED = (float, int)
 
 
@@ -50,14 +50,14 @@ class Parameter(NamedTuple):
     name: str
     default: float | None
     types: tuple[str, ...]
-    """What it may be, or nothing if it has the sample's type. Of two floats,
-    either gives the same sample, and the narrower is the cheaper."""
+    """What it may be, or nothing if it has the value's type. Of two floats,
+    either gives the same value, and the narrower is the cheaper."""
 
 
 class Draw(NamedTuple):
     distribution: str
     types: tuple[str, ...]
-    """What the sample may be, with the default first. If there are several, the
+    """What the value may be, with the default first. If there are several, the
     method takes `dtype`."""
     parameters: tuple[Parameter, ...]
     has_standard_form: bool
@@ -190,7 +190,7 @@ def _generator_method(name: str, entry: Distribution) -> str:
     options = {
         "size": "The shape of the result."
         + " The parameters may be arrays that broadcast to it." * bool(names),
-        "dtype": f"The type of the samples: {_describe_type(entry)}{also}",
+        "dtype": f"The type of the values: {_describe_type(entry)}{also}",
     }
     options |= _describe_choices(entry)
     operands = _tuple([*names, *(one.default for one in entry.fixed)])
@@ -221,7 +221,7 @@ def _generator_method(name: str, entry: Distribution) -> str:
     declared = [*_declarations(entry, "ArrayLike"), *rest, "out: Any = None"]
     returns = "`out` or a new `Array`, or a Python scalar if nothing gives a shape."
     arguments = ", ".join([*_example_arguments(entry), "size=5"])
-    example = f">>> samples = kb.Generator(1).{name}({arguments})"
+    example = f">>> values = kb.Generator(1).{name}({arguments})"
     return _method(entry, name, declared, options, returns, example, "\n".join(lines))
 
 
@@ -234,7 +234,7 @@ def _rng_method(name: str, entry: Distribution) -> str:
     if len(entry.types) > 1:
         default = " | None = None" if entry.kind == "Float" else f" = {entry.types[0]}"
         dtype = f"dtype: DTypeLike{default}"
-        options["dtype"] = f"The type of the sample: {_describe_type(entry)}"
+        options["dtype"] = f"The type of the value: {_describe_type(entry)}"
         returns = "One number of that type, or a local array."
     options |= _describe_choices(entry)
     declared = [*_declarations(entry, "Any"), *_options(name, entry, dtype)]

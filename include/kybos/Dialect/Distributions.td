@@ -122,12 +122,12 @@ def Kybos_BetaOp : Kybos_DrawOp<"beta", 7, FloatSamples, FromSubstream> {
   let draws = "from a beta distribution";
   let details = "Its mean is `a / (a + b)`.";
   let parameters = [
-    DrawParameter<"a", Positive, "the shape that draws samples towards 1">,
-    DrawParameter<"b", Positive, "the shape that draws samples towards 0">];
+    DrawParameter<"a", Positive, "the shape that draws values towards 1">,
+    DrawParameter<"b", Positive, "the shape that draws values towards 0">];
   let formula = "[below](#gamma-and-beta)";
 }
 
-// A sample around such a mean still fits an i64.
+// A value around such a mean still fits an i64.
 def PoissonMean : Domain<"[0, 0x1p62]", "from 0 to 2^62">;
 
 def Kybos_PoissonOp : Kybos_DrawOp<"poisson", 8, CountSamples, FromSubstream> {
@@ -331,11 +331,11 @@ def UrnSize : Domain<"[0, 1e9)", "at least 0 and below 10^9">;
 
 def Hypergeometric
     : Kybos_Distribution<"hypergeometric", 32, CountSamples, FromSubstream> {
-  let draws = "the count of good items in a sample without replacement";
+  let draws = "the count of good items among those taken without replacement";
   let parameters = [
     DrawParameter<"ngood", UrnSize, "the number of good items", type = "i64">,
     DrawParameter<"nbad", UrnSize, "the number of others", type = "i64">,
-    DrawParameter<"nsample", ZeroOrMore, "the size of the sample",
+    DrawParameter<"nsample", ZeroOrMore, "the number of items that are taken",
                   type = "i64">];
   let rules = [NotAbove<["nsample"], ["ngood", "nbad"]>];
   let formula = "[below](#hypergeometric)";
@@ -346,7 +346,7 @@ def NotNan : Domain<"[-inf, inf]", "a number or infinite">;
 def TruncatedNormal
     : Kybos_Distribution<"truncated_normal", 33, FloatSamples, FromWord> {
   let draws = "from a normal distribution that is cut to [low, high]";
-  let details = "The bounds are those of the sample, and are not in units of "
+  let details = "The bounds are those of the value, and are not in units of "
                 "`scale` as SciPy's are. They may lie any distance into a tail.";
   let parameters = [
     DrawParameter<"low", NotNan, "the lowest value">,

@@ -254,7 +254,7 @@ def Kybos_GeneratorCreateOp : Kybos_HostOp<"generator.create"> {
 
 def Kybos_FillOp : Kybos_HostOp<"fill", [
     AttrSizedOperandSegments, Kybos_QueuedOpInterface]> {
-  let summary = "Fill a buffer with random samples";
+  let summary = "Fill a buffer with random values";
   let description = [{
     Names a distribution and its parameters as the `kybos.rng` ops do. Each
     element, in row-major order, advances the generator by 1, so two fills equal
@@ -285,7 +285,7 @@ def Kybos_DeclareFillOp : Kybos_Op<"declare_fill", [HasParent<"::mlir::ModuleOp"
   let description = [{
     With it, C++ that links only the runtime can call `kybos::fill` on the
     program's artifact. The types are those of the parameters, a memref standing
-    for any array, and of a sample.
+    for any array, and of a value.
 
     ```mlir
     kybos.declare_fill "normal" : (memref<?xf32>, f32) -> f32

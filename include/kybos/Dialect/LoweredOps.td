@@ -102,7 +102,7 @@ def Kybos_StoreRunOp : Kybos_Op<"store_run"> {
   let description = [{
     Stores value `j` at `memory[offset + (start + j) * stride]` if
     `0 <= start + j < extent`. Fills lower to it, as one block gives several
-    samples and a fill may start or end inside a block.
+    values and a fill may start or end inside a block.
 
     ```mlir
     kybos.store_run %a, %b into %memory[%start] extent %n offset %o stride %s

@@ -47,10 +47,10 @@ def BindQueues : Kybos_Pass<"bind-queues"> {
 def OutlineFills : Kybos_Pass<"outline-fills"> {
   let summary = "Add the kernel that each fill runs";
   let description = [{
-    The kernel's name is `fill.`, the distribution, and the types of a sample and
+    The kernel's name is `fill.`, the distribution, and the types of a value and
     of each parameter. It takes the generator's seed, stream and position, the
-    parameters and the buffer. Each item computes one block's samples, or one
-    sample if that has parameters or a substream of its own.
+    parameters and the buffer. Each item computes one block's values, or one
+    value if that has parameters or a substream of its own.
   }];
 }
 

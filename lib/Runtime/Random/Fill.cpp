@@ -81,7 +81,7 @@ Scalar kybos::sampleOne(const FillPrograms &programs, Generator &generator,
   const Distribution &distribution = getDistribution(name);
   for (const Argument &parameter : parameters)
     if (std::holds_alternative<Array>(parameter))
-      throw TypeError(concat(name, ": one sample takes no arrays"));
+      throw TypeError(concat(name, ": one value takes no arrays"));
   uint64_t bits = 0;
   Array out = Array::wrap(&bits, {1}, dtype);
   checkFill(distribution, parameters, out, endpoint);

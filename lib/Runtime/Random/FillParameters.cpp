@@ -134,7 +134,7 @@ private:
     DType dtype = out.dtype();
     auto need = [&](bool fits, std::string_view types) {
       if (!fits)
-        refuse<TypeError>("samples are ", types, ", not ", toString(dtype));
+        refuse<TypeError>("values are ", types, ", not ", toString(dtype));
     };
     if (distribution.kind == SampleKind::Float)
       need(isFloat(dtype), "f32 or f64");

@@ -132,7 +132,7 @@ class Widened(Term):
 
 
 class Drawn(Term):
-    """A float sample."""
+    """A float that was drawn."""
 
 
 class Assigned(Term):
