@@ -1,6 +1,6 @@
 # A project of its own, for a cross-build: the runtime with Arm Compute Library,
-# the tests of products and convolutions, and a program that runs an
-# artifact's @main.
+# the tests of products and convolutions, and programs that run an artifact's
+# kernels and its @main.
 
 cmake_minimum_required(VERSION 3.25)
 project(KybosComputeLibraryTests LANGUAGES C CXX)
@@ -24,5 +24,7 @@ endforeach()
 target_compile_options(ComputeLibraryTests PRIVATE -O0 -ffp-contract=off)
 target_link_libraries(ComputeLibraryTests PRIVATE Kybos::Runtime)
 
-add_executable(RunMain ../unit/Runtime/RunMain.cpp)
-target_link_libraries(RunMain PRIVATE Kybos::Runtime)
+foreach(program Replay RunMain)
+  add_executable(${program} ../unit/Runtime/${program}.cpp)
+  target_link_libraries(${program} PRIVATE Kybos::Runtime)
+endforeach()

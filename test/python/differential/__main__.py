@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from differential import runner
+from differential import emulator, runner
 from differential.generator.signatures import FAMILY
 from differential.gradients import judge as gradients
 from differential.judge import Fault, all_targets, queue_of
@@ -38,14 +38,18 @@ def parse_arguments():
     add("--seconds", type=float, help="stop early after about this long")
     add("--reduce", action="store_true", help="print a small kernel for each fault")
     add("--gradients", action="store_true", help="compare derivatives instead")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.gradients and any(map(emulator.emulates, options.targets or [])):
+        parser.error("gradients cannot run under qemu")
+    return options
 
 
 def main():
     options = parse_arguments()
     targets = options.targets or all_targets()
     for target in targets:
-        print(f"{target}: {queue_of(target).device.name}", file=sys.stderr)
+        name = "qemu" if emulator.emulates(target) else queue_of(target).device.name
+        print(f"{target}: {name}", file=sys.stderr)
     done, faulty, totals = set(), set(), collections.Counter()
 
     def record(seeds, faults, tally):

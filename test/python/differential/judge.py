@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 import kybos as kb
-from differential import outcomes
+from differential import emulator, outcomes
 from differential.generator.signatures import Signature
 from differential.model import arithmetic as a
 from differential.model import collectors, printing, values
@@ -63,8 +63,26 @@ def queue_of(target):
     return kb.Queue(target)
 
 
+def is_cpu(target):
+    return emulator.emulates(target) or queue_of(target).device.backend == "native"
+
+
+def results_on(target, kernel, method, items, arguments, seed):
+    engine = Signature.of(seed).engine
+    if emulator.emulates(target):
+        return emulator.launch(kernel, method, items, arguments, seed, engine, target)
+    options = {
+        "generator": kb.Generator(seed, engine=engine),
+        "device": queue_of(target),
+    }
+    given = getattr(kernel, method)(items, *arguments, **options)
+    return outcomes.observed(method, given)
+
+
 @functools.cache
 def flushes(target, T):
+    if is_cpu(target):
+        return False
     tiny = np.full(1, np.finfo(T).tiny)
     with kb.device_context(queue_of(target)):
         return _product(tiny / 2, np.ones(1, T)).item() == 0
@@ -139,15 +157,14 @@ class Trial:
     def launch(self, seed, items, target, method):
         """The outcome, and a failure's message."""
         _, arguments = self.inputs(seed, kb)
-        generator = kb.Generator(seed, engine=Signature.of(seed).engine)
-        options = {"generator": generator, "device": queue_of(target)}
         try:
             with (
                 warnings.catch_warnings(action="ignore", category=kb.PrecisionWarning),
                 contextlib.redirect_stdout(io.StringIO()) as output,
             ):
-                given = getattr(self.kernel, method)(items, *arguments, **options)
-                results = outcomes.observed(method, given)
+                results = results_on(
+                    target, self.kernel, method, items, arguments, seed
+                )
         except CHECKS as error:
             if getattr(error, "item", None) is None:
                 raise
@@ -187,7 +204,7 @@ class Trial:
                 self.tally[f"launches skipped as {target} flushes subnormals"] += 1
                 continue
             self.tally["launches"] += 1
-            with_sums = with_device_sums or queue_of(target).device.backend == "native"
+            with_sums = with_device_sums or is_cpu(target)
             try:
                 with self.timing(target):
                     found = list(

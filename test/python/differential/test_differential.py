@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import kybos as kb
-from differential import runner
+from differential import emulator, runner
 from differential.generator.kernels import write_module
 from differential.generator.signatures import Signature
 from differential.judge import all_targets
@@ -31,6 +31,10 @@ SYNTAX = [
     *(r"break\n +else:", r"@kb.kernel\n", "default_float=kb.f64", "kb.i16", "kb.u16"),
 ]
 
+needs_qemu = pytest.mark.skipif(
+    not emulator.BUILDS, reason="./dev test cross-builds the runtime for AArch64"
+)
+
 
 @pytest.mark.parametrize(
     ("first", "count", "batch"),
@@ -44,6 +48,17 @@ SYNTAX = [
 def test_every_target_does_what_the_model_does(first, count, batch):
     for seeds in runner.batches(range(first, first + count), batch):
         faults, tally = runner.judge(seeds, all_targets())
+        assert faults == []
+        assert tally["launches"] >= len(seeds)
+
+
+@needs_qemu
+@pytest.mark.parametrize(
+    ("first", "count"), [(1000, 4), pytest.param(1008, 64, marks=pytest.mark.full)]
+)
+def test_arm_code_does_what_the_model_does(first, count):
+    for seeds in runner.batches(range(first, first + count), 4):
+        faults, tally = runner.judge(seeds, emulator.TARGETS)
         assert faults == []
         assert tally["launches"] >= len(seeds)
 
@@ -88,8 +103,8 @@ def plain_seeds_with(text):
                 yield seed
 
 
-def first_fault(seeds=range(200)):
-    target = all_targets()[0].partition("-")[0] + "-scalar"
+def first_fault(seeds=range(200), target=None):
+    target = target or all_targets()[0].partition("-")[0] + "-scalar"
     return next(x for seed in seeds for x in runner.judge([seed], [target])[0])
 
 
@@ -107,10 +122,13 @@ def test_a_wrong_value_is_found_and_reduced(plant):
     assert small.count("\n") < write_module([fault.seed]).count("\n") / 2
 
 
-def test_a_wrong_write_of_a_launch_is_found(plant):
+@pytest.mark.parametrize(
+    "target", [None, pytest.param("aarch64-neon", marks=needs_qemu)]
+)
+def test_a_wrong_write_of_a_launch_is_found(plant, target):
     plant("arith.addi", "arith.subi")
-    fault = first_fault(seed for seed in range(200) if Signature.of(seed).sinks)
-    assert fault.kind == "launch"
+    seeds = (seed for seed in range(200) if Signature.of(seed).sinks)
+    assert first_fault(seeds, target).kind == "launch"
 
 
 @pytest.mark.parametrize("part", ["value", "stderr"])
