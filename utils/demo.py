@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,13 +64,14 @@ def other_ways(kybos: str) -> dict[str, dict[str, str]]:
         name = device["filter_string"]
         chosen = {"KYBOS_DEVICE": name}
         if not name.startswith("native"):
-            ways[f"{name}, {device['name']}"[:44]] = chosen
+            label = f"{name}, {device['name']}"
+            ways[textwrap.shorten(label, 44, placeholder="...")] = chosen
             continue
         for target in device["targets"]:
             width = target.split("-")[1]
             ways[f"{name}, {width}"] = chosen | {"KYBOS_SIMD": width}
-        for count in ("1", "7"):
-            ways[f"{name}, {count} threads"] = chosen | {"KYBOS_NUM_THREADS": count}
+        for count, threads in ("1", "1 thread"), ("7", "7 threads"):
+            ways[f"{name}, {threads}"] = chosen | {"KYBOS_NUM_THREADS": count}
     return ways
 
 

@@ -79,6 +79,9 @@ static Execute decodeAtomic(const Opcode &opcode) {
   using Bits = uint64_t;
   if (opcode.has("add"))
     return update<[](Type, Bits a, Bits b) { return a + b; }>;
+  // LLVM turns the addition of a constant 0 into this.
+  if (opcode.has("or"))
+    return update<[](Type, Bits a, Bits b) { return a | b; }>;
   if (opcode.has("max"))
     return update<[](Type type, Bits a, Bits b) {
       return type.isLess(a, b) ? b : a;
