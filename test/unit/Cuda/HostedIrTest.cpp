@@ -7,6 +7,7 @@
 #include "kybos/Jit/Jit.h"
 #include "kybos/Runtime.h"
 #include "kybos/Runtime/DeviceAbi.h"
+#include "kybos/Runtime/JournalAbi.h"
 
 #include <dlfcn.h>
 #include <sstream>
@@ -76,6 +77,8 @@ public:
   Offer offer(const LaunchRequest &request) override {
     if (request.kernel.signature().precision == Precision::Fast)
       return Decline{"the host lacks a GPU's approximate instructions"};
+    if (!abi::journalSlots(request.kernel.signature()).empty())
+      return Decline{"a GPU's journals are laid out and emptied differently"};
     std::shared_ptr<Executable> &known = built[request.kernel.name()];
     if (!known)
       known = build(request.kernel);
