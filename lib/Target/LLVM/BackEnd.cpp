@@ -4,6 +4,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm-c/Target.h"
 #include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -94,8 +95,18 @@ llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine &machine,
   return llvm::unwrap(error);
 }
 
+/// Where two vectors are known to fit in narrower elements, LLVM 22 compares
+/// the wide ones instead, but forgets to narrow the mask, and then aborts.
+static void forgetThatVectorsFit(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (isa<llvm::TruncInst>(instruction) &&
+        instruction.getType()->isVectorTy())
+      instruction.dropPoisonGeneratingFlags();
+}
+
 std::string generate(llvm::Module &module, llvm::TargetMachine &machine,
                      llvm::CodeGenFileType type) {
+  llvm::for_each(module, forgetThatVectorsFit);
   SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;

@@ -109,3 +109,12 @@ def test_slices_of_a_length_that_is_computed_change_shape(each_target):
         assert found == [np.array(matrices).tolist(), list(sums)]
     with pytest.raises(ValueError, match=r"(?s)5 elements cannot take.*item 12"):
         kernel.map(14, a)[1].wait()
+
+
+def test_integers_that_fit_are_narrowed_and_compared(each_target):
+    def compare(i: kb.Index, x: kb.Array[kb.f64]):
+        return kb.i32(23) if kb.i32(i & 7) == kb.i32(i & 13) else kb.i32(24), x[i] * 2
+
+    chosen = [23 if i & 7 == i & 13 else 24 for i in range(64)]
+    for found in each_target(kb.kernel(compare), 64, np.ones(64)):
+        assert found == [chosen, [2] * 64]
