@@ -240,6 +240,10 @@ struct FloatControlsByWidth {
 std::vector<uint32_t> withFloatControls(const Code &code,
                                         const FloatControlsByWidth &controls);
 
+/// OpenCL code whose entries claim to use vectors already, so that a driver for
+/// a CPU does not vectorise them.
+std::vector<uint32_t> withVectorHints(const Code &code);
+
 // For drivers outside Kybos, the figures of the one device that is known to
 // need all this care. docs/gpu-drivers.md describes it.
 

@@ -104,6 +104,21 @@ static void append(std::vector<uint32_t> &words, spv::Op op,
                 static_cast<uint32_t>(operands)...});
 }
 
+std::vector<uint32_t> withVectorHints(const Code &code) {
+  constexpr uint32_t float4 = 4 << 16 | 5;
+  std::vector<uint32_t> words = readWords(code), modes;
+  ptrdiff_t entriesEnd = 0;
+  forEachInstruction(code, words, [&](spv::Op op, Words operands) {
+    if (op != spv::Op::OpEntryPoint || operands.size() < 2)
+      return;
+    append(modes, spv::Op::OpExecutionMode, operands[1],
+           spv::ExecutionMode::VecTypeHint, float4);
+    entriesEnd = operands.data() + operands.size() - words.data();
+  });
+  words.insert(words.begin() + entriesEnd, modes.begin(), modes.end());
+  return words;
+}
+
 std::vector<uint32_t> withFloatControls(const Code &code, FloatControls f32,
                                         FloatControls f64) {
   return withFloatControls(code, {{}, f32, f64});

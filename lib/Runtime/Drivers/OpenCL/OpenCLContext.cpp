@@ -40,13 +40,24 @@ struct Entry final : GpuEntry {
   size_t workgroupSize;
 };
 
+Owned<cl_program> makeProgram(const FoundDevice &device, cl_context context,
+                              const Code &code) {
+  std::vector<uint32_t> hinted;
+  auto image = std::as_bytes(std::span(code.image));
+  if (device.misvectorizes) {
+    hinted = abi::withVectorHints(code);
+    image = std::as_bytes(std::span(hinted));
+  }
+  return create("clCreateProgramWithIL", device.api.clReleaseProgram,
+                device.api.clCreateProgramWithIL, context, image.data(),
+                image.size());
+}
+
 class Module final : public GpuModule {
 public:
   Module(const FoundDevice &device, cl_context context, const Code &code)
       : device(device), api(device.api),
-        program(create("clCreateProgramWithIL", api.clReleaseProgram,
-                       api.clCreateProgramWithIL, context, code.image.data(),
-                       code.image.size())) {
+        program(makeProgram(device, context, code)) {
     cl_int status =
         api.clBuildProgram(program.get(), 1, &device.id, "", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE)

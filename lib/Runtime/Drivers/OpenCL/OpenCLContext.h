@@ -15,6 +15,9 @@ struct FoundDevice {
   cl_device_id id;
   bool isCpu;
   bool isPocl;
+  /// Intel's driver for CPUs gives wrong results for some loops with branches,
+  /// when it runs several work items in one vector.
+  bool misvectorizes;
 };
 
 std::unique_ptr<GpuContext> openContext(const FoundDevice &device);

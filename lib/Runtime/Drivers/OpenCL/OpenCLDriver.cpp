@@ -24,6 +24,7 @@ public:
     const DeviceProperties &properties = description.properties;
     device.isCpu = properties.type == DeviceType::Cpu;
     device.isPocl = platformName() == "Portable Computing Language";
+    device.misvectorizes = device.isCpu && platformName().starts_with("Intel");
     description.open = [device = device] { return openContext(device); };
     description.saturatingItems =
         int64_t{properties.computeUnits} * (device.isCpu ? 256 : 1024);
