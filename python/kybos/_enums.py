@@ -26,6 +26,10 @@ class Backend(enum.StrEnum):
         added._name_ = added._value_ = value
         return _added_backends.setdefault(value, added)
 
+    def __reduce_ex__(self, protocol: object) -> tuple[type[Backend], tuple[str]]:
+        # Early releases of Python 3.11 look a member up by name, which fails for those.
+        return Backend, (self.value,)
+
 
 _added_backends: dict[str, Backend] = {}
 
