@@ -326,3 +326,14 @@ def test_items_that_run_again_alone_count_once(device):
         with pytest.raises(RuntimeError, match="loops too long .* item 300"):
             by_turns.launch(1000, 70000, bins, device=device).wait()
         assert bins.count == 1000
+
+
+def test_a_bins_index_is_checked_after_what_is_added():
+    @kb.kernel
+    def add(divisor: int, bins: kb.Tally):
+        bins[5] += 6 // divisor
+
+    with pytest.raises(ZeroDivisionError):
+        add.launch(1, 0, kb.Tally(2)).wait()
+    with pytest.raises(IndexError):
+        add.launch(1, 2, kb.Tally(2)).wait()

@@ -48,15 +48,13 @@ def added(name, tally, index, x):
     if name not in ("Add", "Sub") or len(index.type) != tally.type.rank:
         raise Refused("not an addition to a bin")
 
-    def locate(tally, index):
+    def add(tally, index, x):
         pairs = zip(index, tally.shape, strict=True)
-        return tally.addends[tuple(v.checked(k, size) % size for k, size in pairs)]
-
-    def add(addends, x):
+        addends = tally.addends[tuple(v.checked(k, size) % size for k, size in pairs)]
         x = x if isinstance(x, int) else float(x)
         addends.append(x if name == "Add" else -x)
 
-    return v.computed(None, v.watched(add), v.computed(None, locate, tally, index), x)
+    return v.computed(None, v.watched(add), tally, index, x)
 
 
 @v.method(BankOf, "append")
