@@ -56,8 +56,9 @@ def faults_after(monkeypatch):
         monkeypatch.setattr(_frontend, "translate_kernel", translate_and_rewrite)
         # The passes come before the targets part, so the cheapest one will do.
         scalar = all_targets()[0].partition("-")[0] + "-scalar"
-        faults, _ = runner.judge([seed], [scalar])
-        assert rewritten
+        faults, tally = runner.judge([seed], [scalar])
+        # The front end refuses such a kernel, so no pass has anything to work on.
+        assert rewritten or tally["kernels refused for an array that is copied"]
         return faults
 
     return faults_after

@@ -149,6 +149,16 @@ EXCESSES = {
 }
 
 
+@pytest.fixture
+def usual_recursion_limit():
+    """Some libraries that other tests use raise it for the whole process."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1000)
+    yield
+    sys.setrecursionlimit(limit)
+
+
+@pytest.mark.usefixtures("usual_recursion_limit")
 @pytest.mark.parametrize("message", EXCESSES)
 def test_excess_is_refused(load, message):
     with pytest.raises(kb.CompileError, match=rf"user0.py:\d+:\d+: .*{message}"):

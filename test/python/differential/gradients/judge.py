@@ -21,6 +21,7 @@ TOLERANCE = 1e-11
 """Of the size that a derivative would have if none of its terms cancelled."""
 TOO_LARGE = "local arrays may take at most 16384 bytes"
 """The manual lets a GPU refuse reverse mode, where checkpoints are too large for it."""
+TOO_LONG = "lavapipe's limit is 65535 iterations for each item"
 
 
 def expected(source, seed, engine, inputs, steps):
@@ -90,6 +91,8 @@ def faults_of(source, seed, targets, tally):
                 except (kb.CompileError, RuntimeError) as error:
                     if mode == "reverse" and TOO_LARGE in str(error):
                         tally[f"reverse modes that are too large for {target}"] += 1
+                    elif TOO_LONG in str(error):
+                        tally[f"{mode} modes that loop too long for {target}"] += 1
                     else:
                         yield Fault(
                             seed, target, type(error).__name__, f"{mode}: {error}"
