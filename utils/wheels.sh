@@ -42,8 +42,9 @@ provide_wheel_tools() {
 with_toolchain() {
   local log=$PWD/build/ccache-of-pip.log launcher=$PWD/utils/ccache_as_in_build.sh
   : >"$log"
+  # Where no locale is set Python would set one, and ccache would then find nothing.
   CMAKE_ARGS="${toolchain[*]/%=ccache/=$launcher}" CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) \
-    CCACHE_STATSLOG=$log "$@"
+    PYTHONCOERCECLOCALE=0 CCACHE_STATSLOG=$log "$@"
   say "ccache had $(grep -c '_cache_hit$' "$log") of $(grep -c '^#' "$log") objects"
 }
 
