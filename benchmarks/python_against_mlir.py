@@ -50,7 +50,7 @@ def escape_time(rng: kb.Rng, limit: kb.i32) -> kb.i32:
 
 def twin(kernel: kb.Kernel, path: pathlib.Path) -> Launchable:
     """The kernel of the same name in an MLIR file, launched in the same way."""
-    translation = translate_kernel(kernel.__wrapped__)
+    translation = translate_kernel(kernel.__wrapped__, default_float=kb.f32)
     replaced = dataclasses.replace(translation, text=path.read_text())
     return Launchable(kernel.__name__, lambda: replaced)
 
