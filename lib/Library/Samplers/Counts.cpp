@@ -147,7 +147,7 @@ static Expr reject(StreamExpr stream, const Hat &hat,
     return math::unlessRare(proposal,
                             (margin < 0.07) | (height > hat.floorHeight), test);
   });
-  return toInteger(hat.whole, 64) + toInteger(step, 64);
+  return toIntegerOrZero(hat.whole, 64) + toIntegerOrZero(step, 64);
 }
 
 Expr drawPoisson(Expr mean, StreamExpr stream) {

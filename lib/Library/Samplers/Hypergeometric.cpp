@@ -68,7 +68,7 @@ static Expr reject(const Urn &urn, StreamExpr stream) {
     Expr gap = atMode - logMass(select(isInside, k, math::floor(urn.mean)));
     return select(~isInside | (2 * math::negatedLog(u, 0) < gap), rejected, k);
   });
-  return toInteger(count, 64);
+  return toIntegerOrZero(count, 64);
 }
 
 Expr sampleHypergeometric(const SampleInputs &inputs) {

@@ -15,6 +15,11 @@ Expr flush(Expr number) {
                 number, number.like(0));
 }
 
+Expr toIntegerOrZero(Expr number, unsigned width) {
+  Expr fits = math::abs(number) < static_cast<double>(1ULL << (width - 1));
+  return toInteger(select(fits, number, number.like(0)), width);
+}
+
 template <typename T>
 static Expr isWithinAs(const Domain &domain, Expr value) {
   auto [lowest, highest] = boundsIn<T>(domain);

@@ -87,7 +87,8 @@ Expr sampleBernoulli(const SampleInputs &inputs) {
     Expr rest;
   };
   auto nextDigit = [](Expr fraction) {
-    Expr scaled = fraction * (1 << digitWidth), value = toInteger(scaled, 32);
+    Expr scaled = fraction * (1 << digitWidth);
+    Expr value = toIntegerOrZero(scaled, 32);
     return Digit{value, scaled - toFloat(value, scaled.type())};
   };
   Digit first = nextDigit(flush(inputs.parameters[0]));

@@ -24,6 +24,10 @@ struct Sampler {
 /// normal number, as devices differ on a result that rounds up to it.
 Expr flush(Expr number);
 
+/// Converts a number that comes from a parameter. An item runs on after a
+/// failed check, and LLVM drops the check if what follows is undefined.
+Expr toIntegerOrZero(Expr number, unsigned width);
+
 /// Repeats `attempt` with the i64 rounds 0, 1, 2 and so on, for as long as it
 /// gives `rejected`. A NaN, from a parameter that has failed its check, ends
 /// it.

@@ -11,7 +11,7 @@ namespace kybos::ir {
 /// `first` plus the whole part of an x that is not negative, or the largest
 /// i64.
 static Expr toCount(Expr x, int first) {
-  Expr count = toInteger(atMost(x, 0x1p63 - 1024), 64) + first;
+  Expr count = toIntegerOrZero(atMost(x, 0x1p63 - 1024), 64) + first;
   return select(x < 0x1p63, count, count.like(INT64_MAX));
 }
 

@@ -118,3 +118,28 @@ def test_integers_that_fit_are_narrowed_and_compared(each_target):
     chosen = [23 if i & 7 == i & 13 else 24 for i in range(64)]
     for found in each_target(kb.kernel(compare), 64, np.ones(64)):
         assert found == [chosen, [2] * 64]
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("bernoulli", ()),
+        ("poisson", ()),
+        ("geometric", ()),
+        ("logseries", ()),
+        ("zipf", ()),
+        ("binomial", (100,)),
+        ("negative_binomial", (100.0,)),
+    ],
+)
+def test_a_constant_parameter_that_is_no_number_fails(name, others, bad):
+    method = getattr(kb.Rng, name)
+
+    @kb.kernel(default_float=kb.f64)
+    def draw(rng: kb.Rng):
+        return rng.normal() if method(rng, *others, bad) > 0 else 2.0
+
+    for target in all_targets():
+        with pytest.raises(ValueError, match=rf"{name}: `\w+` must be .*, in item 0"):
+            draw.map(4, device=queue_of(target)).wait()
