@@ -304,9 +304,7 @@ def test_dask_workers_that_join_late_get_chunks_and_the_array_once(need, cluster
         replies = [(places[x.key][0], x.result().outcome) for x in client.sent]
         workers = sorted(client.nthreads())
         logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log))
-    # Dask may give a new worker every chunk that is out, before one brings the array.
-    asking = [worker for worker, outcome in replies if not outcome]
-    assert all(1 <= asking.count(worker) <= len(workers) for worker in workers)
+    assert sorted(worker for worker, outcome in replies if not outcome) == workers
     assert sum(x["total"] for log in logs.values() for x in log) // table.nbytes == 1
     assert sorted({worker for worker, outcome in replies if outcome}) == workers
     assert (len(workers), client.scatters) == (2, 1)
