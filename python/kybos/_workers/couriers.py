@@ -7,7 +7,7 @@ import hashlib
 import sys
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,18 @@ class Load:
                 self.large[digest] = array
 
 
+class Worker(NamedTuple):
+    address: str
+    slots: int
+
+
+class Shipment(NamedTuple):
+    chunk: range
+    encloses_arrays: bool = False
+    worker: Worker | None = None
+    """Where it should run. None leaves that to the executor."""
+
+
 class Courier:
     """For any `Executor`. A large array goes along only when a worker lacks it."""
 
@@ -50,10 +62,13 @@ class Courier:
         stated = getattr(self._executor, "_max_workers", None)
         return stated or linux.count_usable_cores()
 
-    def submit(self, errand: Errand, chunk: range, load: Load, request: Any) -> Any:
-        """`request` is None, or the future in which a worker asked for the arrays."""
-        enclosed = {} if request is None else load.large
-        ends = chunk.start, chunk.stop
+    def find_worker(self, future: Any) -> Worker | None:
+        """The one that ran a finished future, if chunks can be sent to it."""
+        return None
+
+    def submit(self, errand: Errand, load: Load, shipment: Shipment) -> Any:
+        enclosed = load.large if shipment.encloses_arrays else {}
+        ends = shipment.chunk.start, shipment.chunk.stop
         return self._executor.submit(run_chunk, errand, ends, load.parcels, enclosed)
 
     def may_retry(self, error: Exception) -> bool:
@@ -76,23 +91,30 @@ class DaskCourier(Courier):
             )
         super().__init__(client)
         self._scattered: dict[str, Any] = {}
-        self._slots, self._counted_at = 0, -_SECONDS_BETWEEN_COUNTS
+        self._slots: dict[str, int] = {}
+        self._counted_at = -_SECONDS_BETWEEN_COUNTS
 
     def count_slots(self) -> int:
         if time.monotonic() - self._counted_at >= _SECONDS_BETWEEN_COUNTS:
-            self._slots = sum(self._executor.nthreads().values())
+            self._slots = self._executor.nthreads()
             self._counted_at = time.monotonic()
         # A cluster that adapts starts workers only once it has a task.
-        return max(self._slots, 1)
+        return max(sum(self._slots.values()), 1)
 
-    def submit(self, errand: Errand, chunk: range, load: Load, request: Any) -> Any:
-        client, enclosed, placement = self._executor, {}, {}
-        if request is not None:
+    def find_worker(self, future: Any) -> Worker | None:
+        for address in self._executor.who_has([future])[future.key]:
+            return Worker(address, self._slots.get(address, 1))
+        return None
+
+    def submit(self, errand: Errand, load: Load, shipment: Shipment) -> Any:
+        chunk, encloses_arrays, worker = shipment
+        enclosed, placement = {}, {}
+        if encloses_arrays:
             enclosed = {x: self._scatter(x, array) for x, array in load.large.items()}
-            if asking := client.who_has([request])[request.key]:
-                placement = {"workers": asking, "allow_other_workers": True}
+        if worker:
+            placement = {"workers": [worker.address], "allow_other_workers": True}
         call = errand, (chunk.start, chunk.stop), load.parcels, enclosed
-        return client.submit(run_chunk, *call, pure=False, **placement)
+        return self._executor.submit(run_chunk, *call, pure=False, **placement)
 
     def _scatter(self, digest: str, array: NDArray[Any]) -> Any:
         held = self._scattered.get(digest)

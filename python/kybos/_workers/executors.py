@@ -15,7 +15,7 @@ from kybos import _native
 from kybos._native import Device, Queue
 from kybos._scopes import is_in_device_context
 from kybos._workers.chunking import Chunker, Pace
-from kybos._workers.couriers import Courier, Load, courier_for
+from kybos._workers.couriers import Courier, Load, Shipment, Worker, courier_for
 from kybos._workers.errands import Errand, Reply, without_repeats
 
 _Deliver: TypeAlias = Callable[[int, int, bytes], int]
@@ -26,10 +26,15 @@ _SECONDS_BETWEEN_CHECKS = 1.0
 
 
 class _Task(NamedTuple):
-    chunk: range
+    shipment: Shipment
     losses: int = 0
-    request: Any = None
-    """The future in which a worker replied that it lacks an array."""
+
+
+class _Vacancy(NamedTuple):
+    """What is known of a slot whose chunk has just ended."""
+
+    pace: Pace | None = None
+    worker: Worker | None = None
 
 
 class _Run:
@@ -46,20 +51,20 @@ class _Run:
         """If it raises, it can be called again for the items that are left."""
         load = Load(arrays, courier.copies_arrays)
         done = queue.SimpleQueue[Any]()
-        pace = None
+        vacancy = _Vacancy()
         try:
             while self._chunker or any(map(self._is_needed, self._unfinished())):
                 slots = courier.count_slots()
                 while len(self._out) < slots and (self._returned or self._chunker):
                     if not self._returned:
-                        self._returned.append(_Task(self._chunker.take(slots, pace)))
+                        self._returned.append(self._fill(vacancy, slots))
                     self._submit(courier, load).add_done_callback(done.put)
-                    pace = None
+                    vacancy = _Vacancy()
                 try:
                     future = done.get(timeout=_SECONDS_BETWEEN_CHECKS)
                 except queue.Empty:
                     continue
-                pace = self._receive(courier, future)
+                vacancy = self._receive(courier, load, future)
         finally:
             self._returned = self._unfinished()
             abandoned, self._out = self._out, {}
@@ -70,33 +75,43 @@ class _Run:
         return [*self._out.values(), *self._returned]
 
     def _is_needed(self, task: _Task) -> bool:
-        return task.chunk.start < self._needed_end
+        return task.shipment.chunk.start < self._needed_end
+
+    def _fill(self, vacancy: _Vacancy, slots: int) -> _Task:
+        """The next chunk stays on the worker, unless that has its share already."""
+        pace, worker = vacancy
+        if worker:
+            held = sum(task.shipment.worker == worker for task in self._out.values())
+            worker = worker if held < worker.slots else None
+        return _Task(Shipment(self._chunker.take(slots, pace), worker=worker))
 
     def _submit(self, courier: Courier, load: Load) -> Any:
-        task = self._returned[-1]
-        future = courier.submit(self._errand, task.chunk, load, task.request)
+        future = courier.submit(self._errand, load, self._returned[-1].shipment)
         self._out[future] = self._returned.pop()
         self.has_submitted = True
         return future
 
-    def _receive(self, courier: Courier, future: Any) -> Pace | None:
-        task = self._out.pop(future)
+    def _receive(self, courier: Courier, load: Load, future: Any) -> _Vacancy:
+        shipment, losses = self._out.pop(future)
+        chunk = shipment.chunk
         try:
             reply: Reply = future.result()
         except Exception as error:
-            self._returned.append(_Task(task.chunk, task.losses + 1))
-            if task.losses == _MOST_LOSSES or not courier.may_retry(error):
+            self._returned.append(_Task(Shipment(chunk), losses + 1))
+            if losses == _MOST_LOSSES or not courier.may_retry(error):
                 raise
-            return None
+            return _Vacancy()
         if isinstance(reply.outcome, Exception):
             raise reply.outcome
+        # Another worker may look idle only because its request is still unread.
+        worker = courier.find_worker(future) if load.large else None
         if reply.outcome is None:
-            self._returned.append(task._replace(request=future))
-            return None
-        chunk = task.chunk
+            answer = Shipment(chunk, encloses_arrays=True, worker=worker)
+            self._returned.append(_Task(answer, losses))
+            return _Vacancy()
         self._needed_end = self._deliver(chunk.start, chunk.stop, reply.outcome)
         self._chunker.stop_at(self._needed_end)
-        return Pace(len(chunk), reply.seconds)
+        return _Vacancy(Pace(len(chunk), reply.seconds), worker)
 
 
 class Delegate:

@@ -277,7 +277,10 @@ def cluster(need, tmp_path):
         yield cluster
 
 
-def test_dask_workers_that_join_late_get_chunks_and_the_array_once(need, cluster):
+@pytest.mark.parametrize("is_caller_slow", [False, True])
+def test_dask_workers_that_join_late_get_chunks_and_the_array_once(
+    need, cluster, is_caller_slow
+):
     table = np.arange(4e6)
 
     class Growing(need("distributed").Client):
@@ -290,6 +293,11 @@ def test_dask_workers_that_join_late_get_chunks_and_the_array_once(need, cluster
                 cluster.scale(count := len(cluster.workers) + 1)
                 self.wait_for_workers(count, timeout=60)
                 time.sleep(2)  # So that Kybos counts the workers again.
+            if is_caller_slow and self.sent:
+                # Every worker is then idle, so Dask may choose any. At worst it
+                # chooses the new one again, whose request is still unread.
+                self.sent[-1].exception(timeout=60)
+                options.setdefault("workers", [0 if len(self.sent) < 4 else 1])
             future = super().submit(function, errand, chunk, *rest, **options)
             self.sent += (future,)
             return future
@@ -308,6 +316,33 @@ def test_dask_workers_that_join_late_get_chunks_and_the_array_once(need, cluster
     assert sum(x["total"] for log in logs.values() for x in log) // table.nbytes == 1
     assert sorted({worker for worker, outcome in replies if outcome}) == workers
     assert (len(workers), client.scatters) == (2, 1)
+
+
+def test_a_chunk_leaves_a_dask_worker_that_another_task_has_taken(need, cluster):
+    distributed = need("distributed")
+    cluster.scale(2)
+
+    def block():
+        begun.set()
+        return release.wait(60)
+
+    class Shared(distributed.Client):
+        """Blocks the first worker for which a chunk without the array is meant."""
+
+        blocker = None
+
+        def submit(self, function, *arguments, **options):
+            if "workers" in options and not arguments[-1] and not self.blocker:
+                self.blocker = super().submit(block, workers=options["workers"])
+                assert begun.wait(60)
+            return super().submit(function, *arguments, **options)
+
+    with Shared(cluster) as client:
+        client.wait_for_workers(2, timeout=60)
+        begun, release = distributed.Event(), distributed.Event()
+        assert look_up.sum(10**7, TABLE, across=client) == look_up.sum(10**7, TABLE)
+        release.set()
+        assert client.blocker.result(60), "the launch waited for the other task"
 
 
 def test_a_dask_cluster_survives_the_loss_of_a_worker(need, alone, cluster):
