@@ -1,4 +1,4 @@
-"""A sample's quantiles, and the memory that they take."""
+"""A sample's histograms and quantiles, and the memory that those take."""
 
 import math
 import os
@@ -45,6 +45,19 @@ def time_quantile(name: str, kernel: Any, q: Any, must: float | None = 1 / 2.5) 
     )
 
 
+def time_histogram(bins: int) -> None:
+    sample = normal.sample(ITEMS, generator=kb.Generator(1))
+    stored = np.asarray(sample.to_array())
+    expected, _ = np.histogram(stored, bins, (-4, 4))
+    compare(
+        f"histogram of f64 normals, {bins:,} bins",
+        None,
+        lambda: sample.histogram(bins, (-4, 4)),
+        {"NumPy, of stored values": lambda: np.histogram(stored, bins, (-4, 4))},
+        lambda x: np.array_equal(x[0], expected),
+    )
+
+
 def measure_memory() -> None:
     """In a process of its own, which has stored nothing else."""
     quantiles = normal.sample(MANY_ITEMS, generator=kb.Generator(1)).quantile(
@@ -72,6 +85,8 @@ def main() -> None:
     time_quantile(
         "99 percentiles of f64 normals", normal, np.arange(1, 100) / 100, None
     )
+    time_histogram(100)
+    time_histogram(10_000)
     subprocess.run([sys.executable, __file__, "memory"], check=True)
 
 

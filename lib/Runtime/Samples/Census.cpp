@@ -2,6 +2,8 @@
 
 #include "Reductions/Vectors.h"
 
+#include <bit>
+
 using namespace kybos;
 using namespace kybos::detail;
 
@@ -111,14 +113,21 @@ void Census::addByComparing(Keys keys, size_t firstCell, size_t lastCell) {
 /// All keys take each step together, so that no step waits for the one before.
 void Census::addBySearching(Keys keys, size_t firstCell, size_t lastCell) {
   std::array<size_t, keysInBlock> found;
-  std::fill_n(found.begin(), keys.size(), firstCell);
+  // The first step leaves a power of two of cells. The others can then shift a
+  // comparison, where a choice would become a branch that is often missed.
+  size_t cells = std::bit_floor(lastCell - firstCell);
+  size_t upper = lastCell + 1 - cells;
   withBestVectors([&, cuts = starts.data()](auto) KYBOS_INLINE_LAMBDA {
-    const Key *__restrict table = cuts;
     size_t *__restrict at = found.data();
+    const Key *key = keys.data();
     size_t count = keys.size();
-    for (size_t left = lastCell - firstCell + 1; left > 1; left -= left / 2)
-      for (size_t i = 0, step = left / 2; i < count; ++i)
-        at[i] += step & -size_t{table[at[i] + step] <= keys[i]};
+    for (size_t i = 0; i < count; ++i)
+      at[i] = cuts[upper] <= key[i] ? upper : firstCell;
+    for (int level = std::countr_zero(cells) - 1; level >= 0; --level) {
+      const Key *middle = cuts + (size_t{1} << level);
+      for (size_t i = 0; i < count; ++i)
+        at[i] += size_t{middle[at[i]] <= key[i]} << level;
+    }
   });
   int64_t wanted = 0;
   for (size_t i = 0; i < keys.size(); ++i) {

@@ -191,6 +191,14 @@ def test_histograms_are_numpys(name, bins, limits):
         assert_array_equal(own, expected, strict=True)
 
 
+@pytest.mark.parametrize("bins", [*range(30, 36), *range(61, 68), *range(125, 132)])
+def test_each_bin_is_found_when_their_count_is_near_a_power_of_two(bins):
+    values = np.random.default_rng(bins).integers(-1, bins + 2, 5000)
+    edges = np.arange(bins + 1)
+    found = sample_of(values).histogram(edges).counts
+    assert_array_equal(found, np.histogram(values, edges)[0])
+
+
 def test_integer_edges_are_compared_exactly():
     values, edges = 2**62 + np.arange(10), 2**62 + np.array([1, 4, 8])
     assert sample_of(values).histogram(edges).counts.tolist() == [3, 5]
