@@ -202,8 +202,8 @@ struct SpirvNeeds {
 };
 
 /// The id of a VkBool32 specialization constant that starts as true. False
-/// removes the detours round faults in a device's handling of loops and float
-/// arithmetic, which docs/gpu-code.md lists.
+/// removes the detours round the faults of some devices' compilers, which
+/// docs/gpu-code.md lists.
 inline constexpr uint32_t detoursConstant = 0;
 
 SpirvNeeds spirvNeeds(const Code &code);

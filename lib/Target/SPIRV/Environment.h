@@ -35,7 +35,7 @@ public:
   /// If loops need a second exit, its condition: false, but not provably so.
   virtual std::optional<Id> spareExit() { return std::nullopt; }
   /// The same number, for operand 0 or 1 of an operation that a device would
-  /// simplify wrongly if it knew how that was made, or that both are equal.
+  /// compile wrongly if it knew how that was made, or that both are equal.
   virtual Id disguise(mlir::Type, Id number, unsigned /*operand*/) {
     return number;
   }

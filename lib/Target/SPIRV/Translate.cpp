@@ -274,6 +274,8 @@ Words EntryTranslator::locate(Value memory, Value index, const Words &between) {
 Id EntryTranslator::atomically(memref::AtomicRMWOp atomic, Id word,
                                Id operand) {
   Type i32 = writer.getI32Type();
+  // Lavapipe aborts if the operand is the bits of a float.
+  operand = environment.disguise(i32, operand, 0);
   return writer.compute(
       getAtomicKind(atomic).spirvOp, i32,
       {environment.locate(idOf(atomic.getMemref()), i32, word),

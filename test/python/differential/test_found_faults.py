@@ -143,3 +143,18 @@ def test_a_constant_parameter_that_is_no_number_fails(name, others, bad):
     for target in all_targets():
         with pytest.raises(ValueError, match=rf"{name}: `\w+` must be .*, in item 0"):
             draw.map(4, device=queue_of(target)).wait()
+
+
+@pytest.mark.parametrize(("real", "word"), [(kb.f32, kb.u32), (kb.f64, kb.u64)])
+def test_an_atomic_adds_the_bits_of_a_float(real, word):
+    @kb.kernel
+    def add_bits(i: kb.Index, totals: kb.Array[word]):
+        kb.atomic_add(totals, 0, kb.bitcast(real(i), word))
+        kb.atomic_add(totals, 1, kb.bitcast(real(i) / 3, word))
+
+    values = np.arange(40, dtype=real)
+    expected = [x.view(word).sum(dtype=word) for x in (values, values / 3)]
+    for target in all_targets():
+        totals = np.zeros(2, word)
+        add_bits.launch(len(values), totals, device=queue_of(target)).wait()
+        assert totals.tolist() == expected, target

@@ -103,7 +103,7 @@ struct DriverQuirks {
   std::optional<int64_t> loopLimit;
   /// It ignores branches that nest deeper than this.
   std::optional<unsigned> nestingLimit;
-  /// It miscompiles loops and float arithmetic, unless they take the detours
+  /// It miscompiles loops, floats and atomics, unless they take the detours
   /// that Vulkan code has for it.
   bool needsDetours = false;
 };
