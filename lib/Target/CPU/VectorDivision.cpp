@@ -54,6 +54,8 @@ Expr divideVectors(const Lanes &lanes, Operation *op, Expr dividend,
                    Expr divisor) {
   dividend = freeze(dividend);
   divisor = freeze(divisor);
+  // An idle lane may hold the very zero that a loop or a branch has ruled out.
+  divisor = select(equal(divisor, 0), divisor.like(1), divisor);
   if (!isa<arith::DivSIOp>(op)) {
     Expr quotient = divideUnsigned(lanes, dividend, divisor);
     return isa<arith::RemUIOp>(op) ? dividend - quotient * divisor : quotient;

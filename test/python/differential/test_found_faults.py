@@ -1,5 +1,8 @@
 """Faults that random kernels have found, reduced."""
 
+import itertools
+import math
+
 import numpy as np
 import pytest
 
@@ -158,3 +161,24 @@ def test_an_atomic_adds_the_bits_of_a_float(real, word):
         totals = np.zeros(2, word)
         add_bits.launch(len(values), totals, device=queue_of(target)).wait()
         assert totals.tolist() == expected, target
+
+
+@pytest.mark.parametrize("T", [kb.i64, kb.u64, kb.i32, kb.u8])
+def test_a_zero_that_a_guard_keeps_from_a_division_does_no_harm(each_target, T):
+    """A number above 2**52 makes a vector divide in each lane, even an idle one."""
+
+    @kb.kernel
+    def guarded(i: kb.Index, numbers: kb.Array[T], shared: T):
+        x, y = numbers[i // len(numbers)], numbers[i % len(numbers)]
+        quotient = x // y if y != 0 else x
+        if shared != 0:
+            quotient += x // shared
+        while y != 0:
+            x, y = y, x % y
+        return x, quotient
+
+    numbers = [0, 1, 6, 21, np.iinfo(T).max - 1, np.iinfo(T).max]
+    pairs = list(itertools.product(numbers, repeat=2))
+    expected = [[math.gcd(*x) for x in pairs], [x // (y or 1) for x, y in pairs]]
+    for results in each_target(guarded, len(pairs), np.array(numbers, T), 0):
+        assert results == expected
