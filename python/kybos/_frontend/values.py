@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import types
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
@@ -201,6 +202,8 @@ def describe(value: Value) -> str:
             return "None"
         case Static(value=Nested() as nested):
             return f"the function of line {nested.tree.lineno}"
+        case Static(value=types.ModuleType() as module):
+            return f"the module {module.__name__}"
         case Static():
             return f"a Python {type(value.value).__name__}"
     return "a kb.Rng"

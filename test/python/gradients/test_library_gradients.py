@@ -28,6 +28,11 @@ def continuous(x):
             lower[1, 1],
             np.clip(x, -1, 1).sum() + np.fmax(x[0], x[2]) + np.ptp(x) + np.std(x),
             np.linalg.norm(x),
+            np.linalg.inv(matrix)[0, 1],
+            np.cov(x, x**2)[0, 1] + np.corrcoef(x, KNOTS)[0, 1],
+            np.polyval(x, x[0]) + np.convolve(x, x)[2] + np.trapezoid(x, KNOTS + x / 9),
+            np.maximum.accumulate(x).sum() + np.bincount((0, 1, 1, 0), x, 2)[1],
+            np.nansum(x) + np.nanmean(x**2) + np.nanmax(x),
         ]
     )
 
@@ -60,6 +65,15 @@ def test_a_search_is_still_a_jump():
     for name in ("at", "x"):
         with pytest.raises(kb.CompileError, match="return np.searchsorted"):
             kernel.sample(1, 0.5, X).grad(name)
+
+
+def test_a_determinant_has_no_derivative():
+    @kb.kernel
+    def kernel(x: kb.Array[kb.f64]):
+        return np.linalg.det(x.reshape(2, 2))
+
+    with pytest.raises(kb.CompileError, match=r"return np\.linalg\.det"):
+        kernel.sample(1, X).grad("x")
 
 
 def assert_near(estimate, expected):

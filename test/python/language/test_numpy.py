@@ -93,6 +93,29 @@ SAME_AS_NUMPY = [
     "np.roll(v, 2), np.roll(v, i[1]), np.roll(m, -5), np.roll(m, 1, axis=0)",
     "np.stack((v, v * 2), axis=1), np.flip(m), np.flip(m, 1), np.ndim(m), np.shape(m)[1]",
     "n = int(v[0]); m[:, :n].sum(), np.median(v[:n]), np.sort(v[n:])[1], np.quantile(v[:n], 0.75), m[1:n].argmax()",
+    "np.hstack((v, 2, m[0])), np.hstack([m, m]), np.hstack((t, t)), np.hstack((u, b))",
+    "np.vstack((v, v * 2)), np.vstack((m, v[:4])), np.vstack((t, t)), np.vstack((v[0], 1))",
+    "np.column_stack((u, b)), np.column_stack((m, v[:3])), np.column_stack((v,))",
+    "np.repeat(v, 2), m.repeat(3, axis=0), np.repeat(m, 2), np.repeat(b, 0).size, np.repeat(i[0], len(u))",
+    "np.tile(v, 2), np.tile(m, 2), np.tile(u, (2, 1, 3)), np.tile(none, 3).size, np.tile(b, len(f))",
+    "np.diag(v), np.diag(m), np.diag(m.T), np.diag(b), np.diag(none).size",
+    "np.fill_diagonal(m, -1); x = np.outer(f, f); np.fill_diagonal(x[1:], 0.5); m.copy(), x",
+    "np.tril(m), np.triu(m), np.tril(m, -1), np.triu(m.T, 1), np.triu(m, int(v[0]))",
+    "np.maximum.accumulate(v), np.minimum.accumulate(odd[::-1]), np.maximum.accumulate(i)",
+    "np.minimum.accumulate(m), np.maximum.accumulate(t, axis=2), np.maximum.accumulate(none).size",
+    "np.nansum(odd[:2]), np.nansum(odd), np.nansum(i), np.nansum(odd[1:2]), np.nansum(m, 0), np.nansum(none)",
+    "np.nanmean(odd[3:5]), np.nanmean(odd[1:2]), np.nanmean(f), np.nanmean(i), np.nanmean(m, axis=1)",
+    "np.nanmin(odd), np.nanmax(odd[1:5]), np.nanmax(odd[1:2]), np.nanmin(u), np.nanmax(m, 0)",
+    "np.bincount(u, minlength=251), np.bincount(b, minlength=2), np.bincount(u % 3, v[:3], 4)",
+    "np.bincount((0, 2, 2), weights=u, minlength=len(v)), np.bincount(u[:0], minlength=2)",
+    "np.histogram(v)[0], np.histogram(v)[1], np.histogram(m, 4, (0, 8))[0], np.histogram(i, 3)[0]",
+    "np.histogram(odd, grid)[0], np.histogram(m, (0, 2, 9))[0], np.histogram(f, 2)[1], np.histogram(v[:1], 2)[1]",
+    "np.histogram(none, 2, (0, 1))[0], np.histogram(v, grid[:1])[0].size, np.histogram(odd, 1, (-1.5, 2))[0]",
+    "np.polyval(v, 2), np.polyval(grid, m), np.float32(np.polyval((1, -2, 0.5), f[2])), np.polyval([v[0], 1], odd)",
+    "np.convolve(v, grid), np.convolve(u, u), np.convolve(f, f[:2], 'same'), np.convolve(b, b)",
+    "np.convolve(m[0], v, 'same'), np.convolve(v, m[0], 'same'), np.convolve(grid, v, mode='valid')",
+    "np.trapezoid(v), np.trapezoid(v[:5], grid), np.trapezoid(m, dx=0.5, axis=0), np.trapezoid(f), np.trapezoid(none)",
+    "n = int(v[0]); np.polyval(v[:n], 2), np.convolve(v[:n], grid).sum(), np.tile(v[:n], 2)[4], np.histogram(v[:n], 2)[0]",
 ]
 
 
@@ -108,10 +131,46 @@ def test_another_device_agrees(run, other_device):
         np.testing.assert_array_equal(found, expected, strict=True)
 
 
+def test_another_device_gives_the_bits_of_statistics(run, other_device):
+    text = "np.corrcoef(m), np.linalg.inv(m[:, 1:]), np.linalg.det(m[:, :3] / 7), np.histogram(v, 3)[0], np.convolve(v / 3, grid)"
+    there, here = run(text, device=other_device)[0], run(text)[0]
+    assert [x.tobytes() for x in there] == [x.tobytes() for x in here]
+
+
 def test_factors_and_solutions(run):
     text = "np.linalg.cholesky(m @ m.T), np.linalg.solve(m[::-1, 2::-1], u), np.linalg.solve(m[:, 1:], t[1])"
     for found, expected in zip(*run(text), strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-13, strict=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "np.cov(m), np.cov(v), np.cov(v[:3], u), np.cov(m, rowvar=False), np.cov(i, ddof=0)",
+        "np.cov(m, m[0], bias=True), np.cov(m.T, m.T ** 2, False), np.cov(v[:1], v[1:2])",
+        "np.corrcoef(m), np.corrcoef(v, v**2), np.corrcoef(v), np.corrcoef(m, rowvar=False)",
+        "np.linalg.inv(m[:, 1:]), np.linalg.inv(((0, 1), (2, 3))), np.linalg.det(m[:, :3])",
+        "np.linalg.det(m[::-1, 1:]), np.linalg.det(((0, 1), (0, 3))), np.linalg.det(m[:0, :0])",
+    ],
+)
+def test_covariances_inverses_and_determinants(run, text):
+    for found, expected in zip(*run(text), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-13, atol=1e-15, strict=True)
+
+
+def test_combinatorics_are_pythons(load):
+    module = load("""
+        @kb.kernel
+        def k(i: kb.Index, pairs: kb.Array[int, 2]):
+            n, k = pairs[i]
+            return math.comb(n, k), math.gcd(-n, k), math.gcd(n, -k), math.factorial(i % 21)
+    """)
+    pairs = [*itertools.product(range(67), repeat=2), (2**63 - 1, 1), (2**32, 2)]
+    found = module.k.map(len(pairs), np.array(pairs))
+    assert list(zip(*(x.tolist() for x in found), strict=True)) == [
+        (math.comb(n, k), math.gcd(n, k), math.gcd(n, k), math.factorial(i % 21))
+        for i, (n, k) in enumerate(pairs)
+    ]
 
 
 def test_logaddexp(run):
@@ -174,6 +233,14 @@ def test_a_long_argument_is_sorted_in_place(load):
     assert (a == np.arange(300_000)).all()
 
 
+def test_a_method_of_a_ufunc_does_not_make_a_kernel_stale(load, monkeypatch):
+    """Python makes a new object each time that it reads such a method."""
+    module = load("@kb.kernel\ndef k():\n    return np.maximum.accumulate((2, 1, 3))")
+    assert module.k.map(1).tolist() == [[2, 2, 3]]
+    monkeypatch.delattr(kb._frontend, "translate_kernel")
+    assert module.k.map(1).tolist() == [[2, 2, 3]]
+
+
 def test_a_reduction_of_an_argument_compiles_once(load):
     module = load("@kb.kernel\ndef k(a: kb.Array[float, 2]):\n    return a.max()")
     assert module.k.sum(1, np.eye(2)) == 1
@@ -205,6 +272,30 @@ def test_a_reduction_of_an_argument_compiles_once(load):
         ("np.linalg.norm(m, 2)", kb.CompileError, "leave it out"),
         ("np.sort(v, kind='fast')", kb.CompileError, "leave out `kind`"),
         ("v.searchsorted(0, 'middle')", kb.CompileError, "`side`"),
+        ("np.bincount(u)", kb.CompileError, "give `bincount` a `minlength`"),
+        ("np.bincount(u, minlength=250)", ValueError, "from 0 to `minlength - 1`"),
+        ("np.bincount(i, minlength=200)", ValueError, "from 0 to `minlength - 1`"),
+        ("np.bincount(v, minlength=10)", kb.CompileError, "must be an integer"),
+        ("np.bincount(u, v, 251)", ValueError, "7 weights for 3 elements"),
+        ("np.histogram(odd)", ValueError, "a finite range"),
+        ("np.histogram(v, 2, (1, 0))", ValueError, "a finite range"),
+        ("np.histogram(v, v)", ValueError, "must not fall"),
+        ("np.histogram(v, 2, 1)", kb.CompileError, "tuple of two numbers"),
+        ("np.hstack(v)", kb.CompileError, "in a tuple"),
+        ("np.repeat(u, u)", kb.CompileError, "one number"),
+        ("np.tile(u, -1)", kb.CompileError, "cannot have -1 elements"),
+        ("np.fill_diagonal(v, 0)", kb.CompileError, "rank 2"),
+        ("np.linalg.inv(np.outer(u, u > 0))", ValueError, "singular"),
+        ("np.convolve(v, none)", kb.CompileError, "needs an element"),
+        ("np.convolve(v, v, 'half')", kb.CompileError, "`mode`"),
+        ("np.trapezoid(v, grid)", ValueError, "`x` has 5 elements, and `y` has 7"),
+        ("math.factorial(u[1] * 7)", ValueError, "not that of 21"),
+        ("math.factorial(i[1])", ValueError, "not that of -128"),
+        ("math.factorial(v[0])", kb.CompileError, "must be an integer"),
+        ("math.comb(67, 33)", ValueError, "does not fit an i64"),
+        ("math.comb(3, i[1])", ValueError, "negative"),
+        ("math.gcd(v[0], 2)", kb.CompileError, "integers"),
+        ("np.linalg.invert(m)", kb.CompileError, "the module numpy.linalg has no"),
     ],
 )
 def test_a_fault_is_shown_at_the_users_line(run, text, error, message):

@@ -14,7 +14,8 @@ import functools
 import importlib
 import inspect
 import sys
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from kybos._frontend import library
@@ -33,11 +34,16 @@ class Function(NamedTuple):
     """Holding it keeps its id from being reused."""
 
 
-_functions: dict[int, Function] = {}
+_functions: dict[Hashable, Function] = {}
 _named_functions: dict[str, Function] = {}
 _methods: dict[tuple[type, str], Implementation] = {}
 _attributes: dict[tuple[type, str], Implementation] = {}
 _parameter_kinds: list[ParameterKind] = []
+
+
+def _identity(target: Any) -> Hashable:
+    """A built-in method is a new object each time that it is read, but an equal one."""
+    return target if isinstance(target, types.BuiltinMethodType) else id(target)
 
 
 def function(
@@ -55,7 +61,7 @@ def function(
             if isinstance(target, str):
                 _named_functions.setdefault(target, entry)
             else:
-                _functions.setdefault(id(target), entry)
+                _functions.setdefault(_identity(target), entry)
         return implementation
 
     return register
@@ -118,7 +124,7 @@ def _by_name(target: Any) -> Function | None:
 
 
 def find_function(target: Any) -> Function | None:
-    return _search(lambda: _functions.get(id(target)) or _by_name(target))
+    return _search(lambda: _functions.get(_identity(target)) or _by_name(target))
 
 
 def _find_member(

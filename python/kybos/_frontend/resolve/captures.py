@@ -60,6 +60,8 @@ def _fingerprint(value: Any) -> Any:
         return kind, value.dtype, value.shape, data
     if kind is types.MethodType:
         return id(value.__func__), id(value.__self__)
+    if kind is types.BuiltinMethodType:
+        return value
     # The attributes of an object are watched on that very object.
     identity = id(value) if hasattr(value, "__dict__") else kind
     if isinstance(value, float):

@@ -13,6 +13,8 @@ from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.routine import Array, Stream, Term
 from kybos._frontend.values import Record, Static, Value, as_number, describe
 
+_RESIZING_METHODS = ("append", "clear", "extend", "insert", "pop", "remove")
+
 
 def _attempt(frame: Frame, owner: Value, name: str, *others: Value) -> Value | None:
     """Calls a special method, if there is one that takes these operands."""
@@ -102,7 +104,7 @@ def attribute(frame: Frame, owner: Value, name: str) -> Value:
         raise Refusal(f"`{name}` is a method; call it, as in `.{name}()`")
     if (value := _attempt(frame, owner, "getattr", Static(name))) is not None:
         return value
-    if isinstance(owner, Array) and owner.is_list and hasattr(list, name):
+    if isinstance(owner, Array) and owner.is_list and name in _RESIZING_METHODS:
         raise Refusal(
             f"a list in a kernel has no `{name}`; make one of the largest size, as in "
             "`[0.0] * 100`, and count how much of it is used"

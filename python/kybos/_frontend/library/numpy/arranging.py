@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import ast
 import functools
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import arrays, elementwise, sizes, views
-from kybos._frontend.library.arrays import extents
+from kybos._frontend.library.arrays import Element, extents
 from kybos._frontend.library.numpy import lanes
 from kybos._frontend.library.numpy.conversions import floated, typed_like
 from kybos._frontend.library.numpy.lanes import LAST, TRUE, ZERO
-from kybos._frontend.library.registry import function
+from kybos._frontend.library.registry import function, method
 from kybos._frontend.library.sizes import Size
 from kybos._frontend.recorder import Recorder
-from kybos._frontend.routine import Literal, Term
+from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.values import NONE, Slice, Value, as_number, is_none
 from kybos._types import func
 
@@ -75,12 +76,16 @@ def _linspace(
     return result
 
 
-@function(np.concatenate)
-def _concatenate(code: Recorder, arrays: Value, /, axis: Value = ZERO) -> Value:
+def _parts_of(arrays: Value) -> tuple[Value, ...]:
     if not isinstance(arrays, tuple) or not arrays:
         raise Refusal("write the arrays to join in a tuple, as in `((a, b))`")
+    return arrays
+
+
+@function(np.concatenate)
+def _concatenate(code: Recorder, arrays: Value, /, axis: Value = ZERO) -> Value:
     read = lanes.flat if is_none(axis) else elementwise.as_array
-    parts = [read(code, part) for part in arrays]
+    parts = [read(code, part) for part in _parts_of(arrays)]
     if len({len(part.shape) for part in parts}) > 1:
         raise Refusal(
             "the arrays to join must have one rank; add an axis with `a[None]`"
@@ -107,6 +112,24 @@ def _concatenate(code: Recorder, arrays: Value, /, axis: Value = ZERO) -> Value:
         elementwise.fill(code, target, part, casts=True)
         start = end.length
     return whole
+
+
+def _joiner(prepare: Callable[[Recorder, Array], Array], axis: int) -> Any:
+    def join(code: Recorder, tup: Value) -> Value:
+        parts = tuple(prepare(code, lanes.array_of(code, x)) for x in _parts_of(tup))
+        return _concatenate(code, parts, Literal(min(axis, len(parts[0].shape) - 1)))
+
+    return join
+
+
+def _widener(axis: int) -> Callable[[Recorder, Array], Array]:
+    """Gives a vector a second axis, of one element."""
+    return lambda code, a: a if a.shape[1:] else lanes.cut(code, a, axis, NONE)
+
+
+function(np.hstack)(_joiner(lambda _, a: a, 1))
+function(np.vstack)(_joiner(_widener(0), 0))
+function(np.column_stack)(_joiner(_widener(1), 1))
 
 
 @function(np.append)
@@ -151,6 +174,42 @@ def _roll(code: Recorder, a: Value, shift: Value, axis: Value = NONE) -> Value:
     if is_none(axis) and array.shape[1:]:
         return code.apply(np.reshape, result, tuple(extents(code, array)))
     return result
+
+
+@func
+def _repeated(a: Any, times: Any) -> Any:
+    result = np.empty_like(a, shape=len(a) * times)
+    for j in range(len(result)):
+        result[j] = a[j // times]
+    return result
+
+
+@function(np.repeat)
+@method(Array, "repeat")
+def _repeat(code: Recorder, a: Value, repeats: Value, axis: Value = NONE) -> Value:
+    if not isinstance(repeats, Term):
+        raise Refusal("in a kernel, `repeats` is one number for all the elements")
+    times = sizes.size_from(code, repeats).length
+    return lanes.over(code, a, axis, lambda lane: code.call(_repeated, lane, times))
+
+
+@function(np.tile)
+def _tile(code: Recorder, A: Value, reps: Value) -> Value:
+    array = lanes.array_of(code, A)
+    counts: list[Value] = [size.length for size in sizes.sizes_from(code, reps)]
+    array = views.subscript(code, array, (NONE,) * (len(counts) - len(array.shape)))
+    own = extents(code, array)
+    counts[:0] = [_ONE] * (len(own) - len(counts))
+
+    def each(op: type[ast.operator], numbers: Sequence[Value]) -> tuple[Term, ...]:
+        pairs = zip(numbers, own, strict=True)
+        return tuple(as_number(code.operate(op, *pair)) for pair in pairs)
+
+    return elementwise.tabulate(
+        code,
+        each(ast.Mult, counts),
+        lambda *index: Element(code, array, each(ast.Mod, index)).load(),
+    )
 
 
 @function(np.shape)

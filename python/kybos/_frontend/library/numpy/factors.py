@@ -1,4 +1,4 @@
-"""Factoring a small matrix, and solving a small system."""
+"""Factoring and inverting a small matrix, and solving a small system."""
 
 from __future__ import annotations
 
@@ -59,13 +59,19 @@ def _swap_rows(a: Any, first: Any, second: Any) -> None:
 
 
 @func
+def _find_pivot(a: Any, k: Any) -> Any:
+    pivot = k
+    for i in range(k + 1, len(a)):
+        own, best = stop_gradient((a[i, k], a[pivot, k]))
+        pivot = i if abs(own) > abs(best) else pivot
+    return pivot
+
+
+@func
 def _eliminate(a: Any, x: Any) -> None:
     n = len(a)
     for k in range(n):
-        pivot = k
-        for i in range(k + 1, n):
-            own, best = stop_gradient((a[i, k], a[pivot, k]))
-            pivot = i if abs(own) > abs(best) else pivot
+        pivot = _find_pivot(a, k)
         _swap_rows(a, k, pivot)
         _swap_rows(x, k, pivot)
         if a[k, k] == 0:
@@ -93,3 +99,35 @@ def _solve(code: Recorder, a: Value, b: Value) -> Value:
     columns = result if result.shape[1:] else lanes.cut(code, result, 1, NONE)
     code.call(_eliminate, _in_floats(code, matrix, matrix, sides), columns)
     return result
+
+
+@function(np.linalg.inv)
+def _inv(code: Recorder, a: Value) -> Value:
+    return code.call(_inverse, _square(code, a, "inv"))
+
+
+@func
+def _inverse(a: Any) -> Any:
+    return np.linalg.solve(a, np.eye(len(a), dtype=bool))
+
+
+@func
+def _product_of_pivots(a: Any) -> Any:
+    product = floated(1, a)
+    for k in range(len(a)):
+        pivot = _find_pivot(a, k)
+        _swap_rows(a, k, pivot)
+        product *= a[k, k] if pivot == k else -a[k, k]
+        # Derivatives must be refused here: they would be wrong for a zero pivot.
+        if a[k, k] != 0:
+            for i in range(k + 1, len(a)):
+                ratio = a[i, k] / a[k, k]
+                for j in range(k + 1, len(a)):
+                    a[i, j] -= ratio * a[k, j]
+    return product
+
+
+@function(np.linalg.det)
+def _det(code: Recorder, a: Value) -> Value:
+    matrix = _square(code, a, "det")
+    return code.call(_product_of_pivots, _in_floats(code, matrix, matrix))

@@ -83,6 +83,25 @@ def _place_of_extreme(a: Any, is_max: Any) -> Any:
 
 
 @func
+def _unless_nan(x: Any) -> Any:
+    return widened(x) if x == x else 0
+
+
+@func
+def _sum_of_numbers(a: Any) -> Any:
+    return total(a, _unless_nan)
+
+
+@func
+def _mean_of_numbers(a: Any) -> Any:
+    result, count = floated(0, a), 0
+    for x in a:
+        result += x if x == x else 0
+        count += x == x
+    return result / count
+
+
+@func
 def _count(a: Any) -> Any:
     count = 0
     for j in range(len(a)):
@@ -167,6 +186,10 @@ _register("max", _plain(extreme, Static(max), needs_elements="max"), np.amax)
 _register("ptp", _plain(_spread, needs_elements="ptp"))
 _register("argmin", _plain(_place_of_extreme, FALSE, needs_elements="argmin"))
 _register("argmax", _plain(_place_of_extreme, lanes.TRUE, needs_elements="argmax"))
+_register("nansum", _plain(_sum_of_numbers))
+_register("nanmean", _plain(_mean_of_numbers))
+_register("nanmin", _plain(extreme, Static(np.fmin), needs_elements="nanmin"))
+_register("nanmax", _plain(extreme, Static(np.fmax), needs_elements="nanmax"))
 _register("any", _plain(_any))
 _register("all", _plain(_all))
 _register("count_nonzero", _plain(_count))
@@ -201,14 +224,13 @@ def _weighted_mean(a: Any, weights: Any) -> Any:
 
 
 @func
-def _running(results: Any, is_product: Any) -> Any:
+def _running(results: Any, combine: Any) -> Any:
     for j in range(1, len(results)):
-        last = results[j - 1]
-        results[j] = last * results[j] if is_product else last + results[j]
+        results[j] = combine(results[j - 1], results[j])
     return results
 
 
-def _cumulative(is_product: Value) -> Any:
+def _cumulative(combine: object) -> Any:
     def scan(
         code: Recorder, a: Value, axis: Value = NONE, dtype: Value = NONE
     ) -> Value:
@@ -217,7 +239,7 @@ def _cumulative(is_product: Value) -> Any:
 
         def of_lane(lane: Array) -> Value:
             terms = elementwise.elementwise(code, convert, lane)
-            return code.call(_running, terms, is_product)
+            return code.call(_running, terms, Static(combine))
 
         return lanes.over(code, a, axis, of_lane)
 
@@ -229,5 +251,17 @@ def _apply(convert: Any, x: Any) -> Any:
     return convert(x)
 
 
-_register("cumsum", _cumulative(FALSE))
-_register("cumprod", _cumulative(lanes.TRUE))
+def _running_extreme(pick: object) -> Any:
+    def accumulate(code: Recorder, array: Value, axis: Value = ZERO) -> Value:
+        def of_lane(lane: Array) -> Value:
+            return code.call(_running, elementwise.copy(code, lane), Static(pick))
+
+        return lanes.over(code, array, axis, of_lane)
+
+    return accumulate
+
+
+_register("cumsum", _cumulative(np.add))
+_register("cumprod", _cumulative(np.multiply))
+function(np.maximum.accumulate)(_running_extreme(max))
+function(np.minimum.accumulate)(_running_extreme(min))
