@@ -116,6 +116,8 @@ SAME_AS_NUMPY = [
     "np.convolve(m[0], v, 'same'), np.convolve(v, m[0], 'same'), np.convolve(grid, v, mode='valid')",
     "np.trapezoid(v), np.trapezoid(v[:5], grid), np.trapezoid(m, dx=0.5, axis=0), np.trapezoid(f), np.trapezoid(none)",
     "n = int(v[0]); np.polyval(v[:n], 2), np.convolve(v[:n], grid).sum(), np.tile(v[:n], 2)[4], np.histogram(v[:n], 2)[0]",
+    "x = m[: int(v[0]) - 1, 1 : int(v[2])]; np.sort(x, 0)[-1, 1], np.argsort(x)[1, -1], x.cumsum(0).sum(), np.roll(x, 1, 1)[0, 0]",
+    "x = t[:, 1 : int(v[0])]; np.maximum.accumulate(x, 1).sum(), x.repeat(3, 1)[1, -2, 2], x.repeat(3, 1).shape[1], np.sort(x, 1).size",
 ]
 
 

@@ -105,10 +105,12 @@ def tabulate(
     shape: sizes.Shape,
     function: Callable[..., Value],
     element: Term | None = None,
+    stacked: Sequence[Size] | None = None,
 ) -> Value:
     """A new array of `function(*index)`, or a tuple of arrays if that gives a tuple.
 
-    If it gives arrays, they are stacked. With `element`, numbers are cast to its type.
+    If it gives arrays, they are stacked. Their shape must be fixed, or else be given as
+    `stacked`. With `element`, numbers are cast to its type.
     """
     outer = sizes.sizes_from(code, shape)
     if not outer:
@@ -121,13 +123,15 @@ def tabulate(
         value = function(*index)
         gives_tuple = isinstance(value, tuple)
         for part in value if isinstance(value, tuple) else [value]:
-            inner = sizes.fixed_shape(code, part) if isinstance(part, Array) else ()
+            inner: Sequence[Size] = ()
+            if isinstance(part, Array):
+                inner = stacked or list(map(sizes.fixed, sizes.fixed_shape(code, part)))
             own = part.element if isinstance(part, Array) else as_number(part)
             whole = sizes.sizes_from(code, [*outer, *inner])
             array = _room(code, element or element_of(code, own), whole)
             results.append((array, whole))
             if isinstance(part, Array):
-                rest = [views.Axis(n, x) for n, x in enumerate(inner, len(index))]
+                rest = [views.first_of(n, x) for n, x in enumerate(inner, len(index))]
                 row = views.Window(array, [*index, *[0] * len(inner)], rest)
                 fill(code, row, part, casts=True)
             else:
@@ -296,9 +300,16 @@ def flat_copy(code: Recorder, array: Array) -> Array:
 
 
 def along(
-    code: Recorder, array: Array, axis: int, function: Callable[[Array], Value]
+    code: Recorder,
+    array: Array,
+    axis: int,
+    function: Callable[[Array], Value],
+    growth: int | None = None,
 ) -> Value:
-    """Calls a function on each lane of an axis. It gives a number, or a new lane."""
+    """Calls a function on each lane of an axis. It gives a number, or a new lane.
+
+    A new lane is `growth` times as long as the old one, or else of a fixed length.
+    """
     rank = len(array.shape)
     if not -rank <= axis < rank:
         raise Refusal(f"{describe(array)} has no axis {axis}; give one below {rank}")
@@ -309,7 +320,12 @@ def along(
         cut: tuple[Value, ...] = (*index[:axis], Slice(), *index[axis:])
         return function(views.subscript(code, array, cut))
 
-    result = tabulate(code, others, lane)
+    stacked = None
+    if others and growth is not None:
+        length, capacity = sizes.size_from(code, arrays.extent(code, array, axis))
+        grown = code.operate(ast.Mult, length, Literal(growth))
+        stacked = [Size(as_number(grown), capacity * growth)]
+    result = tabulate(code, others, lane, stacked=stacked)
     if not isinstance(result, Array) or len(result.shape) != rank:
         return result
     return views.transposed(

@@ -226,14 +226,16 @@ def unlisted(array: Array) -> Array:
     return view
 
 
+def first_of(axis: int, size: sizes.Size) -> Axis:
+    """That many elements of a base's axis."""
+    if size.is_fixed:
+        return Axis(axis, size.capacity)
+    return Axis(axis, size.length, most=size.capacity, varies=True)
+
+
 def prefix(array: Array, shape: Sequence[sizes.Size]) -> Array:
     """The first elements on each axis, of a local array that has room for them."""
-    axes = [
-        Axis(axis, size.capacity)
-        if size.is_fixed
-        else Axis(axis, size.length, most=size.capacity, varies=True)
-        for axis, size in enumerate(shape)
-    ]
+    axes = [first_of(axis, size) for axis, size in enumerate(shape)]
     is_whole = array.shape == tuple(axis.size for axis in axes)
     return array if is_whole else Window(array, [0] * len(axes), axes)
 

@@ -19,7 +19,7 @@ from kybos._frontend.library.registry import function, method
 from kybos._frontend.library.sizes import Size
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
-from kybos._frontend.values import NONE, Slice, Value, as_number, is_none
+from kybos._frontend.values import NONE, Slice, Value, as_number, is_none, known_integer
 from kybos._types import func
 
 _ONE, _FIFTY = Literal(1), Literal(50)
@@ -170,7 +170,9 @@ def _rolled(a: Any, shift: Any) -> Any:
 @function(np.roll)
 def _roll(code: Recorder, a: Value, shift: Value, axis: Value = NONE) -> Value:
     array, count = lanes.array_of(code, a), code.apply(int, as_number(shift))
-    result = lanes.over(code, array, axis, lambda lane: code.call(_rolled, lane, count))
+    result = lanes.over(
+        code, array, axis, lambda lane: code.call(_rolled, lane, count), growth=1
+    )
     if is_none(axis) and array.shape[1:]:
         return code.apply(np.reshape, result, tuple(extents(code, array)))
     return result
@@ -190,7 +192,13 @@ def _repeat(code: Recorder, a: Value, repeats: Value, axis: Value = NONE) -> Val
     if not isinstance(repeats, Term):
         raise Refusal("in a kernel, `repeats` is one number for all the elements")
     times = sizes.size_from(code, repeats).length
-    return lanes.over(code, a, axis, lambda lane: code.call(_repeated, lane, times))
+    return lanes.over(
+        code,
+        a,
+        axis,
+        lambda lane: code.call(_repeated, lane, times),
+        known_integer(times),
+    )
 
 
 @function(np.tile)

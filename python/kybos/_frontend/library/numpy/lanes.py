@@ -84,13 +84,19 @@ def cut(code: Recorder, array: Array, axis: int, part: Value) -> Array:
 
 
 def over(
-    code: Recorder, a: Value, axis: Value, function: Callable[[Array], Value]
+    code: Recorder,
+    a: Value,
+    axis: Value,
+    function: Callable[[Array], Value],
+    growth: int | None = None,
 ) -> Value:
     """Applies a function to each lane of an axis, or to all elements as one lane."""
     if is_none(axis):
         return function(flat(code, a))
     array = array_of(code, a)
-    result: Value = elementwise.along(code, array, axis_of(array, axis), function)
+    result: Value = elementwise.along(
+        code, array, axis_of(array, axis), function, growth
+    )
     return result
 
 

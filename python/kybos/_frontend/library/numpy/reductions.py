@@ -241,7 +241,7 @@ def _cumulative(combine: object) -> Any:
             terms = elementwise.elementwise(code, convert, lane)
             return code.call(_running, terms, Static(combine))
 
-        return lanes.over(code, a, axis, of_lane)
+        return lanes.over(code, a, axis, of_lane, growth=1)
 
     return scan
 
@@ -256,7 +256,7 @@ def _running_extreme(pick: object) -> Any:
         def of_lane(lane: Array) -> Value:
             return code.call(_running, elementwise.copy(code, lane), Static(pick))
 
-        return lanes.over(code, array, axis, of_lane)
+        return lanes.over(code, array, axis, of_lane, growth=1)
 
     return accumulate
 

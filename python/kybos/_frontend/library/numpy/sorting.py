@@ -146,7 +146,9 @@ def _sorter(helper: object) -> Any:
         array = lanes.array_of(code, a)
         if array.is_list:
             array = elementwise.copy(code, array)
-        return lanes.over(code, array, axis, functools.partial(code.call, helper))
+        return lanes.over(
+            code, array, axis, functools.partial(code.call, helper), growth=1
+        )
 
     return sort
 
