@@ -67,7 +67,7 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("x = $THING.method()", "decorate the method"),
         ("x = $THING.broken", "ZeroDivisionError"),
         ("$x = math.floor(10**400)", "does not fit in i64"),
-        ("x = $math.factorial(i)", "write it as a function"),
+        ("x = $math.isqrt(i)", "write it as a function"),
         ("x = $np.random.normal()", "kb.Rng"),
         ("x = $math.exp(1, 2)", "math.exp(x)"),
         ("$both(1, third=2)", "both(first, second)"),
