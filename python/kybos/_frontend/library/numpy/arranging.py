@@ -122,14 +122,9 @@ def _joiner(prepare: Callable[[Recorder, Array], Array], axis: int) -> Any:
     return join
 
 
-def _widener(axis: int) -> Callable[[Recorder, Array], Array]:
-    """Gives a vector a second axis, of one element."""
-    return lambda code, a: a if a.shape[1:] else lanes.cut(code, a, axis, NONE)
-
-
 function(np.hstack)(_joiner(lambda _, a: a, 1))
-function(np.vstack)(_joiner(_widener(0), 0))
-function(np.column_stack)(_joiner(_widener(1), 1))
+function(np.vstack)(_joiner(functools.partial(lanes.as_matrix, axis=0), 0))
+function(np.column_stack)(_joiner(functools.partial(lanes.as_matrix, axis=1), 1))
 
 
 @function(np.append)

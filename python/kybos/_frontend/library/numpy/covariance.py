@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kybos._frontend.library import views
+from kybos._frontend.library.arrays import Element
 from kybos._frontend.library.numpy import lanes
 from kybos._frontend.library.numpy.conversions import floated, typed_like
 from kybos._frontend.library.numpy.lanes import FALSE, TRUE, ZERO
@@ -22,10 +23,9 @@ def _variables(code: Recorder, x: Value, y: Value, rowvar: Value, name: str) -> 
 
     def rows(given: Value) -> Array:
         array = lanes.require_rank(lanes.array_of(code, given), [1, 2], name)
-        if len(array.shape) == 1:
-            return views.subscript(code, array, NONE)
-        is_by_row = lanes.constant(rowvar, "rowvar")
-        return array if is_by_row else views.transposed(code, array, [1, 0])
+        if len(array.shape) == 1 or lanes.constant(rowvar, "rowvar"):
+            return lanes.as_matrix(code, array, 0)
+        return views.transposed(code, array, [1, 0])
 
     if is_none(y):
         return rows(x)
@@ -35,12 +35,7 @@ def _variables(code: Recorder, x: Value, y: Value, rowvar: Value, name: str) -> 
 def _squeezed(code: Recorder, matrix: Value) -> Value:
     """NumPy gives a number for one variable."""
     array = lanes.array_of(code, matrix)
-    return code.call(_only_element, array) if array.shape == (1, 1) else array
-
-
-@func
-def _only_element(matrix: Any) -> Any:
-    return matrix[0, 0]
+    return Element(code, array, (ZERO, ZERO)).load() if array.shape == (1, 1) else array
 
 
 @func

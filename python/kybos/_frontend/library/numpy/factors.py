@@ -14,7 +14,7 @@ from kybos._frontend.library.numpy.conversions import floated
 from kybos._frontend.library.registry import function
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array
-from kybos._frontend.values import NONE, Value
+from kybos._frontend.values import Value
 from kybos._jumps import stop_gradient
 from kybos._types import func
 
@@ -68,6 +68,15 @@ def _find_pivot(a: Any, k: Any) -> Any:
 
 
 @func
+def _reduce_row(a: Any, i: Any, k: Any) -> Any:
+    """Takes a multiple of the pivot's row `k` from row `i`, and gives the factor."""
+    ratio = a[i, k] / a[k, k]
+    for j in range(k + 1, len(a)):
+        a[i, j] -= ratio * a[k, j]
+    return ratio
+
+
+@func
 def _eliminate(a: Any, x: Any) -> None:
     n = len(a)
     for k in range(n):
@@ -77,9 +86,7 @@ def _eliminate(a: Any, x: Any) -> None:
         if a[k, k] == 0:
             raise ValueError("the matrix is singular")
         for i in range(k + 1, n):
-            ratio = a[i, k] / a[k, k]
-            for j in range(k + 1, n):
-                a[i, j] -= ratio * a[k, j]
+            ratio = _reduce_row(a, i, k)
             for j in range(x.shape[1]):
                 x[i, j] -= ratio * x[k, j]
     for i in range(n - 1, -1, -1):
@@ -96,7 +103,7 @@ def _solve(code: Recorder, a: Value, b: Value) -> Value:
     heights = extent(code, matrix, 0), extent(code, sides, 0)
     sizes.require_same(code, *heights, "`a` has {} rows, and `b` has {}")
     result = _in_floats(code, sides, matrix, sides)
-    columns = result if result.shape[1:] else lanes.cut(code, result, 1, NONE)
+    columns = lanes.as_matrix(code, result, 1)
     code.call(_eliminate, _in_floats(code, matrix, matrix, sides), columns)
     return result
 
@@ -121,9 +128,7 @@ def _product_of_pivots(a: Any) -> Any:
         # Derivatives must be refused here: they would be wrong for a zero pivot.
         if a[k, k] != 0:
             for i in range(k + 1, len(a)):
-                ratio = a[i, k] / a[k, k]
-                for j in range(k + 1, len(a)):
-                    a[i, j] -= ratio * a[k, j]
+                _reduce_row(a, i, k)
     return product
 
 

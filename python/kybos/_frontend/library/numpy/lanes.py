@@ -83,6 +83,11 @@ def cut(code: Recorder, array: Array, axis: int, part: Value) -> Array:
     return views.subscript(code, array, (*[Slice()] * axis, part))
 
 
+def as_matrix(code: Recorder, array: Array, axis: int) -> Array:
+    """A vector gets a second axis, of one element, in that place."""
+    return array if array.shape[1:] else cut(code, array, axis, NONE)
+
+
 def over(
     code: Recorder,
     a: Value,
