@@ -31,20 +31,32 @@ def site_of(name: str, node: ast.stmt | ast.expr | ast.arg) -> Site:
 CALL = ".call"
 
 
+def _with_nested(solutions: list[Solution]) -> list[Solution]:
+    """A nested function may have been passed on, so any helper may be its caller."""
+    reached, seen = list(solutions), set(solutions)
+    for solution in reached:
+        new = [x for x in dict.fromkeys(solution.callees.values()) if x not in seen]
+        reached += new
+        seen.update(new)
+    functions = {x.routine.source.function for x in solutions}
+    return solutions + [
+        x
+        for x in reached
+        if x.routine.source.depth and x.routine.source.function in functions
+    ]
+
+
 class Solved:
     """One function, with those that are nested in it, as one call finds it."""
 
     def __init__(self, solutions: Iterable[Solution]) -> None:
         self._types: dict[Site, dict[_Way, set[Type]]] = collections.defaultdict(dict)
         self._callees: list[tuple[Site, Solution]] = []
-        pending = list(dict.fromkeys(solutions))
-        for solution in pending:
+        for solution in _with_nested(list(dict.fromkeys(solutions))):
             self._read(solution)
             for call, callee in solution.callees.items():
                 if not callee.routine.source.depth:
                     self._callees.append((site_of(CALL, call.place), callee))
-                elif callee not in pending:
-                    pending.append(callee)
 
     def _read(self, solution: Solution) -> None:
         routine = solution.routine

@@ -13,7 +13,14 @@ import warnings
 from types import CodeType
 from typing import Any, TypeAlias
 
-from kybos._definitions import Definition, find, nested_code, remember, signature_of
+from kybos._definitions import (
+    Definition,
+    Function,
+    find,
+    nested_code,
+    remember,
+    signature_of,
+)
 from kybos._frontend.limits import TOO_MANY_OPS, has_too_many_operators
 from kybos._types import CompileError
 
@@ -65,6 +72,12 @@ def _blank(character: str) -> str:
     return "  " if unicodedata.east_asian_width(character) in "WF" else " "
 
 
+def body_of(tree: Function) -> list[ast.stmt]:
+    if isinstance(tree, ast.Lambda):
+        return [ast.copy_location(ast.Return(tree.body), tree.body)]
+    return tree.body
+
+
 class _LibraryError(CompileError):
     """Its place means nothing to a user, so the call takes it over."""
 
@@ -104,11 +117,7 @@ class Source:
                 starred, "kernels have no `*args` or `**kwargs`; name each parameter"
             )
         self.parameters = arguments.posonlyargs + arguments.args + arguments.kwonlyargs
-        self.body: list[ast.stmt]
-        if isinstance(self.tree, ast.Lambda):
-            self.body = [ast.copy_location(ast.Return(self.tree.body), self.tree.body)]
-        else:
-            self.body = self.tree.body
+        self.body = body_of(self.tree)
 
     def _find(self, code: CodeType) -> Definition:
         place = f"{self.file}:{code.co_firstlineno}"
@@ -174,11 +183,12 @@ class Nested(Source):
     `function` is still the outermost one, whose globals and closure it shares.
     """
 
-    def __init__(self, outer: Source, tree: ast.FunctionDef) -> None:
+    def __init__(self, outer: Source, tree: ast.FunctionDef | ast.Lambda) -> None:
         self._lines, self.function = outer._lines, outer.function
         self.file, self.definition = outer.file, outer.definition
         self.is_library = outer.is_library
-        self.name, self.tree, self.depth = tree.name, tree, outer.depth + 1
+        self.name = tree.name if isinstance(tree, ast.FunctionDef) else "lambda"
+        self.tree, self.depth = tree, outer.depth + 1
         self._read_tree()
         self.annotations: dict[str, Any] = {}
         self.shared: dict[str, str] = {}

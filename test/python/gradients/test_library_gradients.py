@@ -57,6 +57,22 @@ def test_interp_has_the_next_slope_at_a_knot():
     assert slopes == pytest.approx([*(np.diff(X) / np.diff(KNOTS)), 0])
 
 
+@kb.func
+def trapezoid(f):
+    return (f(0.0) + f(1.0)) / 2
+
+
+@pytest.mark.parametrize("mode", ["forward", "reverse"])
+def test_what_a_passed_function_reads_has_derivatives(mode):
+    @kb.kernel
+    def kernel(rate: float, x: kb.Array[kb.f64]):
+        return trapezoid(lambda t: x[0] * np.exp(-rate * t) + x[2] * t)
+
+    found = kernel.sample(1, 0.5, X).grad("rate", "x", mode=mode)
+    assert found["rate"].value == pytest.approx(-X[0] * np.exp(-0.5) / 2)
+    assert found["x"].value == pytest.approx([(1 + np.exp(-0.5)) / 2, 0, 0.5, 0])
+
+
 def test_a_search_is_still_a_jump():
     @kb.kernel
     def kernel(at: float, x: kb.Array[kb.f64]):

@@ -26,7 +26,8 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
     ("body", "remedy"),
     [
         ("x = ${}", "np.zeros"),
-        ("f = $lambda: 1", "plain `def`"),
+        ("f = 1, $lambda: i", "make that a parameter"),
+        ("$both(lambda: rng.random(), 1)", "make the stream its parameter"),
         ("def f(): return i\ng = $f", "make that a parameter"),
         ("$def f(x=i): pass", "pass `x` at each call"),
         ("$raise KeyError", "raise ValueError"),
@@ -57,6 +58,7 @@ def k(i: kb.Index, rng: kb.Rng, a: kb.Array[kb.f32], m: kb.Array[kb.f32, 2]):
         ("x = $(y for y in a)", "`for` loop"),
         ("x = $sum((z := y) for y in a)", "`for` loop"),
         ("x = $min((y for y in a), default=0)", "min(items)"),
+        ("x = $max(i, 2, key=abs)", "max(first, ...)"),
         ("x = $min(i)", "min(x, y)"),
         ("for x in $range(0, 5, 0): pass", "cannot be 0"),
         ("for x in $range(2.5): pass", "int(...)"),

@@ -20,6 +20,24 @@ def digits(a, b, c=9): return 100 * a + 10 * b + c
 def twice(f, x): return f(f(x))
 @kb.func
 def both(x): return x, x + 1
+@kb.func
+def total(f, n, weight=None):
+    t = 0
+    for j in range(n):
+        t += f(j) * (1 if weight is None else weight(j))
+    return t
+@kb.func
+def of_squares(f, n):
+    g, i = f, 100
+    return total(lambda j: g(j * j) + i, n)
+@kb.func
+def draws(f, rng): return f(rng) - 2 * f(rng)
+@kb.func
+def triangle(n): return total(abs, n)
+@kb.func
+def itself(f): return 1, (f,)
+@kb.func
+def forever(f): return forever(lambda: f())
 def k(i: kb.Index, rng: kb.Rng, a: kb.Array[int], b: kb.Array[float]):
     t = 0
 """
@@ -125,6 +143,32 @@ PROGRAMS = {
         outer(5)
         t = c[0]""",
     "passed on": "def square(x): return x * x\nt = twice(square, i)",
+    "lambda": "t = twice(lambda x: x * x + 1, i) + (lambda x, y=3: x * y + i)(2)",
+    "lambda binds late": """
+        f = lambda x: x * scale
+        for scale in range(i):
+            t += f(2) + twice(f, 3)
+        scale = 7
+        t += f(1)""",
+    "closure passed on": """
+        c, p = kb.local(2, int), Pair(i, 2.5)
+        def shift(x): return x + a[i % 7] + p.x * p.y
+        def count(j):
+            c[j % 2] += j
+            return shift(j)
+        t = total(count, i, weight=lambda j: c[0]) + 1000 * c[1]""",
+    "closure passed twice": "t = of_squares(lambda x: x * i + a[x % 7], 4)",
+    "closure for a nested function": """
+        def apply(f, i): return f(i) + t
+        for x in a:
+            t = apply(lambda y: x * y + i - t, 3) + x""",
+    "closure is read after all arguments": "t = twice(lambda x: x * t, (t := i))",
+    "double sum": "t = total(lambda x: total(lambda y: x * y + i, x), 5)",
+    "double sum of helpers": "t = total(triangle, i)",
+    "closure round a closure": """
+        t = of_squares(lambda x: of_squares(lambda y: x * y + i, 3), 4)""",
+    "closure in a sum": "t = sum(twice(lambda y: x * y + i, 2) for x in a)",
+    "closure with a stream": "t = draws(lambda own: int(own.bits() % 100) * i, rng)",
     "raise that is not reached": """
         for x in range(20):
             if x > i: break
@@ -151,7 +195,9 @@ def test_a_kernel_does_what_python_does(load, monkeypatch, name):
     np.testing.assert_array_equal(np.transpose(actual), expected)
 
 
-@pytest.mark.parametrize("name", ["zip", "else", "else that jumps", "siblings"])
+@pytest.mark.parametrize(
+    "name", ["zip", "else", "else that jumps", "siblings", "closure passed on"]
+)
 def test_on_other_devices(load, monkeypatch, other_device, name):
     with kb.device_context(other_device):
         test_a_kernel_does_what_python_does(load, monkeypatch, name)
@@ -197,6 +243,13 @@ def test_a_failure_is_pythons(load, body, kind, message):
     ("body", "message"),
     [
         ("def f(x): return f(x)\nt = f(1)", "`f` is recursive"),
+        ("f = lambda x: f(x)\nt = f(1)", "`lambda` is recursive"),
+        ("t = forever(lambda: i)", "`forever` is recursive"),
+        ("t = itself(lambda: i)[0]", "`lambda` reads `i` from the function round it"),
+        ("t = Pair(lambda: i, 1)", "`lambda` reads `i` from the function round it"),
+        ("t = digits(lambda: i, 1)", "not the function of line"),
+        ("t = twice(lambda *x: i, 1)", "name each parameter"),
+        ("t = twice(lambda x: x + y, 1)\ny = 1", "`y` may be read before"),
         ("def f(): return y\nt = f()\ny = 1", "`y` may be read before"),
         ("def f():\n  t += 1\nf()", "`t` may be read before"),
         ("def f():\n  nonlocal t\nf()", "no `nonlocal`"),

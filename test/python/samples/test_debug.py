@@ -86,6 +86,31 @@ def test_every_distribution(name, tmp_path):
     check(kb.kernel(names["twice"]))
 
 
+@kb.func
+def midpoints(f, n):
+    total = 0.0
+    for j in range(n):
+        total += f(kb.f32(j + 0.5) / n)
+    return total / n
+
+
+def test_a_function_that_is_passed_on_keeps_its_types():
+    @kb.kernel
+    def area(rng: kb.Rng):
+        rate = rng.random()
+
+        def height(x):
+            y = 0.1
+            # This is 0.93 in f32, and next to nothing in f64.
+            y = (y * y - 0.01) * 1e9
+            y += x * rate
+            return y * (0.9 if x > rate else 1.1)
+
+        return midpoints(height, 4), midpoints(lambda x: math.exp(height(x)), 3)
+
+    check(area)
+
+
 def test_integers_and_everyday_python():
     @kb.kernel(default_float=kb.f64)
     def mixed(rng: kb.Rng, weights: kb.Array[kb.f32], *, small: kb.i8 = 100):

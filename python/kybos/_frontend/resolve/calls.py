@@ -13,6 +13,7 @@ from kybos._frontend.errors import Refusal
 from kybos._frontend.library import functions, registry
 from kybos._frontend.resolve import hints, records
 from kybos._frontend.resolve.captures import MISSING
+from kybos._frontend.resolve.closures import Closure
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.unsupported import refuse_call
@@ -33,6 +34,7 @@ class Callee(NamedTuple):
     call: Callable[[inspect.BoundArguments], Value]
     is_library: bool = False
     """If so it takes f-strings, and list displays as tuples."""
+    takes_closures: bool = False
 
 
 def invoke(
@@ -44,10 +46,11 @@ def invoke(
     try:
         bound = callee.signature.bind(*positional, **named)
     except TypeError as error:
-        raise Refusal(
-            f"{error}; in a kernel, write "
-            f"`{spelling}({', '.join(callee.signature.parameters)})`"
-        ) from None
+        names = ", ".join(
+            "..." if x.kind is x.VAR_POSITIONAL else x.name
+            for x in callee.signature.parameters.values()
+        )
+        raise Refusal(f"{error}; in a kernel, write `{spelling}({names})`") from None
     return callee.call(bound)
 
 
@@ -62,11 +65,13 @@ def _is_helper(function: Any) -> bool:
 
 
 def helper_of(frame: Frame, function: Any) -> Callee:
-    source = frame.program.source_of(function)
+    is_closure = isinstance(function, Closure)
+    source = function.nested if is_closure else frame.program.source_of(function)
     return Callee(
         source.signature,
         lambda bound: call_helper(frame, function, bound.arguments),
         source.is_library,
+        takes_closures=not source.is_library,
     )
 
 
@@ -83,7 +88,9 @@ def _bound_to(callee: Callee, first: Value) -> Callee:
     def call(bound: inspect.BoundArguments) -> Value:
         return callee.call(callee.signature.bind(first, *bound.args, **bound.kwargs))
 
-    return Callee(registry.without_first(callee.signature), call, callee.is_library)
+    return callee._replace(
+        signature=registry.without_first(callee.signature), call=call
+    )
 
 
 def _over_arrays(frame: Frame, callee: Callee, takes_tuples: bool) -> Callee:
@@ -144,6 +151,8 @@ def _of_object(frame: Frame, function: Any) -> Callee | None:
 
 
 def function_of(frame: Frame, value: Value, spelling: str) -> Callee:
+    if isinstance(value, Closure):
+        return helper_of(frame, value)
     if isinstance(value, Static) and not records.kind_of(value):
         if callee := _of_object(frame, value.value):
             return callee

@@ -47,14 +47,17 @@ def condition(frame: Frame, node: ast.expr) -> Term:
     return operators.truth(frame.code, number(frame, node))
 
 
-def _callee(frame: Frame, node: ast.expr) -> Value:
+def _function_or_value(frame: Frame, node: ast.expr) -> Value:
     """Only here may a nested function be one that reads the variables round it."""
+    outer, frame.code.place = frame.code.place, node
     if isinstance(node, ast.Name) and frame.is_local(node.id):
-        outer, frame.code.place = frame.code.place, node
         value = frame.read(node.id)
-        frame.code.place = outer
-        return value
-    return evaluate(frame, node)
+    elif isinstance(node, ast.Lambda):
+        value = Static(closures.define(frame, node, functools.partial(evaluate, frame)))
+    else:
+        value = evaluate(frame, node)
+    frame.code.place = outer
+    return value
 
 
 def _argument(frame: Frame, node: ast.expr) -> Value:
@@ -73,7 +76,9 @@ def _argument(frame: Frame, node: ast.expr) -> Value:
 
 def iterable(frame: Frame, node: ast.expr) -> Value:
     """In the form that `iterables` works on."""
-    read, callee = (functools.partial(x, frame) for x in (_argument, _callee))
+    read, callee = (
+        functools.partial(x, frame) for x in (_argument, _function_or_value)
+    )
     return iterables.read(frame.code, node, read, callee)
 
 
@@ -91,6 +96,8 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
     match node:
         case ast.Name():
             return closures.as_value(frame.read(node.id))
+        case ast.Lambda():
+            return closures.as_value(_function_or_value(frame, node))
         case ast.NamedExpr():
             return _named(frame, node)
         case ast.Constant(bool() | int() | float() as constant):
@@ -245,7 +252,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     value_of = functools.partial(evaluate, frame)
     spelling, callee = ast.unparse(node.func), None
     if not isinstance(node.func, ast.Attribute):
-        function = _callee(frame, node.func)
+        function = _function_or_value(frame, node.func)
     else:
         function = value_of(node.func.value)
         if not (callee := calls.method_of(frame, function, node.func.attr)):
@@ -258,7 +265,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         return evaluate(frame, displays.listing(node, node.args[0]))
     callee = callee or calls.function_of(frame, function, spelling)
 
-    read = functools.partial(_argument, frame) if callee.is_library else value_of
+    reader = _function_or_value if callee.takes_closures else evaluate
+    read = functools.partial(_argument if callee.is_library else reader, frame)
     positional = iterables.spread(frame.code, node.args, read)
     named = {}
     for keyword in node.keywords:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kybos._frontend.errors import TOO_DEEP, Refusal
 from kybos._frontend.limits import MAX_CALL_DEPTH, Budget, Excess, limit_helpers
-from kybos._frontend.resolve import calls, dispatch, hints, joins, statements
+from kybos._frontend.resolve import calls, closures, dispatch, hints, joins, statements
 from kybos._frontend.resolve.assumptions import Refuted
 from kybos._frontend.resolve.captures import Captures
 from kybos._frontend.resolve.extents import Extents
@@ -50,6 +50,11 @@ class Resolved(NamedTuple):
     """Its numbers and streams are in the routine's `returned` slots, in order."""
 
 
+def _functions_among(values: tuple[Value, ...]) -> list[int]:
+    found = [closures.nested_of(x) or getattr(x, "value", None) for x in values]
+    return [id(x) for x in found if isinstance(x, Nested) or callable(x)]
+
+
 class Program:
     """What the functions of one kernel share while they are resolved."""
 
@@ -88,10 +93,13 @@ class Program:
         arrays = [leaf for _, leaf in leaves(values) if isinstance(leaf, Array)]
         key = function, summary(values), tuple(map(arrays.index, arrays))
         # The library's functions may call themselves for an array of fewer axes.
-        caller = key if source.is_library else function
-        if caller in self._callers:
+        # Others may be reached again with other functions, as in a double integral.
+        caller = key if source.is_library else (function, *_functions_among(values))
+        is_too_deep = len(self._callers) == MAX_CALL_DEPTH
+        is_open = not source.is_library and any(x[0] is function for x in self._callers)
+        if caller in self._callers or (is_too_deep and is_open):
             raise Refusal(f"`{source.name}` is recursive; write it as a loop")
-        if len(self._callers) == MAX_CALL_DEPTH:
+        if is_too_deep:
             raise Excess(
                 f"helpers call each other more than {MAX_CALL_DEPTH} deep; "
                 "merge some of them"

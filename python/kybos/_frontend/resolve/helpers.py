@@ -71,9 +71,13 @@ def call_helper(
     `hidden` has those that are not in the function's signature.
     """
     code, variables = frame.code, frame.variables
-    arguments = _complete(frame, function, given) | (hidden or {})
-    if isinstance(function, Nested):
-        arguments |= closures.shared_values(frame, function)
+    shared = {}
+    if isinstance(function, closures.Closure):
+        function, shared = function.nested, function.shared
+    elif isinstance(function, Nested):
+        shared = closures.shared_values(frame, function)
+    given = {name: closures.enclosed(frame, x) for name, x in given.items()}
+    arguments = _complete(frame, function, given) | (hidden or {}) | shared
     streams = [value for value in arguments.values() if isinstance(value, Stream)]
     lent = [stream.variable for stream in streams if stream.variable]
     if len(set(lent)) != len(lent):

@@ -7,12 +7,15 @@ import collections
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from kybos._frontend.source import body_of
+
 _Trail: TypeAlias = tuple[tuple[list[ast.stmt], ast.stmt], ...]
 """The blocks around a node, outermost first, each with its statement on the way."""
+_InnerScope: TypeAlias = ast.FunctionDef | ast.Lambda | ast.GeneratorExp | ast.ListComp
 
 _OTHER_SCOPES = (
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
-    *(ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
+    *(ast.AsyncFunctionDef, ast.ClassDef),
 )
 
 
@@ -25,6 +28,8 @@ def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
         if isinstance(node, ast.FunctionDef):
             # Its defaults and annotations belong to the scope round it.
             pending += [(x, trail) for x in (node.args, node.returns) if x]
+        elif isinstance(node, ast.Lambda):
+            pending.append((node.args, trail))
         elif not isinstance(node, (ast.Name, *_OTHER_SCOPES)):
             if isinstance(node, ast.If | ast.For | ast.While):
                 for block in (node.orelse, node.body):
@@ -33,13 +38,13 @@ def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
             pending += [(x, trail) for x in parts if not isinstance(x, ast.stmt)]
 
 
-def _read_by(node: ast.FunctionDef | ast.GeneratorExp | ast.ListComp) -> list[str]:
+def _read_by(node: _InnerScope) -> list[str]:
     """The names that an inner scope reads from outside itself."""
-    if isinstance(node, ast.FunctionDef):
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
         parameters = [
             x for x in ast.iter_child_nodes(node.args) if isinstance(x, ast.arg)
         ]
-        return Names(node.body, parameters).free
+        return Names(body_of(node), parameters).free
     first, *others = clauses = node.generators
     inside = [node.elt, *(x.iter for x in others)]
     inside += [part for x in clauses for part in (x.target, *x.ifs)]
@@ -56,14 +61,17 @@ def _mentions(
     """
     reads: dict[str, list[str]] = {}
     for node, _ in nodes:
-        if isinstance(node, ast.FunctionDef):
-            reads.setdefault(node.name, []).extend(_read_by(node))
+        match node:
+            case (ast.FunctionDef(name) as function) | ast.Assign(
+                [ast.Name(name)], ast.Lambda() as function
+            ):
+                reads.setdefault(name, []).extend(_read_by(function))
     for node, trail in nodes:
         if isinstance(node, ast.FunctionDef):
             yield node.name, True, trail
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id, True, trail
-        elif isinstance(node, ast.Name | ast.GeneratorExp | ast.ListComp):
+        elif isinstance(node, ast.Name | _InnerScope):
             names = [node.id] if isinstance(node, ast.Name) else _read_by(node)
             for name in names:
                 yield name, False, trail

@@ -47,6 +47,11 @@ def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
 def _execute(frame: Frame, node: ast.stmt) -> None:
     code, variables = frame.code, frame.variables
     match node:
+        case (ast.FunctionDef(name) as function) | ast.Assign(
+            [ast.Name(name)], ast.Lambda() as function
+        ):
+            defined = closures.define(frame, function, lambda x: evaluate(frame, x))
+            frame.assign(name, Static(defined))
         case ast.Assign():
             value = _evaluate_for(frame, node.targets[0], node.value)
             for target in node.targets:
@@ -79,9 +84,6 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
             from kybos._frontend.resolve import failures
 
             failures.resolve(frame, node)
-        case ast.FunctionDef():
-            defined = closures.define(frame, node, lambda x: evaluate(frame, x))
-            frame.assign(node.name, Static(defined))
         case ast.Expr():
             evaluate(frame, node.value)
         case ast.Pass():
@@ -172,6 +174,7 @@ def leave(frame: Frame, value: Value) -> None:
     """Returns from the function."""
     if isinstance(value, Stream) and value.variable in frame.borrowed_streams:
         raise Refusal("a helper advances its caller's stream, so it need not return it")
+    closures.refuse_escape(value)
     annotation = hints.annotation_of(frame.program.captures, frame.source, "return")
     value = frame.opened_for(RESULT, value)
     if frame.is_kernel:

@@ -11,7 +11,6 @@ from kybos._frontend.errors import Refusal
 
 _LOOP = "write a `for` loop over `range`"
 _ARRAY = "use a tuple, or a local array such as `np.zeros(3)`"
-_DEF = "define it with a plain `def`"
 _OUTSIDE = "do that outside the kernel"
 _RESULT = "return the value, or write it to an array"
 
@@ -26,8 +25,7 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
         "`math.prod`",
         _LOOP,
     ),
-    ast.Lambda: ("`lambda`", _DEF),
-    ast.AsyncFunctionDef: ("`async`", _DEF),
+    ast.AsyncFunctionDef: ("`async`", "define it with a plain `def`"),
     ast.ClassDef: ("`class`", _OUTSIDE),
     ast.JoinedStr: ("strings", "give the f-string to `print`, `assert` or `raise`"),
     ast.Starred: ("`*` unpacking here", "name each element"),
