@@ -189,6 +189,7 @@ class Nested(Source):
         self.is_library = outer.is_library
         self.name = tree.name if isinstance(tree, ast.FunctionDef) else "lambda"
         self.tree, self.depth = tree, outer.depth + 1
+        self.phrase = f"the function of line {tree.lineno}"
         self._read_tree()
         self.annotations: dict[str, Any] = {}
         self.shared: dict[str, str] = {}

@@ -201,7 +201,7 @@ def describe(value: Value) -> str:
         case Static(value=None):
             return "None"
         case Static(value=Nested() as nested):
-            return f"the function of line {nested.tree.lineno}"
+            return nested.phrase
         case Static(value=types.ModuleType() as module):
             return f"the module {module.__name__}"
         case Static():

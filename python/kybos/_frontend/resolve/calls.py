@@ -65,8 +65,7 @@ def _is_helper(function: Any) -> bool:
 
 
 def helper_of(frame: Frame, function: Any) -> Callee:
-    is_closure = isinstance(function, Closure)
-    source = function.nested if is_closure else frame.program.source_of(function)
+    source = frame.program.source_of(function)
     return Callee(
         source.signature,
         lambda bound: call_helper(frame, function, bound.arguments),

@@ -29,7 +29,7 @@ class Closure(Composite):
     def __init__(self, nested: Nested, shared: dict[str, Value]) -> None:
         self.nested, self._keys = nested, tuple(shared)
         self.parts = tuple(shared.values())
-        self.phrase = f"the function of line {nested.tree.lineno}"
+        self.phrase = nested.phrase
 
     @property
     def form(self) -> Hashable:

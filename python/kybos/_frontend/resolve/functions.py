@@ -75,6 +75,8 @@ class Program:
         self._callers: list[Any] = []
 
     def source_of(self, function: Any) -> Source:
+        if isinstance(function, closures.Closure):
+            return function.nested
         if isinstance(function, Nested):
             return function
         if function not in self._sources:

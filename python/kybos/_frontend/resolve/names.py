@@ -52,6 +52,16 @@ def _read_by(node: _InnerScope) -> list[str]:
     return [x for parts in scopes for x in Names(list(map(ast.Expr, parts)), []).free]
 
 
+def named_function(node: ast.AST) -> tuple[str, ast.FunctionDef | ast.Lambda] | None:
+    """That of a `def`, or of `name = lambda: ...`, which means the same."""
+    match node:
+        case ast.FunctionDef(name):
+            return name, node
+        case ast.Assign([ast.Name(name)], ast.Lambda() as function):
+            return name, function
+    return None
+
+
 def _mentions(
     nodes: list[tuple[ast.AST, _Trail]],
 ) -> Iterator[tuple[str, bool, _Trail]]:
@@ -61,11 +71,9 @@ def _mentions(
     """
     reads: dict[str, list[str]] = {}
     for node, _ in nodes:
-        match node:
-            case (ast.FunctionDef(name) as function) | ast.Assign(
-                [ast.Name(name)], ast.Lambda() as function
-            ):
-                reads.setdefault(name, []).extend(_read_by(function))
+        if named := named_function(node):
+            name, function = named
+            reads.setdefault(name, []).extend(_read_by(function))
     for node, trail in nodes:
         if isinstance(node, ast.FunctionDef):
             yield node.name, True, trail

@@ -18,6 +18,7 @@ from kybos._frontend.resolve import (
 )
 from kybos._frontend.resolve.expressions import condition, evaluate, number, operand
 from kybos._frontend.resolve.frame import Frame, Return
+from kybos._frontend.resolve.names import named_function
 from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.resolve.variables import moving_slots
 from kybos._frontend.routine import (
@@ -47,9 +48,8 @@ def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
 def _execute(frame: Frame, node: ast.stmt) -> None:
     code, variables = frame.code, frame.variables
     match node:
-        case (ast.FunctionDef(name) as function) | ast.Assign(
-            [ast.Name(name)], ast.Lambda() as function
-        ):
+        case _ if named := named_function(node):
+            name, function = named
             defined = closures.define(frame, function, lambda x: evaluate(frame, x))
             frame.assign(name, Static(defined))
         case ast.Assign():
