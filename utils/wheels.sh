@@ -93,19 +93,30 @@ require_stable_wheel() {
     { say "dist/ has no wheel for Python 3.12; \`./dev wheel --stable\` builds it" && exit 1; }
 }
 
-# The Python tests, on the newest Python and the stable wheel in dist/. They find the
-# tools and their own libraries round the package, as in build/.
-test_wheel() {
-  local folder=$wheel_tools/tests prefix=$wheel_tools/python3.14
+# install_stable_wheel VERSION REQUIREMENTS gives that Python the wheel in dist/. The tests
+# find the tools and their own libraries round the package, as in build/.
+install_stable_wheel() {
+  local folder=$wheel_tools/tests prefix=$wheel_tools/python$1
   require_stable_wheel
-  provide_python 3.14 -r requirements-dev.txt
+  provide_python "$1" -r "$2"
   rm -rf "$folder"
   "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check \
     --root-user-action=ignore --no-deps --target "$folder/python" dist/kybos-*-abi3-*.whl
   ln -s "$PWD"/build/{bin,lib,test} "$folder"
-  echo "$folder/python" >"$prefix/lib/python3.14/site-packages/kybos.pth"
-  # This Python has no PyTorch, JAX or Dask, so their tests may skip.
-  KYBOS_FULL_TESTS=0 KYBOS_TEST_FRAMEWORKS=0 "$prefix/bin/python" -m pytest --quiet "$@"
+  echo "$folder/python" >"$prefix/lib/python$1/site-packages/kybos.pth"
+}
+
+# The newest Python has no PyTorch, JAX or Dask, so their tests may skip.
+test_wheel() {
+  install_stable_wheel 3.14 requirements-dev.txt
+  KYBOS_FULL_TESTS=0 KYBOS_TEST_FRAMEWORKS=0 \
+    "$wheel_tools/python3.14/bin/python" -m pytest --quiet "$@"
+}
+
+test_other_versions() {
+  install_stable_wheel 3.13 requirements-other.txt
+  KYBOS_FULL_TESTS=1 KYBOS_TEST_FRAMEWORKS=1 \
+    "$wheel_tools/python3.13/bin/python" -m pytest --quiet test/python/frameworks
 }
 
 check_source_installs() {
@@ -122,5 +133,6 @@ check_source_installs() {
 check_all_installs() {
   wheel --root
   test_wheel
+  test_other_versions
   check_source_installs
 }

@@ -113,13 +113,15 @@ def op(function: Any, /, *, engine: str = "philox") -> Callable[..., Any]:
         return operator.call(*items, *args, **kwargs)
 
     # `torch.compile` then records the operators that it calls, and not the front end.
-    recorded = torch.compiler.nonstrict_trace(call)
+    recorded = torch._dynamo.nonstrict_trace(call)
 
-    def take_range_apart(*args: Any, **kwargs: Any) -> Any:
-        """The compiler can pass numbers to such a function, but no `range`."""
+    def take_range_apart(*args: Any, key: Any = None, **kwargs: Any) -> Any:
+        """The compiler passes such a function no `range`, and an old one no None."""
+        if key is not None:
+            kwargs["key"] = key
         if args and isinstance(items := args[0], range):
             return recorded((items.start, items.stop, items.step), *args[1:], **kwargs)
-        return recorded(None, *args, **kwargs)
+        return recorded((), *args, **kwargs)
 
     traced = torch._dynamo.dont_skip_tracing(take_range_apart)
     return Wrapper(traced).standing_for(op, function, engine)

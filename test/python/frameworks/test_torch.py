@@ -25,6 +25,18 @@ def key(torch):
     return torch.tensor([7, 0])
 
 
+def test_an_old_pytorch_is_refused(torch, run_python):
+    source = """
+        import torch
+        torch.__version__ = torch.torch_version.TorchVersion("2.7.1+cu126")
+        import kybos.torch
+    """
+    assert (
+        "needs PyTorch 2.8 or later, not 2.7.1"
+        in run_python(source, check=False).stderr
+    )
+
+
 def leaf(torch, *shape, dtype=None):
     values = torch.linspace(0.1, 2, int(np.prod(shape))).reshape(shape)
     return values.to(dtype).requires_grad_()
@@ -164,7 +176,7 @@ def test_compiles_as_one_graph(torch, op, kernels, key, backend):
     def model(x, rate, spot):
         paths = walk(len(x), kernels.Market(spot, 3), x[:2], key=key)
         more = walk(range(2, 4), kernels.Market(spot, 3), x[:2], key=key)
-        return dropout(2 * x, rate), paths + more.sum()
+        return dropout(2 * x, rate, key=None), paths + more.sum()
 
     compiled = torch.compile(model, fullgraph=True, backend=backend)
     # The second call makes the size and the rate symbolic.
