@@ -65,9 +65,9 @@ class Scope(NamedTuple):
 def _is_kernel_type(value: Any) -> bool:
     if isinstance(value, type) and issubclass(value, np.generic):
         return True
-    if isinstance(value, np.dtype) or any(value is x for x in (None, bool, int, float)):
+    if any(value is x for x in (None, bool, int, float, complex)):
         return True
-    if is_record(value):
+    if isinstance(value, np.dtype) or is_record(value):
         return True
     owner = value if isinstance(value, type | NewType) else type(value)
     return str(owner.__module__).partition(".")[0] == "kybos"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
+import numbers
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kybos._complex import ComplexParts, part_type
 from kybos._layouts import column_name, dtype_of, join, parts_of
 from kybos._records import is_record
 from kybos._types import ArrayAnnotation
@@ -18,14 +21,15 @@ Flattener: TypeAlias = Callable[[Any], list[Any]]
 
 
 def is_composite(meaning: Any) -> bool:
-    if isinstance(meaning, ArrayAnnotation):
-        return is_record(meaning.dtype)
-    return parts_of(meaning) is not None
+    is_array = isinstance(meaning, ArrayAnnotation)
+    return parts_of(meaning.dtype if is_array else meaning) is not None
 
 
 def flattener(meaning: Any, path: str) -> Flattener:
     if not is_composite(meaning):
         return lambda value: [value]
+    if isinstance(meaning, ArrayAnnotation) and part_type(meaning.dtype):
+        return functools.partial(_split_complex, meaning.dtype, path)
     if isinstance(meaning, ArrayAnnotation):
         return _for_array(meaning.dtype, meaning.rank, path)
     parts = parts_of(meaning) or {}
@@ -54,7 +58,12 @@ def _check_form(meaning: Any, count: int, value: Any, path: str) -> None:
     given = type(value)
     if given is meaning:
         return
-    if not is_record(meaning):
+    if part_type(meaning):
+        if not isinstance(value, numbers.Complex | ComplexParts):
+            raise TypeError(
+                f"`{path}` must be a complex number, not {_describe(value)}"
+            )
+    elif not is_record(meaning):
         if not isinstance(value, tuple | list) or len(value) != count:
             raise TypeError(
                 f"`{path}` must be a tuple of {count}, not {_describe(value)}"
@@ -72,6 +81,17 @@ def _check_form(meaning: Any, count: int, value: Any, path: str) -> None:
         raise TypeError(
             f"`{path}` must be of the class {name}, not {_describe(value)}; {remedy}"
         )
+
+
+def _split_complex(dtype: np.dtype[Any], path: str, value: Any) -> list[Any]:
+    """Takes a complex array, or the complex result that `map` gives."""
+    is_complex = isinstance(value, np.ndarray) and value.dtype.type is dtype.type
+    if not is_complex and not isinstance(value, ComplexParts):
+        raise TypeError(
+            f"`{path}` must be a NumPy array of {dtype}, not {_describe(value)}; "
+            f"convert it with `np.asarray({path}, np.{dtype})`"
+        )
+    return [value.real, value.imag]
 
 
 def _for_array(kind: type, rank: int, path: str) -> Flattener:

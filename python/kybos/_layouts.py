@@ -17,6 +17,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from kybos._annotations import Scope, meaning_of
+from kybos._complex import part_type
 from kybos._records import field_names, is_record
 from kybos._stack import frames
 from kybos._types import ArrayAnnotation, Index
@@ -90,9 +91,11 @@ def read_records(function: Any) -> None:
 
 
 def parts_of(meaning: Any) -> dict[str | int, Any] | None:
-    """The meanings of a record's fields or a tuple's elements. None for a leaf."""
+    """The meanings of a record's, a tuple's or a complex number's parts, or None."""
     if is_record(meaning):
         return {name: part for name, part in fields_of(meaning).items()}
+    if part := part_type(meaning):
+        return {"real": part, "imag": part}
     if get_origin(meaning) is not tuple:
         return None
     if ... in get_args(meaning):
@@ -113,14 +116,26 @@ def leaves_of(meaning: Any, path: str, depth: int = 0) -> Iterator[tuple[str, An
         raise TypeError(
             f"records may nest {MAX_DEPTH} deep, and cannot contain themselves"
         )
-    if isinstance(meaning, ArrayAnnotation) and is_record(meaning.dtype):
-        for name, leaf in leaves_of(meaning.dtype, path, depth + 1):
+    if isinstance(meaning, ArrayAnnotation) and parts_of(meaning.dtype) is not None:
+        leaves = list(leaves_of(meaning.dtype, path, depth + 1))
+        if is_record(meaning.dtype):
+            _refuse_complex_fields(meaning.dtype, path)
+        for name, leaf in leaves:
             yield name, ArrayAnnotation(_element_dtype(leaf, name), meaning.rank)
     elif (parts := parts_of(meaning)) is None:
         yield path, meaning
     else:
         for key, part in parts.items():
             yield from leaves_of(part, join(path, key), depth + 1)
+
+
+def _refuse_complex_fields(meaning: Any, path: str) -> None:
+    if part_type(meaning):
+        raise TypeError(
+            f"an array of records holds only real numbers; make `{path}` two floats"
+        )
+    for key, part in (parts_of(meaning) or {}).items():
+        _refuse_complex_fields(part, join(path, key))
 
 
 def _element_dtype(meaning: Any, path: str) -> Any:

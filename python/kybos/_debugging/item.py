@@ -13,7 +13,7 @@ import numpy as np
 
 from kybos import _native
 from kybos._debugging.machine import Machine
-from kybos._debugging.records import assemble
+from kybos._debugging.records import assemble, real_leaves
 from kybos._debugging.rewriting import rewritten
 from kybos._debugging.scope import Scope
 from kybos._debugging.solved import Solved
@@ -77,7 +77,7 @@ def _run(origin: Origin, item: int) -> Any:
         result = _native.call_in_default_float_modes(
             lambda: function(*bound.args, **bound.kwargs)
         )
-    pairs = zip(forms.leaves_of(result), origin.flat.results, strict=True)
+    pairs = zip(real_leaves(result), origin.flat.results, strict=True)
     return forms.fill(origin.form, (np.array(x, dtype)[()] for x, (dtype, _) in pairs))
 
 

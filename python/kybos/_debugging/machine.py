@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from kybos import _native
 from kybos._debugging.halves import half_of, tagged
+from kybos._debugging.records import joined
 from kybos._decorated import Precision
 from kybos._frontend.library.debugging import STATE_WORDS, restore_stream, save_stream
 from kybos._kernel import Kernel
@@ -50,7 +51,9 @@ class _Constant:
 
     def __init__(self, value: Any) -> None:
         self.value = value
-        is_plain = type(value) in (bool, int, float, str) or isinstance(value, np.dtype)
+        is_plain = type(value) in (bool, int, float, complex, str) or isinstance(
+            value, np.dtype
+        )
         self._key = repr(value) if is_plain else id(value)
 
     def __hash__(self) -> int:
@@ -199,7 +202,8 @@ class Machine:
         options = {"generator": self._state, "device": self._device}
         try:
             result = kernel.map(self._items, *spelling.arguments, **options)
-            return forms.fill(result, (np.array(x)[0] for x in forms.leaves_of(result)))
+            first = (np.array(x)[0] for x in forms.leaves_of(result))
+            return joined(forms.fill(result, first))
         except _FAILURES as error:
             kind = next(x for x in _FAILURES if isinstance(error, x))
             raise kind(_without_place(error)) from None

@@ -56,11 +56,15 @@ _LARGEST_EXACT = 2**53
 
 
 def is_python_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool | np.generic)
+    return isinstance(value, int | float | complex) and not isinstance(
+        value, bool | np.generic
+    )
 
 
 def numpy_agrees(op: str, operands: tuple[Any, ...]) -> bool:
     """Whether Python and NumPy give a kernel's type and bits, which saves a launch."""
+    if any(isinstance(x, complex | np.complexfloating) for x in operands):
+        return False
     typed = {type(x) for x in operands if not is_python_number(x)}
     plain = [x for x in operands if is_python_number(x)]
     if not typed:

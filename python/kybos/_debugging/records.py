@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kybos._complex import ComplexParts, part_type
 from kybos._layouts import leaves_of, parts_of
 from kybos._records import build, is_record
 from kybos._samples import forms
@@ -49,10 +50,25 @@ class Records:
         return Records(forms.fill(self._columns, (x.copy() for x in self._leaves)))
 
 
+def joined(value: Any) -> Any:
+    """With NumPy's complex numbers in place of the parts that a launch gives."""
+    if isinstance(value, ComplexParts):
+        return np.asarray(value)[()]
+    parts = forms.parts_of(value)
+    return value if parts is None else build(type(value), map(joined, parts))
+
+
+def real_leaves(value: Any) -> Iterator[Any]:
+    for leaf in forms.leaves_of(value):
+        yield from (np.real(leaf), np.imag(leaf)) if np.iscomplexobj(leaf) else [leaf]
+
+
 def assemble(meaning: Any, flat: Iterator[Any]) -> Any:
     """A value of an annotation, from its numbers and arrays."""
     if isinstance(meaning, ArrayAnnotation) and is_record(meaning.dtype):
         return Records(assemble(meaning.dtype, flat))
+    if part_type(meaning.dtype if isinstance(meaning, ArrayAnnotation) else meaning):
+        return joined(ComplexParts(next(flat), next(flat)))
     if (parts := parts_of(meaning)) is None:
         return next(flat)
     kind = meaning if is_record(meaning) else tuple

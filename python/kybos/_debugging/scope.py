@@ -150,7 +150,7 @@ class Scope:
                 if result is not NotImplemented:
                     return result
         if any(isinstance(x, np.ndarray) for x in operands) or all(
-            isinstance(x, int | float | np.generic) for x in operands
+            isinstance(x, int | float | complex | np.generic) for x in operands
         ):
             result = self._machine.evaluate(operator.pattern, *operands)
             return _as_operands_are(result, operands)

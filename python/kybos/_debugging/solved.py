@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from kybos._complex import ComplexParts
 from kybos._debugging.halves import half_of
+from kybos._debugging.records import joined
 from kybos._frontend.routine import CHOSEN, RESULT, Read
 from kybos._frontend.solve.solution import Solution
 from kybos._frontend.types import Type
@@ -84,7 +86,14 @@ class Solved:
 
 
 def _conform(value: Any, ways: dict[_Way, set[Type]], way: _Way) -> Any:
-    if isinstance(value, int | float | np.generic):
+    if isinstance(value, int | float | complex | np.generic):
+        if (*way, 0) in ways:
+            pair = [
+                _conform(x, ways, (*way, j))
+                for j, x in enumerate((value.real, value.imag))
+            ]
+            is_typed = isinstance(pair[0], np.generic)
+            return joined(ComplexParts(*pair)) if is_typed else complex(*pair)
         types = ways.get(way, ())
         # A nested function that is called with several types keeps what it is given.
         if len(types) != 1 or (type_ := next(iter(types))).is_weak:

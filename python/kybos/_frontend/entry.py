@@ -21,6 +21,7 @@ from kybos._frontend.resolve import hints
 from kybos._frontend.resolve.extents import Extents, Unspecialised
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.plans import Plan, attempt
+from kybos._frontend.resolve.results import with_real_parts
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.solve import Solution, Solver
 from kybos._frontend.types import (
@@ -126,7 +127,7 @@ class _Kernel:
         return not takes_f32 and floats.only_draws_can_be_f32(self.frame.code.routine)
 
     def translate(self, precision: str, module: Module, warns: bool) -> Translation:
-        routine, result = self.resolved
+        routine, result = self.resolved.routine, with_real_parts(self.resolved.result)
         values, shared = self.parameters.values, self.frame.program
         types = tuple(x.type for x in values if isinstance(x, Scalar))
         solution = Solver().solve(routine, types)

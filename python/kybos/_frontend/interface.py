@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias, get_args
 
 from kybos import _layouts
+from kybos._complex import part_type
 from kybos._frontend.emit.ir import Builder, quote
 from kybos._frontend.emit.values import Cursor, Memory, Opaque, Operand, Scalar, Span
 from kybos._frontend.errors import Refusal
@@ -17,7 +18,7 @@ from kybos._frontend.resolve import hints
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.routine import Array, Resource, Stream, Term
 from kybos._frontend.types import I64, Type, type_of_dtype
-from kybos._frontend.values import Record, Value, as_number, leaves
+from kybos._frontend.values import Record, Value, as_number, complex_of, leaves
 from kybos._records import build, field_names, is_record
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, Index
@@ -80,10 +81,14 @@ class Parameters:
             return columns_of(self._add_tree(path, meaning.dtype, flat))
         if path in flat:
             return self._add_leaf(path, flat[path])
+        if isinstance(meaning, ArrayAnnotation):
+            return self._add_tree(path, meaning.dtype, flat)
         parts = [
             self._add_tree(_layouts.join(path, key), part, flat)
             for key, part in (_layouts.parts_of(meaning) or {}).items()
         ]
+        if part_type(meaning):
+            return complex_of(*parts)
         return Record.of(parts, meaning) if is_record(meaning) else tuple(parts)
 
     def _add_leaf(self, path: str, meaning: Any) -> Value:

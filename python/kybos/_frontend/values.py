@@ -66,6 +66,36 @@ class Slice(Composite):
         return self.width
 
 
+class Complex(Composite):
+    """Its parts are two numbers of one float type."""
+
+    phrase = "a complex number"
+
+    def __init__(self, real: Value, imag: Value) -> None:
+        self.parts = real, imag
+
+    @property
+    def real(self) -> Value:
+        return self.parts[0]
+
+    @property
+    def imag(self) -> Value:
+        return self.parts[1]
+
+
+class ComplexArray(Complex):
+    """Its parts are two arrays of one shape and type."""
+
+    phrase = "a complex array"
+    if TYPE_CHECKING:
+        real: Array
+        imag: Array
+
+
+def complex_of(real: Value, imag: Value) -> Complex:
+    return (ComplexArray if isinstance(real, Array) else Complex)(real, imag)
+
+
 class Field(NamedTuple):
     """What is between the braces of an f-string."""
 
@@ -209,9 +239,18 @@ def describe(value: Value) -> str:
     return "a kb.Rng"
 
 
+def refuse_complex(value: Complex) -> Refusal:
+    return Refusal(
+        f"expected real numbers, not {value.phrase}; use its `.real`, `.imag` or "
+        "`abs`, or a function of `cmath`, or an array made with `dtype=complex`"
+    )
+
+
 def as_number(value: Value) -> Term:
     if isinstance(value, Term):
         return value
+    if isinstance(value, Complex):
+        raise refuse_complex(value)
     remedy = ""
     if isinstance(value, Array):
         remedy = "; index it, or reduce it with a function such as `sum` or `any`"

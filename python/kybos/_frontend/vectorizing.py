@@ -79,7 +79,7 @@ def resolve(
         parts = result if isinstance(result, tuple) else (result,)
         if not parts or not all(isinstance(part, Term) for part in parts):
             raise Refusal(
-                "a vectorized function must return a number, or a tuple of them"
+                "a vectorized function must return a real number, or a tuple of them"
             )
         is_tuple = isinstance(result, tuple)
         statements.hand_back(frame, tuple(parts) if is_tuple else result)

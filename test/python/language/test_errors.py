@@ -107,7 +107,7 @@ def test_an_error_shows_its_place_and_a_remedy(load, body, remedy):
     [
         ("def k(x)", "`x` needs a kernel type"),
         ("def k(x: kb.Array)", r"kb.Array\[kb.f32\]"),
-        ("def k(x: kb.Array[np.complex64])", "no type complex64"),
+        ("def k(x: kb.Array[np.longdouble])", "no type float128"),
         ("def k(x: kb.Array[kb.f32, 9])", "0 to 8 axes"),
         ("def k(x: 'Missing')", "`Missing` cannot be evaluated"),
         ("def k(i: kb.Index, j: kb.Index)", "one kb.Index at most"),

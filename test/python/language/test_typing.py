@@ -108,7 +108,7 @@ def test_the_type_of_a_variable(load, body, dtype):
         ("return w ** -1", "make the base a float"),
         ("return rng.normal(s, d)", "f32 and f64 do not mix"),
         ("return rng.normal(s, dtype=kb.f64)", "`dtype` is f64"),
-        ("return np.complex64(s)", "no type complex64"),
+        ("return np.longdouble(s)", "no type float128"),
         # The mistake is reported, and not the type that it kept `x` from having.
         ("x = 0.0\ny = x * s\nx = y + missing", "`missing` is not defined"),
     ],

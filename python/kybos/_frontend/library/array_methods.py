@@ -52,6 +52,13 @@ def _repeat(code: Recorder, items: Array, count: Term) -> Array:
     return result
 
 
+def refuse_list() -> Refusal:
+    return Refusal(
+        "in Python, this operator does not work on a list's elements; "
+        "make the list an `np.array`"
+    )
+
+
 def _binary(
     op: type[ast.operator | ast.cmpop],
     is_reflected: bool,
@@ -64,10 +71,7 @@ def _binary(
     if array.is_list and (not isinstance(other, Array) or other.is_list):
         if op is ast.Mult and isinstance(other, Term):
             return _repeat(code, array, other)
-        raise Refusal(
-            "in Python, this operator does not work on a list's elements; "
-            "make the list an `np.array`"
-        )
+        raise refuse_list()
     operands = (other, array) if is_reflected else (array, other)
     result: Value = elementwise.elementwise(
         code, functools.partial(code.operate, op), *operands
@@ -121,7 +125,7 @@ def _copy(code: Recorder, a: Array, /) -> Value:
 
 @method(Array, "astype")
 def _astype(code: Recorder, a: Array, /, dtype: Value) -> Value:
-    return elementwise.copy(code, a, arrays.element_for(code, dtype))
+    return code.apply(np.array, a, dtype)
 
 
 @method(Term, "astype")

@@ -33,7 +33,18 @@ from kybos._frontend.routine import (
     typed_term,
 )
 from kybos._frontend.types import F64, I64, Firmness, Type, promote_all
-from kybos._frontend.values import Slice, Value, as_number, describe, leaves
+from kybos._frontend.values import (
+    Complex,
+    ComplexArray,
+    Slice,
+    Value,
+    as_number,
+    complex_of,
+    describe,
+    leaves,
+    parts_of,
+    refuse_complex,
+)
 
 __all__ = ["require_same"]
 
@@ -116,13 +127,12 @@ def tabulate(
     if not outer:
         return function()
     results: list[tuple[Array, list[Size]]] = []
-    gives_tuple = False
+    value: Value = ()
 
     def body(*index: Term) -> None:
-        nonlocal gives_tuple
+        nonlocal value
         value = function(*index)
-        gives_tuple = isinstance(value, tuple)
-        for part in value if isinstance(value, tuple) else [value]:
+        for part in parts_of(value) if isinstance(value, tuple | Complex) else [value]:
             inner: Sequence[Size] = ()
             if isinstance(part, Array):
                 inner = stacked or list(map(sizes.fixed, sizes.fixed_shape(code, part)))
@@ -143,11 +153,16 @@ def tabulate(
         for_each(code, [size.length for size in outer], body)
     made = tuple(views.prefix(arrays.allocate(code, x), whole) for x, whole in results)
     code.block.extend(loops)
-    return made if gives_tuple else made[0]
+    if isinstance(value, Complex):
+        return complex_of(*made)
+    return made if isinstance(value, tuple) else made[0]
 
 
 def reader(code: Recorder, value: Value, shape: Sequence[Term]) -> Callable[..., Value]:
     """Gives a value's element at an index, once it is broadcast to a shape."""
+    if isinstance(value, ComplexArray):
+        parts = [reader(code, part, shape) for part in value.parts]
+        return lambda *index: Complex(*(read(*index) for read in parts))
     if not isinstance(value, Array):
         return lambda *index: value
     view = views.broadcast(code, value, shape)
@@ -177,8 +192,9 @@ def common_shape(code: Recorder, operands: Sequence[Array]) -> list[Size]:
 
 def elementwise(code: Recorder, function: Callable[..., Value], *values: Value) -> Any:
     """Maps a function of numbers over broadcast arrays. A tuple counts as an array."""
-    operands = [as_array(code, x) if isinstance(x, tuple) else x for x in values]
-    whole = [x for x in operands if isinstance(x, Array)]
+    operands = [code.apply(np.array, x) if isinstance(x, tuple) else x for x in values]
+    models = [x.real if isinstance(x, Complex) else x for x in operands]
+    whole = [x for x in models if isinstance(x, Array)]
     if not whole:
         return function(*operands)
     shape = common_shape(code, whole)
@@ -267,6 +283,8 @@ def build(
 
 
 def as_array(code: Recorder, value: Value) -> Array:
+    if isinstance(value, Complex):
+        raise refuse_complex(value)
     if not isinstance(value, Array | tuple | Term):
         raise Refusal(f"expected an array, not {describe(value)}")
     return views.unlisted(value) if isinstance(value, Array) else build(code, value)

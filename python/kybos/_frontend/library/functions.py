@@ -18,7 +18,7 @@ from kybos._frontend.library import arrays, exponents, operators, registry
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.types import BOOL, Type, float_for, integer_for, promote_all
-from kybos._frontend.values import NONE, Static, Value, as_number, describe
+from kybos._frontend.values import NONE, Complex, Static, Value, as_number, describe
 from kybos._types import atomic_add, local
 
 Builtin = Callable[..., Value]
@@ -156,6 +156,11 @@ def caster(type_: Type) -> Builtin:
                 x = Literal(float(x.value))
             except ValueError:
                 raise Refusal(f"{x.value!r} does not spell a float") from None
+        if type_.is_float and isinstance(x, Complex):
+            raise Refusal(
+                "this cast would drop the imaginary part; write `np.complex128(...)` "
+                "or `np.complex64(...)`, or take `.real` first"
+            )
         return operators.cast(code, as_number(x), type_)
 
     return call

@@ -11,7 +11,7 @@ import numpy as np
 
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import elementwise, operators, sizes, views
-from kybos._frontend.library.arrays import Element, extents
+from kybos._frontend.library.arrays import Element, extents, is_element
 from kybos._frontend.library.registry import method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Term
@@ -76,6 +76,7 @@ class Selection:
         if self.is_view:
             self.view = views.subscript(code, array, index)
             self.shape = list(extents(code, self.view))
+            self.sizes: list[Term | sizes.Size] = [*self.shape]
             return
         parts = _without_masks(code, array, parts)
         picked = [n for n, x in enumerate(parts) if isinstance(x, Array | Term)]
@@ -93,7 +94,7 @@ class Selection:
         self._readers = [elementwise.reader(code, parts[n], lengths) for n in picked]
         self._first, self._rank = picked[0], len(common)
         outer = extents(code, self.view)
-        self.sizes: list[Term | sizes.Size] = [*outer]
+        self.sizes = [*outer]
         self.sizes[picked[0] : picked[-1] + 1] = common
         self.shape = [*outer[: picked[0]], *lengths, *outer[picked[-1] + 1 :]]
 
@@ -155,10 +156,21 @@ def _get(code: Recorder, array: Array, index: Value) -> Value:
 
 
 @method(Array, "__setitem__")
-def _set(code: Recorder, array: Array, index: Value, value: Value) -> Value:
+def store(code: Recorder, array: Array, index: Value, value: Value) -> Value:
+    if is_element(array, index):
+        Element(code, array, index).store(value)
+        return NONE
     _refuse_for_lists(array, "be assigned more than a number at a time")
     Selection(code, array, index).store(value)
     return NONE
+
+
+def load_for_update(code: Recorder, array: Array, index: Value) -> Value:
+    """An element, or a copy of several, that the item must have to itself."""
+    if is_element(array, index):
+        return Element(code, array, index).load_for_update()
+    _refuse_for_lists(array, "grow or be updated as a whole")
+    return Selection(code, array, index).gather(updates=True)
 
 
 @method(Array, "update_item")

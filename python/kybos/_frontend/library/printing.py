@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,10 +16,20 @@ from kybos._frontend.library.arrays import Element
 from kybos._frontend.library.registry import function
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
-from kybos._frontend.values import NONE, Record, Static, Text, Value, describe, is_none
+from kybos._frontend.values import (
+    NONE,
+    Complex,
+    Record,
+    Static,
+    Text,
+    Value,
+    describe,
+    is_none,
+)
 from kybos._records import field_names, is_record
 
 _MAX_NUMBERS = 256
+_DIGITS_ONLY = re.compile(r"(\.\d+)?[efgEFG]?")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,6 +105,10 @@ def pieces_of(
         value.value, str | np.dtype | type | None
     ):
         return [_constant(value.value, conversion, specification)]
+    if type(value) is Complex and _DIGITS_ONLY.fullmatch(specification):
+        real = pieces_of(code, value.real, "", specification)
+        both = [*real, *pieces_of(code, value.imag, "", f"+{specification}"), "j"]
+        return both if specification else ["(", *both, ")"]
     if specification and (conversion or not isinstance(value, Term)):
         raise Refusal(
             f"in a kernel, a format such as {specification!r} needs one number and no "

@@ -36,6 +36,7 @@ class Function(NamedTuple):
 
 _functions: dict[Hashable, Function] = {}
 _named_functions: dict[str, Function] = {}
+_complex_forms: dict[Hashable, Implementation] = {}
 _methods: dict[tuple[type, str], Implementation] = {}
 _attributes: dict[tuple[type, str], Implementation] = {}
 _parameter_kinds: list[ParameterKind] = []
@@ -62,6 +63,17 @@ def function(
                 _named_functions.setdefault(target, entry)
             else:
                 _functions.setdefault(_identity(target), entry)
+        return implementation
+
+    return register
+
+
+def complex_form(*targets: Any) -> Callable[[_Decorated], _Decorated]:
+    """Says what some functions mean when they are given complex values or types."""
+
+    def register(implementation: _Decorated) -> _Decorated:
+        for target in targets:
+            _complex_forms.setdefault(_identity(target), implementation)
         return implementation
 
     return register
@@ -125,6 +137,10 @@ def _by_name(target: Any) -> Function | None:
 
 def find_function(target: Any) -> Function | None:
     return _search(lambda: _functions.get(_identity(target)) or _by_name(target))
+
+
+def find_complex_form(target: Any) -> Implementation | None:
+    return _search(lambda: _complex_forms.get(_identity(target)))
 
 
 def _find_member(

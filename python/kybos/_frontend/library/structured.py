@@ -111,9 +111,6 @@ def _get(code: Recorder, columns: Columns, index: Value) -> Value:
 @method(Columns, "__setitem__")
 def _set(code: Recorder, target: Value, index: Value, value: Value) -> Value:
     if isinstance(target, Array):
-        if arrays.is_element(target, index):
-            Element(code, target, index).store(value)
-            return NONE
         return code.call_method(target, "__setitem__", index, value)
     assert isinstance(target, Columns)
     if isinstance(index, Static) and _is_name(index):

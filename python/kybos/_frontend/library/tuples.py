@@ -16,6 +16,8 @@ from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve import iterables, objects, records
 from kybos._frontend.routine import Array, Literal, Term
 from kybos._frontend.values import (
+    Complex,
+    ComplexArray,
     Record,
     Slice,
     Static,
@@ -125,6 +127,10 @@ def _isinstance(code: Recorder, value: Value, classes: Value, /) -> Value:
         value.assumption.rely("its class cannot be tested here", code.place)
     if isinstance(value, Literal | Static):
         return Literal(isinstance(objects.object_of(value), wanted))
+    if type(value) is Complex:
+        return Literal(issubclass(complex, wanted))
+    if isinstance(value, ComplexArray):
+        value = value.real
     if isinstance(value, Array):
         return Literal(issubclass(list if value.is_list else np.ndarray, wanted))
     if isinstance(value, tuple):

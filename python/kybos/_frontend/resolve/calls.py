@@ -9,6 +9,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from kybos._complex import part_type
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import functions, registry
 from kybos._frontend.resolve import hints, records
@@ -19,7 +20,14 @@ from kybos._frontend.resolve.helpers import call_helper
 from kybos._frontend.resolve.unsupported import refuse_call
 from kybos._frontend.routine import Array, Literal, Stream
 from kybos._frontend.source import Nested
-from kybos._frontend.values import Record, Static, Value, describe
+from kybos._frontend.values import (
+    Complex,
+    ComplexArray,
+    Record,
+    Static,
+    Value,
+    describe,
+)
 from kybos._records import is_record
 
 _UNNAMED_STREAM = ".stream"
@@ -94,7 +102,7 @@ def _bound_to(callee: Callee, first: Value) -> Callee:
 
 def _over_arrays(frame: Frame, callee: Callee, takes_tuples: bool) -> Callee:
     """A function of numbers, which is mapped over any arguments that are arrays."""
-    kinds = (Array, tuple) if takes_tuples else (Array,)
+    kinds = (Array, ComplexArray, *[tuple] * takes_tuples)
 
     def call(bound: inspect.BoundArguments) -> Value:
         names = [name for name, x in bound.arguments.items() if isinstance(x, kinds)]
@@ -109,6 +117,25 @@ def _over_arrays(frame: Frame, callee: Callee, takes_tuples: bool) -> Callee:
         operands = [bound.arguments[name] for name in names]
         result: Value = elementwise(frame.code, on_numbers, *operands)
         return result
+
+    return callee._replace(call=call)
+
+
+def _is_complex(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_is_complex, value))
+    is_type = isinstance(value, Static) and part_type(value.value) is not None
+    return is_type or isinstance(value, Complex)
+
+
+def _or_complex_form(frame: Frame, callee: Callee, function: Any) -> Callee:
+    def call(bound: inspect.BoundArguments) -> Value:
+        if _is_complex(tuple(bound.arguments.values())) and (
+            form := registry.find_complex_form(function)
+        ):
+            other = implemented_by(frame, form)
+            return invoke(other, bound.args, bound.kwargs, function.__name__)
+        return callee.call(bound)
 
     return callee._replace(call=call)
 
@@ -141,6 +168,7 @@ def _of_object(frame: Frame, function: Any) -> Callee | None:
     if (entry := registry.find_function(function)) is None:
         return None
     callee = implemented_by(frame, entry.implementation)
+    callee = _or_complex_form(frame, callee, function)
     if entry.is_elementwise:
         is_pythons = getattr(function, "__module__", "") in ("math", "builtins")
         callee = _over_arrays(frame, callee, not is_pythons)

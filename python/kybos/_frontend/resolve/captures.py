@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from kybos import _native
+from kybos._complex import part_type
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library.operators import literal
 from kybos._frontend.limits import MAX_ELEMENTS
 from kybos._frontend.routine import Array, Constant
 from kybos._frontend.types import type_of_dtype
-from kybos._frontend.values import Record, Static, Value
+from kybos._frontend.values import Record, Static, Value, complex_of
 
 MISSING = object()
 _MAX_COMPARED_PARTS = 16
@@ -66,6 +67,8 @@ def _fingerprint(value: Any) -> Any:
     identity = id(value) if hasattr(value, "__dict__") else kind
     if isinstance(value, float):
         return identity, struct.pack("d", value)
+    if isinstance(value, complex):
+        return identity, struct.pack("dd", value.real, value.imag)
     if isinstance(value, int | str | np.dtype):
         return identity, value
     if isinstance(value, tuple | list) and _is_sequence(value):
@@ -187,7 +190,12 @@ class Captures:
         return self._values[key][1]
 
     def _import(self, value: Any, name: str) -> Value:
-        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind != "U":
+        is_numpy = isinstance(value, np.ndarray | np.generic)
+        if part_type(value.dtype if is_numpy else type(value)):
+            return complex_of(
+                *(self._import(x, name) for x in (value.real, value.imag))
+            )
+        if is_numpy and value.dtype.kind != "U":
             type_ = type_of_dtype(value.dtype.newbyteorder("="))
             if hasattr(value, "mask") and isinstance(value, np.ma.MaskedArray):
                 raise Refusal(

@@ -14,11 +14,13 @@ from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.routine import Array, Literal, Stream, Term
 from kybos._frontend.values import (
     NONE,
+    ComplexArray,
     Field,
     Slice,
     Static,
     Text,
     Value,
+    complex_of,
     known_integer,
 )
 
@@ -96,6 +98,8 @@ def comprehension(
         return build(frame.code, value) if isinstance(value, tuple) else value
 
     elements = tabulate(frame.code, [items.length], element)
+    if isinstance(elements, ComplexArray):
+        return complex_of(as_list(elements.real), as_list(elements.imag))
     assert isinstance(elements, Array)
     return as_list(elements)
 

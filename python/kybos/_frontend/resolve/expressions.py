@@ -21,7 +21,7 @@ from kybos._frontend.resolve import (
 from kybos._frontend.resolve.frame import Frame
 from kybos._frontend.resolve.unsupported import refuse_syntax
 from kybos._frontend.routine import Array, Literal, Resource, Stream, Term
-from kybos._frontend.values import Composite, Slice, Static, Value, as_number
+from kybos._frontend.values import Complex, Composite, Slice, Static, Value, as_number
 
 
 def evaluate(frame: Frame, node: ast.expr) -> Value:
@@ -102,8 +102,8 @@ def _dispatch(frame: Frame, node: ast.expr) -> Value:
             return _named(frame, node)
         case ast.Constant(bool() | int() | float() as constant):
             return operators.literal(constant)
-        case ast.Constant(complex()):
-            raise Refusal("kernels have no complex numbers; use a pair of floats")
+        case ast.Constant(complex() as constant):
+            return Complex(Literal(constant.real), Literal(constant.imag))
         case ast.Constant():
             return Static(node.value)
         case ast.BinOp():

@@ -14,7 +14,7 @@ from kybos._frontend.resolve.plans import Plan
 from kybos._frontend.resolve.variables import Bindings, Variables
 from kybos._frontend.routine import CHOSEN, Literal, Routine, Stream, Term
 from kybos._frontend.source import Nested, Source
-from kybos._frontend.values import Value, describe
+from kybos._frontend.values import Value, describe, map_leaves
 
 if TYPE_CHECKING:
     from kybos._frontend.resolve.functions import Program
@@ -89,10 +89,21 @@ class Frame:
             )
         if name in self.declared:
             value = hints.enforce(self.code, value, self.declared[name], f"`{name}`")
-        self.variables.assign(name, self.opened_for(name, value))
+        self.variables.assign(name, self.joinable(name, value))
 
-    def opened_for(self, name: str, value: Value) -> Value:
-        return records.opened(self.code, value) if name in self.plan.opened else value
+    def joinable(self, name: str, value: Value) -> Value:
+        """In the form that the plan gives the variable on all of its paths."""
+        code = self.code
+        if name in self.plan.opened:
+            value = records.opened(code, value)
+        if not (slots := self.plan.complex_slots(name, code.place)):
+            return value
+        return map_leaves(
+            value,
+            lambda slot, x: (
+                code.apply(complex, x) if slot in slots and isinstance(x, Term) else x
+            ),
+        )
 
     def choose(
         self, condition: Term, first: Callable[[], Value], second: Callable[[], Value]
@@ -106,7 +117,7 @@ class Frame:
                     f"{describe(value)} cannot be chosen by an expression; "
                     "choose between the draws instead"
                 )
-            return self.opened_for(CHOSEN, value)
+            return self.joinable(CHOSEN, value)
 
         if isinstance(condition, Literal):
             return checked((first if condition.value else second)())

@@ -33,6 +33,7 @@ from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import Type
 from kybos._frontend.values import (
     NONE,
+    Complex,
     Composite,
     Leaf,
     Value,
@@ -192,7 +193,8 @@ def _fall_off_the_end(frame: Frame) -> None:
 def _without_arrays(value: Value) -> Value:
     if isinstance(value, tuple):
         return rebuilt(value, map(_without_arrays, value))
-    return NONE if isinstance(value, Array | Composite) else value
+    is_whole = isinstance(value, Array | Composite) and type(value) is not Complex
+    return NONE if is_whole else value
 
 
 def finish(frame: Frame) -> Resolved:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kybos._annotations import Scope, meaning_of, names_in, without_alias
+from kybos._complex import part_type
 from kybos._definitions import Enclosing, written_annotations
 from kybos._frontend.errors import Mismatch, Refusal
 from kybos._frontend.library import operators
@@ -21,7 +22,7 @@ from kybos._frontend.resolve.objects import object_of
 from kybos._frontend.routine import Array, Stream
 from kybos._frontend.source import Nested, Source
 from kybos._frontend.types import I64, Type, type_of_dtype
-from kybos._frontend.values import Value, as_number, describe, is_none, rebuilt
+from kybos._frontend.values import Complex, Value, as_number, describe, is_none, rebuilt
 from kybos._records import is_record
 from kybos._rng import Rng
 from kybos._types import ArrayAnnotation, Index
@@ -121,6 +122,8 @@ def local_annotation(frame: Frame, node: ast.expr) -> Any:
 def scalar_type(annotation: Any) -> Type | None:
     if annotation is Index:
         return I64
+    if part_type(annotation):
+        return None
     is_numpy = isinstance(annotation, np.dtype) or (
         isinstance(annotation, type) and issubclass(annotation, np.generic)
     )
@@ -141,10 +144,23 @@ def _require_elements(code: Recorder, array: Array, wanted: Type, claim: str) ->
     code.term(rule, [array.element])
 
 
+def _annotation_of_parts(annotation: Any) -> Any:
+    """None unless it is that of a complex number or array."""
+    if not isinstance(annotation, ArrayAnnotation):
+        return part_type(annotation)
+    part = part_type(annotation.dtype)
+    return part and ArrayAnnotation(np.dtype(part), annotation.rank)
+
+
 def enforce(code: Recorder, value: Value, annotation: Any, place: str) -> Value:
     """Converts or checks a value. An annotation of no kernel type allows any."""
     if type_ := scalar_type(annotation):
         return operators.convert(code, as_number(value), type_, place)
+    if of_parts := _annotation_of_parts(annotation):
+        # As for a type checker, a real number will do for a complex one.
+        if not isinstance(value, Complex):
+            return value
+        return value.with_parts(enforce(code, x, of_parts, place) for x in value.parts)
     if isinstance(annotation, ArrayAnnotation) and not is_record(annotation.dtype):
         wanted = type_of_dtype(annotation.dtype), annotation.rank
         expected = f"a {wanted[1]}-d array of {wanted[0].name}"

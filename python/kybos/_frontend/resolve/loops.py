@@ -24,7 +24,7 @@ from kybos._frontend.routine import (
     exits_of,
 )
 from kybos._frontend.types import I64
-from kybos._frontend.values import Value, as_number, known_integer
+from kybos._frontend.values import ComplexArray, Value, as_number, known_integer
 
 _RAN_OUT = ".ran_out"
 
@@ -77,7 +77,8 @@ def _mentions(frame: Frame, node: ast.For | ast.While) -> dict[str, bool]:
     """`a += x` changes an array in place, and so does not count as assigning it."""
     mentions, bindings = frame.mentions_in(node), frame.variables.bindings
     for name, is_assigned in mentions.items():
-        if is_assigned and name in bindings and isinstance(bindings[name].value, Array):
+        held = bindings[name].value if name in bindings else None
+        if is_assigned and isinstance(held, Array | ComplexArray):
             mentions[name] = is_rebound(name, node)
     return mentions
 

@@ -15,7 +15,15 @@ from kybos._frontend.library.operators import METHODS
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.resolve.captures import MISSING
 from kybos._frontend.routine import Literal, Term
-from kybos._frontend.values import Record, Static, Value, describe, is_none, summary
+from kybos._frontend.values import (
+    Complex,
+    Record,
+    Static,
+    Value,
+    describe,
+    is_none,
+    summary,
+)
 from kybos._records import field_names, is_record
 
 
@@ -23,6 +31,9 @@ def object_of(value: Value) -> Any:
     """The Python object that a value is, or `MISSING` if only the kernel knows it."""
     if isinstance(value, Literal):
         return value.value if value.origin is None else value.origin
+    if isinstance(value, Complex):
+        parts = object_of(value.parts)
+        return parts if parts is MISSING else complex(*parts)
     if isinstance(value, Record):
         return MISSING if value.origin is None else value.origin
     if isinstance(value, tuple):

@@ -29,7 +29,7 @@ from kybos._frontend.routine import (
     Slot,
     Stream,
 )
-from kybos._frontend.values import NONE, UNNAMED, Static, Value, describe
+from kybos._frontend.values import NONE, UNNAMED, ComplexArray, Static, Value, describe
 
 
 def block(frame: Frame, statements: Sequence[ast.stmt]) -> None:
@@ -150,7 +150,7 @@ def _update(frame: Frame, node: ast.AugAssign) -> None:
     if not isinstance(target, ast.Subscript):
         old = operand(frame, target)
         new = dispatch.update(frame, op, old, operand(frame, node.value))
-        if not (isinstance(old, Array) and isinstance(target, ast.Name)):
+        if not (isinstance(old, Array | ComplexArray) and isinstance(target, ast.Name)):
             _store(frame, target, new)
         return
     owner, index = _item(frame, target, "update_item")
@@ -176,7 +176,7 @@ def leave(frame: Frame, value: Value) -> None:
         raise Refusal("a helper advances its caller's stream, so it need not return it")
     closures.refuse_escape(value)
     annotation = hints.annotation_of(frame.program.captures, frame.source, "return")
-    value = frame.opened_for(RESULT, value)
+    value = frame.joinable(RESULT, value)
     if frame.is_kernel:
         value = results.storable(frame.code, value)
     hand_back(frame, hints.enforce(frame.code, value, annotation, "the result"))

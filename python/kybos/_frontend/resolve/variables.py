@@ -167,7 +167,7 @@ class Variables:
                 values = transfers.unite(self._code, name, values, moves)
             return joins.merge(self._code, values)
         except Refusal:
-            self._plan.note_failed_join(name, values)
+            self._plan.note_failed_join(name, values, self._code.place)
             raise
 
     def transfer(self, paths: Sequence[Bindings], moves: list[Moves]) -> None:
@@ -220,7 +220,7 @@ class Variables:
             try:
                 joins.require_same_forms(start, end.value)
             except Refusal as refusal:
-                self._plan.note_failed_join(name, (start, end.value))
+                self._plan.note_failed_join(name, (start, end.value), self._code.place)
                 assumption.refute(f"the loop changes it, and {refusal}")
             else:
                 joins.go_round(start, end.value)

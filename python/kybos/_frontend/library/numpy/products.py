@@ -60,7 +60,7 @@ def _is_operand(value: Value) -> bool:
 
 @method(Array, "__matmul__")
 def _times(code: Recorder, a: Value, b: Value) -> Value:
-    return _matmul(code, a, b) if _is_operand(b) else Static(NotImplemented)
+    return code.apply(np.matmul, a, b) if _is_operand(b) else Static(NotImplemented)
 
 
 @method(Array, "__rmatmul__")
@@ -68,8 +68,12 @@ def _reflected_times(code: Recorder, a: Value, b: Value) -> Value:
     return _matmul(code, b, a) if _is_operand(b) else Static(NotImplemented)
 
 
-@function(np.dot)
 @method(Array, "dot")
+def _dot_method(code: Recorder, a: Value, b: Value) -> Value:
+    return code.apply(np.dot, a, b)
+
+
+@function(np.dot)
 def _dot(code: Recorder, a: Value, b: Value) -> Value:
     if isinstance(a, Term) or isinstance(b, Term):
         return code.apply(np.multiply, a, b)
