@@ -106,6 +106,8 @@ def op(function: Any, /, *, engine: str = "philox") -> Callable[..., Any]:
         >>> torch.equal(x.grad, y)
         True
     """
+    if (version := torch.__version__) < "2.8":
+        raise ImportError(f"kybos.torch needs PyTorch 2.8 or later, not {version}")
     operator = _Operator(function, engine)
 
     def call(bounds: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -17,9 +17,6 @@ import torch
 
 from kybos._operators.plans import Plan, plan_named
 
-if (_version := torch.__version__) < "2.8":
-    raise ImportError(f"kybos.torch needs PyTorch 2.8 or later, not {_version}")
-
 _NAMES = (
     "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 "
     "float16 bfloat16 float32 float64"

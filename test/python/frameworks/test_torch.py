@@ -25,16 +25,10 @@ def key(torch):
     return torch.tensor([7, 0])
 
 
-def test_an_old_pytorch_is_refused(torch, run_python):
-    source = """
-        import torch
-        torch.__version__ = torch.torch_version.TorchVersion("2.7.1+cu126")
-        import kybos.torch
-    """
-    assert (
-        "needs PyTorch 2.8 or later, not 2.7.1"
-        in run_python(source, check=False).stderr
-    )
+def test_an_old_pytorch_is_refused(torch, op, kernels, monkeypatch):
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.7.1+cu126"))
+    with pytest.raises(ImportError, match="needs PyTorch 2.8 or later, not 2.7.1"):
+        op(kernels.noise)
 
 
 def leaf(torch, *shape, dtype=None):
