@@ -104,6 +104,21 @@ class _Rewriter(ast.NodeTransformer):
             ]
         return node
 
+    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+        return node
+
+    def visit_MatchClass(self, node: ast.MatchClass) -> ast.AST:
+        kind = copy.deepcopy(node.cls)
+        self.generic_visit(node)
+        node.cls = kind
+        return node
+
+    def visit_MatchSingleton(self, node: ast.MatchSingleton) -> ast.AST:
+        """NumPy's bools are equal to Python's, but are other objects."""
+        if node.value is None:
+            return node
+        return ast.copy_location(ast.MatchValue(ast.Constant(int(node.value))), node)
+
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         if node.value is None:
             return ast.copy_location(ast.Pass(), node)

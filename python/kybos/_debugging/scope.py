@@ -115,6 +115,9 @@ class Scope:
     def _call_library(
         self, target: Any, site: Site, /, *args: Any, **named: Any
     ) -> Any:
+        if "key" in named:
+            key = self.callee(named["key"], site)
+            return target(*args, key=lambda x: self.comparand(key(x), site))
         if _is_reduction(target) and args and isinstance(args[0], Iterator | range):
             return self._reduce(target, site, iter(args[0]), *args[1:], **named)
         if len(args) == 1 and is_record(type(args[0])) and target is abs:

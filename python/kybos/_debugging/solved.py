@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import collections
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -14,6 +13,7 @@ from kybos._debugging.halves import half_of
 from kybos._debugging.records import joined
 from kybos._frontend.routine import CHOSEN, RESULT, Read
 from kybos._frontend.solve.solution import Solution
+from kybos._frontend.source import Node
 from kybos._frontend.types import Type
 from kybos._records import build
 from kybos._samples.forms import parts_of
@@ -23,7 +23,7 @@ Site: TypeAlias = tuple[str | int | None, ...]
 _Way: TypeAlias = tuple[str | int, ...]
 
 
-def site_of(name: str, node: ast.stmt | ast.expr | ast.arg) -> Site:
+def site_of(name: str, node: Node) -> Site:
     """Of a read of a variable, of what is `CHOSEN`, of a `RESULT` or of a call."""
     if name.startswith("."):
         return name, node.lineno, node.col_offset, node.end_lineno, node.end_col_offset

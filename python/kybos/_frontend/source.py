@@ -24,7 +24,7 @@ from kybos._definitions import (
 from kybos._frontend.limits import TOO_MANY_OPS, has_too_many_operators
 from kybos._types import CompileError
 
-Node: TypeAlias = ast.stmt | ast.expr | ast.arg
+Node: TypeAlias = ast.stmt | ast.expr | ast.arg | ast.pattern
 
 _IMPORT_TIME = time.time()
 _MAX_SHOWN_WIDTH = 160

@@ -116,6 +116,31 @@ def _contains(items: Any, wanted: Any) -> Any:
     return any(x == wanted for x in items.ravel())
 
 
+@method(tuple, "index")
+@func
+def _index(items: Any, wanted: Any, /) -> Any:
+    for j, item in enumerate(items):
+        if item == wanted:
+            return j
+    raise ValueError("this value is not among the items")
+
+
+@method(tuple, "count")
+@func
+def _count(items: Any, wanted: Any, /) -> Any:
+    return sum(1 for item in items if item == wanted)
+
+
+def _of_list(helper: Any, code: Recorder, items: Array, wanted: Value, /) -> Value:
+    if not items.is_list:
+        raise Refusal("only a list or a tuple has this method; call it on `list(...)`")
+    return code.apply(helper, items, wanted)
+
+
+method(Array, "index")(functools.partial(_of_list, _index))
+method(Array, "count")(functools.partial(_of_list, _count))
+
+
 @method(Array, "copy")
 def _copy(code: Recorder, a: Array, /) -> Value:
     result = elementwise.copy(code, a)

@@ -1,8 +1,9 @@
 """The first stage: gives a function's names their meanings, and makes a routine.
 
-`functions.py` starts it, and `statements.py`, `loops.py`, `expressions.py` and
-`calls.py` walk the syntax tree. `closures.py` and `reductions.py` make helpers of
-nested functions and generator expressions, and `iterables.py` makes a `for` count.
+`functions.py` starts it, and `statements.py`, `loops.py`, `patterns.py`,
+`expressions.py` and `calls.py` walk the syntax tree. `closures.py` and `reductions.py`
+make helpers of nested functions and generator expressions, and `iterables.py` makes a
+`for` count.
 `dispatch.py` finds what an operator means for records and arrays, `helpers.py` calls a
 helper, and `displays.py` reads tuples, lists and slices.
 

@@ -28,7 +28,7 @@ from kybos._frontend.values import (
     Value,
     describe,
 )
-from kybos._records import is_record
+from kybos._records import field_names, is_record
 
 _UNNAMED_STREAM = ".stream"
 _SPECIAL_METHODS: dict[Any, str] = {abs: "__abs__", len: "__len__"}
@@ -235,7 +235,9 @@ def method_of(frame: Frame, owner: Value, name: str) -> Callee | None:
     if callee := _of_record(frame, owner, name):
         return callee
     is_captured = isinstance(owner, Literal) and owner.origin is not None
-    if isinstance(owner, Static) or is_captured:
+    kind = records.kind_of(owner)
+    is_field = is_record(kind) and name in field_names(kind)
+    if isinstance(owner, Static) or is_captured or is_field:
         return None
     found = registry.find_method(owner, name)
     return found and _bound_to(implemented_by(frame, found), owner)

@@ -180,7 +180,7 @@ def _chain(
     frame: Frame, left: Value, ops: Sequence[ast.cmpop], operands: Sequence[ast.expr]
 ) -> Value:
     right = evaluate(frame, operands[0])
-    holds = _compare(frame, ops[0], left, right)
+    holds = compare(frame, ops[0], left, right)
     if len(ops) == 1:
         return holds
     return frame.choose(
@@ -190,7 +190,7 @@ def _chain(
     )
 
 
-def _compare(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value:
+def compare(frame: Frame, op: ast.cmpop, left: Value, right: Value) -> Value:
     code = frame.code
     if isinstance(op, ast.In | ast.NotIn):
         if not calls.method_of(frame, right, "__contains__"):

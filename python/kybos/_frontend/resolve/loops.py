@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from kybos._frontend.resolve import iterables
 from kybos._frontend.resolve.expressions import condition, iterable
 from kybos._frontend.resolve.frame import Frame, Jumps
-from kybos._frontend.resolve.names import is_rebound
+from kybos._frontend.resolve.names import blocks_of, is_rebound
 from kybos._frontend.resolve.variables import Bindings
 from kybos._frontend.routine import (
     Array,
@@ -51,12 +51,11 @@ def _counter(
 
 def _has_jump(statements: Sequence[ast.stmt]) -> bool:
     """Whether they have a `break` or a `continue` of the loop round them."""
-    return any(
-        isinstance(x, ast.Break | ast.Continue)
-        or (isinstance(x, ast.If) and _has_jump(x.body))
-        or (isinstance(x, ast.If | ast.For | ast.While) and _has_jump(x.orelse))
-        for x in statements
-    )
+    for x in statements:
+        blocks = [x.orelse] if isinstance(x, ast.For | ast.While) else blocks_of(x)
+        if isinstance(x, ast.Break | ast.Continue) or any(map(_has_jump, blocks)):
+            return True
+    return False
 
 
 def _run_out(

@@ -19,6 +19,23 @@ _OTHER_SCOPES = (
 )
 
 
+def blocks_of(node: ast.AST) -> list[list[ast.stmt]]:
+    if isinstance(node, ast.Match):
+        return [case.body for case in node.cases]
+    if isinstance(node, ast.If | ast.For | ast.While):
+        return [node.body, node.orelse]
+    return []
+
+
+def _assigned_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.FunctionDef(name) | ast.MatchAs(name=str(name)):
+            return name
+        case ast.Name(name, ast.Store()):
+            return name
+    return None
+
+
 def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
     """Those of one scope, in the order of the statements."""
     pending: list[tuple[ast.AST, _Trail]] = [(x, ((body, x),)) for x in reversed(body)]
@@ -31,9 +48,8 @@ def _nodes(body: list[ast.stmt]) -> Iterator[tuple[ast.AST, _Trail]]:
         elif isinstance(node, ast.Lambda):
             pending.append((node.args, trail))
         elif not isinstance(node, (ast.Name, *_OTHER_SCOPES)):
-            if isinstance(node, ast.If | ast.For | ast.While):
-                for block in (node.orelse, node.body):
-                    pending += [(x, (*trail, (block, x))) for x in reversed(block)]
+            for block in reversed(blocks_of(node)):
+                pending += [(x, (*trail, (block, x))) for x in reversed(block)]
             parts = ast.iter_child_nodes(node)
             pending += [(x, trail) for x in parts if not isinstance(x, ast.stmt)]
 
@@ -75,10 +91,8 @@ def _mentions(
             name, function = named
             reads.setdefault(name, []).extend(_read_by(function))
     for node, trail in nodes:
-        if isinstance(node, ast.FunctionDef):
-            yield node.name, True, trail
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id, True, trail
+        if assigned := _assigned_by(node):
+            yield assigned, True, trail
         elif isinstance(node, ast.Name | _InnerScope):
             names = [node.id] if isinstance(node, ast.Name) else _read_by(node)
             for name in names:
@@ -90,12 +104,7 @@ def is_rebound(name: str, loop: ast.stmt) -> bool:
     """Whether a loop assigns a name by anything but an operator such as `+=`."""
     nodes = [node for node, _ in _nodes([loop])]
     updated = {node.target for node in nodes if isinstance(node, ast.AugAssign)}
-    return any(
-        (isinstance(x, ast.FunctionDef) and x.name == name)
-        or (isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store) and x.id == name)
-        for x in nodes
-        if x not in updated
-    )
+    return any(_assigned_by(x) == name for x in nodes if x not in updated)
 
 
 class Names:

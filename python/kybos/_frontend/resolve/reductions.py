@@ -6,6 +6,8 @@ import ast
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from kybos._frontend.errors import Refusal
 from kybos._frontend.resolve import closures
 from kybos._frontend.resolve.frame import Frame
@@ -28,6 +30,12 @@ _EXTREME = _Template(
     "best = function(best, item) if seen else item; seen = True",
     "if not seen: raise failure('there are no items to take the {} of')\nreturn best",
 )
+_BY_KEY = _Template(
+    "best = best_key = seen = False",
+    "own = key(item)\n"
+    "if not seen or beats(own, best_key): best = item; best_key = own; seen = True",
+    _EXTREME.after,
+)
 _TEMPLATES: dict[Any, _Template] = {
     sum: _Template("total = start", "total += item", "return total", 0),
     math.prod: _Template("total = start", "total *= item", "return total", 1),
@@ -42,7 +50,13 @@ def is_reduction(callee: Static, node: ast.Call) -> bool:
     if not any(callee.value is x for x in _TEMPLATES):
         return False
     has_generator = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
-    return has_generator or _TEMPLATES[callee.value] is not _EXTREME
+    is_extreme = _TEMPLATES[callee.value] is _EXTREME
+    return has_generator or not is_extreme or _key_of(callee.value, node) is not None
+
+
+def _key_of(function: Any, call: ast.Call) -> ast.expr | None:
+    given = (x.value for x in call.keywords if x.arg == "key")
+    return next(given, None) if _TEMPLATES[function] is _EXTREME else None
 
 
 class _Filling(ast.NodeTransformer):
@@ -50,7 +64,8 @@ class _Filling(ast.NodeTransformer):
 
     def __init__(self, call: ast.Call, function: Any) -> None:
         self._call = call
-        self._constants = {"function": function, "failure": ValueError}
+        beats = np.less if function is min else np.greater
+        self._constants = {"function": function, "beats": beats, "failure": ValueError}
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         if node.id in self._constants:
@@ -65,10 +80,13 @@ class _Filling(ast.NodeTransformer):
 
 
 def _definition(function: Any, call: ast.Call) -> ast.FunctionDef:
-    template, whole = _TEMPLATES[function], call.args[0]
+    key, whole = _key_of(function, call), call.args[0]
+    template = _BY_KEY if key else _TEMPLATES[function]
     fill = _Filling(call, function).statements
     (outermost,) = fill("for item in items: pass")
     body = fill(template.step)
+    if key:
+        body[0].value.func = key
     if isinstance(whole, ast.GeneratorExp):
         (assignment,) = fill("item = 0")
         assignment.value = whole.elt
@@ -90,8 +108,12 @@ def reduce(
     frame: Frame, function: Any, call: ast.Call, evaluate: Evaluate, iterable: Evaluate
 ) -> Value:
     name, start = function.__name__, _TEMPLATES[function].start
+    has_key = _key_of(function, call) is not None
+    if has_key and call.args[1:]:
+        items = ast.copy_location(ast.Tuple(call.args, ast.Load()), call)
+        call = ast.copy_location(ast.Call(call.func, [items], call.keywords), call)
     rest = [*call.args[1:], *(x.value for x in call.keywords if x.arg == "start")]
-    given = len(call.args) + len(call.keywords)
+    given = len(call.args) + len(call.keywords) - has_key
     if given != 1 + len(rest) or not call.args or len(rest) > (start is not None):
         more = "" if start is None else f" or `{name}(items, start=...)`"
         raise Refusal(f"in a kernel, write `{name}(items)`{more}")

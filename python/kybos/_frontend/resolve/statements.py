@@ -68,6 +68,10 @@ def _execute(frame: Frame, node: ast.stmt) -> None:
                 lambda: block(frame, node.body),
                 lambda: block(frame, node.orelse),
             )
+        case ast.Match():
+            from kybos._frontend.resolve import patterns
+
+            patterns.resolve(frame, node, block)
         case ast.For() | ast.While():
             loops.resolve(frame, node, block, _store)
         case ast.Return():

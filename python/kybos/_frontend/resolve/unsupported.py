@@ -38,7 +38,6 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.Global: ("`global`", _RESULT),
     ast.Nonlocal: ("`nonlocal`", _RESULT),
     ast.Delete: ("`del`", "remove the statement"),
-    ast.Match: ("`match`", "write `if` and `elif`"),
 }
 _BUILTINS = {
     **{
