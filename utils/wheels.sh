@@ -115,8 +115,8 @@ test_wheel() {
 
 test_other_versions() {
   install_stable_wheel 3.13 requirements-other.txt
-  KYBOS_FULL_TESTS=1 KYBOS_TEST_FRAMEWORKS=1 \
-    "$wheel_tools/python3.13/bin/python" -m pytest --quiet test/python/frameworks
+  KYBOS_FULL_TESTS=1 KYBOS_TEST_FRAMEWORKS=1 "$wheel_tools/python3.13/bin/python" \
+    -m pytest --quiet test/python/{frameworks,test_cuda.py,test_engines.py}
 }
 
 check_source_installs() {

@@ -24,7 +24,10 @@ def read_seed(seed: Any) -> tuple[int | None, int]:
         return operator.index(seed), 0
     random = np.random
     words: Any
-    if isinstance(seed, random.Generator | random.BitGenerator | random.RandomState):
+    if isinstance(seed, random.RandomState):
+        # NumPy 2.1's `default_rng` does not take one.
+        seed = seed._bit_generator
+    if isinstance(seed, random.Generator | random.BitGenerator):
         words = random.default_rng(seed).integers(2**64, size=2, dtype=np.uint64)
     elif isinstance(seed, random.bit_generator.ISeedSequence):
         words = seed.generate_state(2, np.uint64)

@@ -139,5 +139,5 @@ def describe(capsule):
         tensor.data + tensor.byte_offset,
         tuple(tensor.device),
         tensor.shape[: tensor.ndim],
-        tensor.strides[: tensor.ndim],
+        tensor.strides[: tensor.ndim] if tensor.strides else None,
     )

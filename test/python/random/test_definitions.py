@@ -95,7 +95,8 @@ def kernels(T):
     def integers(rng: kb.Rng, low: int, high: int):
         return rng.integers(low, high)
 
-    return {name: kb.kernel(f) for name, f in locals().items() if name in DRAWS}
+    defined = dict(locals())
+    return {name: kb.kernel(f) for name, f in defined.items() if name in DRAWS}
 
 
 def edges(T):

@@ -140,7 +140,8 @@ def kernels(T):
     def binomial(rng: kb.Rng, n: int, p: float):
         return rng.binomial(n, p)
 
-    return {name: kb.kernel(f) for name, f in locals().items() if name in REFERENCES}
+    defined = dict(locals())
+    return {name: kb.kernel(f) for name, f in defined.items() if name in REFERENCES}
 
 
 def as_fill(generator, name, parameters, dtype):
