@@ -247,6 +247,10 @@ void Accesses::lower(memref::StoreOp store) {
   if (values.isVarying(store.getMemref()))
     return storeLocal(values.getVector(stored), store.getMemref(),
                       values.get(index));
+  // Nothing reads what a dead lane stores in its own array.
+  if (lanes.width == 1 && store.getMemref().getDefiningOp<memref::AllocaOp>())
+    return storerInto(values.get(store.getMemref()))(
+        {values.get(stored), values.get(index)});
   if (lanes.width > 1 && values.isVarying(index)) {
     if (rowGoesOnAfter(store))
       return;

@@ -3,11 +3,13 @@ kybos_add_compiler_part(KybosTargetCPU
     Accesses.cpp
     Avx2Gaps.cpp
     BlockSites.cpp
+    CountedLoops.cpp
     CpuTarget.cpp
     DrawsAhead.cpp
     FewLanes.cpp
     Gathers.cpp
     Group.cpp
+    IndexRanges.cpp
     Journals.cpp
     LaneUse.cpp
     LaneValues.cpp

@@ -63,7 +63,10 @@ std::pair<Expr, Exprs> Vectorizer::lowerTest(scf::WhileOp loop,
     next.push_back(*group.mask);
     next.append(exits);
   }
-  group.poll();
+  if (!shortLoops.contains(loop))
+    group.poll();
+  else if (lanes.width == 1)
+    return {condition, next};
   Expr live = group.liveLanes();
   if (use)
     use->countTrip(loop);

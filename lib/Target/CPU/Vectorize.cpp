@@ -1,5 +1,7 @@
 #include "../Atomics.h"
+#include "CountedLoops.h"
 #include "Gathers.h"
+#include "IndexRanges.h"
 #include "Uniformity.h"
 #include "Vectorizer.h"
 #include "kybos/Library/RareBranches.h"
@@ -85,6 +87,7 @@ void Entry::runRefilled(Vectorizer &inStep, Expr first,
   SteppedKernel stepped(kernel, inStep.uneven);
   func::FuncOp function = *stepped.function;
   Vectorizer body = vectorizerFor(function, findVaryingValues(function));
+  body.shortLoops = findShortLoops(function);
   body.use = inStep.use;
   body.stepped = &stepped;
   body.accesses.pendingAdds.append(inStep.accesses.pendingAdds);
@@ -151,6 +154,7 @@ void Entry::build() {
       lanes.width == 1 ? DenseSet<Value>() : findVaryingValues(kernel);
   Loops uneven = findUnevenLoops(kernel, varying);
   Vectorizer body = vectorizerFor(kernel, std::move(varying));
+  body.shortLoops = findShortLoops(kernel);
   for (auto [number, slot] :
        llvm::enumerate(kernel.getArguments().drop_front()))
     body.values.set(slot, group.loadSlot(number, slot.getType()));
@@ -194,9 +198,13 @@ void Entry::build() {
   // Short of registers, LLVM's scheduler finishes one register's part of a
   // vector before it starts the next. That saves spills, but leaves the
   // processor waiting on chains as long as a block's and its normals'.
+  SmallVector<StringRef> wishes;
   if (lanes.registerBits == 256 && isMostlyBlocks(kernel))
-    function->setAttr("passthrough",
-                      builder.getStrArrayAttr({keepsOrderAttrName}));
+    wishes.push_back(keepsOrderAttrName);
+  if (lanes.width == 1 && widePhilox)
+    wishes.push_back(hasOneLaneAttrName);
+  if (!wishes.empty())
+    function->setAttr("passthrough", builder.getStrArrayAttr(wishes));
 }
 
 /// A vector's local arrays are on the stack, which may be as small as 2 MiB.
@@ -239,7 +247,6 @@ void VectorizePass::runOnOperation() {
     if (failed(checkPortable(kernel)) ||
         failed(checkAtomics(kernel, cpuAtomics)))
       return signalPassFailure();
-    sinkIntoRareBranches(kernel);
     ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
     auto function =
         func::FuncOp::create(builder, kernel.getName(),
@@ -247,6 +254,10 @@ void VectorizePass::runOnOperation() {
     builder.setInsertionPointToStart(function.addEntryBlock());
     VectorizeOptions options{fitWidth(kernel, width), hasMaskRegisters,
                              multipliesEvenLanes, drawWidth, registerBits};
+    dropNeedlessChecks(kernel, options.width == 1);
+    if (options.width == 1 && drawWidth > 1)
+      addUncheckedLoops(kernel);
+    sinkIntoRareBranches(kernel);
     Entry(kernel, builder, function.getArgument(0), constants, options).build();
     kernel.erase();
   }

@@ -42,6 +42,8 @@ public:
   const LaneUse *use = nullptr;
   Loops uneven;
   const SteppedKernel *stepped = nullptr;
+  /// These end too soon to need a look at whether the launch is stopping.
+  Loops shortLoops;
 
 private:
   void lowerOp(mlir::Operation *op);

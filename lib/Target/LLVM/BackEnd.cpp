@@ -10,6 +10,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <mutex>
@@ -54,6 +55,11 @@ static void initializeBackEnds() {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    // A loop that adds up floats can then be vectorised, and still add in
+    // order.
+    llvm::cl::getRegisteredOptions()
+        .at("force-ordered-reductions")
+        ->addOccurrence(0, "", "true");
   });
 }
 

@@ -1,6 +1,7 @@
 #include "kybos/Target/LLVM/CodeGen.h"
 
 #include "kybos/Target/LLVM/BackEnd.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
@@ -12,6 +13,11 @@ namespace kybos::ir {
 
 /// A kernel's own name might be one that LLVM gives a meaning to.
 static constexpr StringLiteral entryName = "kybos_entry";
+
+/// With no fast-math flag, a loop is vectorised only if that keeps its bits.
+static constexpr const char *oneLanePasses =
+    "function(jump-threading,loop-mssa(loop-rotate,licm),loop(indvars),"
+    "loop-vectorize,early-cse,adce,simplifycfg)";
 
 std::string Machine::str() const {
   return (architecture + " " + cpu + " " + features).str();
@@ -48,6 +54,14 @@ static void fenceLongRunsOfStores(llvm::Function &function) {
   }
 }
 
+/// LLVM would make branches of some, which random numbers would mispredict.
+static void keepSelects(llvm::Function &function) {
+  llvm::MDNode *mark = llvm::MDNode::get(function.getContext(), {});
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (isa<llvm::SelectInst>(instruction))
+      instruction.setMetadata(llvm::LLVMContext::MD_unpredictable, mark);
+}
+
 namespace {
 /// LLVM's own switch for this would hold for the whole process.
 struct WithoutScheduler : llvm::OptPassGate {
@@ -62,12 +76,20 @@ static llvm::Error compile(llvm::Module &module, llvm::TargetMachine &backEnd,
                            Code &code, Listing *listing) {
   prepareFunctions(module);
   static WithoutScheduler withoutScheduler;
-  if (llvm::any_of(module, [](llvm::Function &function) {
-        return function.hasFnAttribute(keepsOrderAttrName);
-      }))
+  auto wishes = [&](StringRef name) {
+    return llvm::any_of(module, [&](llvm::Function &function) {
+      return function.hasFnAttribute(name);
+    });
+  };
+  if (wishes(keepsOrderAttrName))
     module.getContext().setOptPassGate(withoutScheduler);
   if (llvm::Error error = runPasses(module, backEnd, tidyingPasses))
     return error;
+  if (wishes(hasOneLaneAttrName)) {
+    if (llvm::Error error = runPasses(module, backEnd, oneLanePasses))
+      return error;
+    llvm::for_each(module, keepSelects);
+  }
   llvm::for_each(module, fenceLongRunsOfStores);
   if (listing) {
     llvm::raw_string_ostream((*listing)["llvm"]) << module;

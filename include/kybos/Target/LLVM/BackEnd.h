@@ -18,6 +18,10 @@ namespace kybos::ir {
 /// its module for a CPU.
 inline constexpr llvm::StringLiteral keepsOrderAttrName = "kybos-keeps-order";
 
+/// If a function has this attribute, it runs one item at a time, and LLVM
+/// vectorises the loops of its module for a CPU.
+inline constexpr llvm::StringLiteral hasOneLaneAttrName = "kybos-one-lane";
+
 /// Translates a module of the LLVM dialect for a processor, and hands it to
 /// `compile`. An error becomes a diagnostic. Only an op with the `contract`
 /// flag may fuse.
