@@ -98,8 +98,6 @@ def test_only_a_check_that_cannot_fail_is_dropped(queue, end, by):
         a = np.arange(100.0) + i
         total = 0.0
         for j in range(end):
-            if total > 1e9:
-                break
             total += a[j + by] * a[j & 63]
         return total
 

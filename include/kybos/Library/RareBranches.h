@@ -5,6 +5,7 @@
 #define KYBOS_LIBRARY_RAREBRANCHES_H
 
 #include "kybos/Library/Expr.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace kybos::ir {
 
@@ -27,6 +28,22 @@ inline Expr unlessUnlucky(Expr usual, Expr isUnlucky,
   op->setLoc(mlir::NameLoc::get(usual.builder().getStringAttr(rareBranchName),
                                 op->getLoc()));
   return result;
+}
+
+inline constexpr llvm::StringLiteral predictableName = "predictable";
+
+inline bool isPredictable(mlir::Operation *select) {
+  auto name = mlir::dyn_cast<mlir::NameLoc>(select->getLoc());
+  return name && name.getName() == predictableName;
+}
+
+/// A select whose condition a processor could guess, and so not wait for.
+inline Expr nearlyAlways(Expr condition, Expr usual, Expr otherwise) {
+  mlir::ImplicitLocOpBuilder &builder = usual.builder();
+  auto place = mlir::NameLoc::get(builder.getStringAttr(predictableName),
+                                  builder.getLoc());
+  return {builder, mlir::arith::SelectOp::create(builder, place, condition,
+                                                 usual, otherwise)};
 }
 
 } // namespace kybos::ir

@@ -1,4 +1,5 @@
 #include "Sampling.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Library/Guards.h"
 #include "kybos/Runtime/DistributionRules.h"
 
@@ -10,9 +11,9 @@ using kybos::detail::ParameterRule;
 namespace kybos::ir {
 
 Expr flush(Expr number) {
-  return select(math::magnitudeBits(number) >
-                    math::Format(number).smallestNormalBits,
-                number, number.like(0));
+  return nearlyAlways(
+      math::magnitudeBits(number) > math::Format(number).smallestNormalBits,
+      number, number.like(0));
 }
 
 Expr toIntegerOrZero(Expr number, unsigned width) {

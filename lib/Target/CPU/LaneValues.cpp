@@ -3,6 +3,7 @@
 #include "Avx2Gaps.h"
 #include "VectorDivision.h"
 #include "kybos/Library/Guards.h"
+#include "kybos/Library/RareBranches.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -94,6 +95,8 @@ Exprs LaneValues::build(Operation *op) {
         [&] { return Exprs{operands[0], intConstant(lanes.builder, 1, 1)}; },
         compute);
   }
+  if (lanes.width == 1 && isa<arith::SelectOp>(op) && isPredictable(op))
+    return {select(likely(operands[0]), operands[1], operands[2])};
   if (varies && needsVectorDivision(op))
     return {divideVectors(lanes, op, operands[0], operands[1])};
   if (std::optional<Expr> filled =

@@ -58,7 +58,8 @@ static void fenceLongRunsOfStores(llvm::Function &function) {
 static void keepSelects(llvm::Function &function) {
   llvm::MDNode *mark = llvm::MDNode::get(function.getContext(), {});
   for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (isa<llvm::SelectInst>(instruction))
+    if (isa<llvm::SelectInst>(instruction) &&
+        !instruction.hasMetadata(llvm::LLVMContext::MD_prof))
       instruction.setMetadata(llvm::LLVMContext::MD_unpredictable, mark);
 }
 
