@@ -11,7 +11,6 @@ from kybos._frontend.library import elementwise, sizes
 from kybos._frontend.library.arrays import extent
 from kybos._frontend.library.numpy import lanes
 from kybos._frontend.library.numpy.conversions import builtin, floated
-from kybos._frontend.library.numpy.sorting import is_below
 from kybos._frontend.library.registry import function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array
@@ -21,6 +20,16 @@ from kybos._types import func
 
 _MAX_COUNTED = 16
 _LEFT = Static("left")
+
+
+@func
+def _is_less(element: Any, x: Any) -> Any:
+    return element < x
+
+
+@func
+def _is_number(element: Any, _: Any) -> Any:
+    return element == element
 
 
 @func
@@ -60,7 +69,8 @@ def _search(code: Recorder, a: Array, x: Value, is_passed: Value) -> Value:
 
 @func
 def _search_left(a: Any, x: Any) -> Any:
-    return _search(a, x, is_below)
+    # NaN comes last. Testing for it once keeps each step of the search short.
+    return _search(a, x, _is_less) if x == x else _search(a, x, _is_number)
 
 
 @func

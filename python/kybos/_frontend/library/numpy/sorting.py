@@ -33,7 +33,7 @@ _KINDS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
 
 @func
-def is_below(x: Any, y: Any) -> Any:
+def _is_below(x: Any, y: Any) -> Any:
     """In NumPy's order, where NaN comes last."""
     return (x < y) | ((x == x) & (y != y))
 
@@ -46,7 +46,7 @@ def _precedes(keys: Any, places: Any, i: Any, j: Any) -> Any:
         wins_tie = np.signbit(x) > np.signbit(y)
     else:
         wins_tie = places[i] < places[j]
-    return is_below(x, y) | (wins_tie & (not is_below(y, x)))
+    return _is_below(x, y) | (wins_tie & (not is_below(y, x)))
 
 
 @func
