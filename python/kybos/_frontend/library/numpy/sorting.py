@@ -46,7 +46,7 @@ def _precedes(keys: Any, places: Any, i: Any, j: Any) -> Any:
         wins_tie = np.signbit(x) > np.signbit(y)
     else:
         wins_tie = places[i] < places[j]
-    return _is_below(x, y) | (wins_tie & (not is_below(y, x)))
+    return _is_below(x, y) | (wins_tie & (not _is_below(y, x)))
 
 
 @func
