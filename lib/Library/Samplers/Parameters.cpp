@@ -1,6 +1,6 @@
 #include "Sampling.h"
-#include "kybos/Library/RareBranches.h"
 #include "kybos/Library/Guards.h"
+#include "kybos/Library/RareBranches.h"
 #include "kybos/Runtime/DistributionRules.h"
 
 using namespace mlir;
@@ -11,9 +11,9 @@ using kybos::detail::ParameterRule;
 namespace kybos::ir {
 
 Expr flush(Expr number) {
-  return nearlyAlways(
-      math::magnitudeBits(number) > math::Format(number).smallestNormalBits,
-      number, number.like(0));
+  return nearlyAlways(math::magnitudeBits(number) >
+                          math::Format(number).smallestNormalBits,
+                      number, number.like(0));
 }
 
 Expr toIntegerOrZero(Expr number, unsigned width) {
