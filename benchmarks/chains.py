@@ -105,7 +105,7 @@ def race(model: Any, x: Any, y: Any) -> None:
     def theirs() -> Any:
         return jitted(np.random.Generator(np.random.SFC64(1)), x, y)
 
-    def run(engine: str) -> Any:
+    def run(engine: Any) -> Any:
         return lambda: chain.map(1, x, y, generator=kb.Generator(1, engine=engine))[0]
 
     expected = theirs()
