@@ -9,13 +9,22 @@
 
 namespace kybos::ir {
 
-/// As with a source's loops, the mark is a name on the location. Only speed
-/// depends on it.
+/// A mark is a name on the location, which MLIR's patterns keep when they
+/// rebuild an op, as they do not keep attributes. Only speed depends on one.
+inline bool hasMark(mlir::Operation *op, llvm::StringRef mark) {
+  auto name = mlir::dyn_cast<mlir::NameLoc>(op->getLoc());
+  return name && name.getName() == mark;
+}
+
+inline mlir::Location withMark(mlir::Location place, llvm::StringRef mark) {
+  return mlir::NameLoc::get(mlir::StringAttr::get(place.getContext(), mark),
+                            place);
+}
+
 inline constexpr llvm::StringLiteral rareBranchName = "rare";
 
 inline bool isRareBranch(mlir::Operation *branch) {
-  auto name = mlir::dyn_cast<mlir::NameLoc>(branch->getLoc());
-  return name && name.getName() == rareBranchName;
+  return hasMark(branch, rareBranchName);
 }
 
 /// `usual`, unless `isUnlucky`: then what `rare` builds.
@@ -25,23 +34,20 @@ inline Expr unlessUnlucky(Expr usual, Expr isUnlucky,
       isUnlucky, [&] { return Exprs{rare()}; },
       [&] { return Exprs{usual}; })[0];
   mlir::Operation *op = result.value().getDefiningOp();
-  op->setLoc(mlir::NameLoc::get(usual.builder().getStringAttr(rareBranchName),
-                                op->getLoc()));
+  op->setLoc(withMark(op->getLoc(), rareBranchName));
   return result;
 }
 
 inline constexpr llvm::StringLiteral predictableName = "predictable";
 
 inline bool isPredictable(mlir::Operation *select) {
-  auto name = mlir::dyn_cast<mlir::NameLoc>(select->getLoc());
-  return name && name.getName() == predictableName;
+  return hasMark(select, predictableName);
 }
 
 /// A select whose condition a processor could guess, and so not wait for.
 inline Expr nearlyAlways(Expr condition, Expr usual, Expr otherwise) {
   mlir::ImplicitLocOpBuilder &builder = usual.builder();
-  auto place = mlir::NameLoc::get(builder.getStringAttr(predictableName),
-                                  builder.getLoc());
+  mlir::Location place = withMark(builder.getLoc(), predictableName);
   return {builder, mlir::arith::SelectOp::create(builder, place, condition,
                                                  usual, otherwise)};
 }

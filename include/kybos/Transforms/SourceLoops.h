@@ -4,24 +4,20 @@
 #ifndef KYBOS_TRANSFORMS_SOURCELOOPS_H
 #define KYBOS_TRANSFORMS_SOURCELOOPS_H
 
+#include "kybos/Library/RareBranches.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace kybos::ir {
 
-/// The mark is a name on the location, which MLIR's patterns keep when they
-/// rebuild a loop, as they do not keep attributes. Only speed depends on it.
 inline constexpr llvm::StringLiteral sourceLoopName = "loop";
 
 inline bool isSourceLoop(mlir::scf::WhileOp loop) {
-  auto name = mlir::dyn_cast<mlir::NameLoc>(loop.getLoc());
-  return name && name.getName() == sourceLoopName;
+  return hasMark(loop, sourceLoopName);
 }
 
 inline void markSourceLoop(mlir::scf::WhileOp loop) {
   if (!isSourceLoop(loop))
-    loop->setLoc(mlir::NameLoc::get(
-        mlir::StringAttr::get(loop.getContext(), sourceLoopName),
-        loop.getLoc()));
+    loop->setLoc(withMark(loop.getLoc(), sourceLoopName));
 }
 
 } // namespace kybos::ir

@@ -37,7 +37,7 @@ public:
 
 private:
   struct Fact {
-    /// Nothing for a float.
+    /// Nothing if it could be any number.
     std::optional<ConstantIntRanges> range;
     /// Another value that it is known to be less than.
     Value limit;

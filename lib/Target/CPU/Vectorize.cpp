@@ -195,10 +195,10 @@ void Entry::build() {
   Operation *function = func::ReturnOp::create(builder)->getParentOp();
   if (lanes.usesSigns())
     expandGathers(function, lanes);
+  SmallVector<StringRef> wishes;
   // Short of registers, LLVM's scheduler finishes one register's part of a
   // vector before it starts the next. That saves spills, but leaves the
   // processor waiting on chains as long as a block's and its normals'.
-  SmallVector<StringRef> wishes;
   if (lanes.registerBits == 256 && isMostlyBlocks(kernel))
     wishes.push_back(keepsOrderAttrName);
   if (lanes.width == 1 && widePhilox)

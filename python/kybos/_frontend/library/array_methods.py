@@ -26,7 +26,7 @@ from kybos._frontend.values import (
 from kybos._types import func
 
 
-def _is_operand(value: Value) -> bool:
+def is_operand(value: Value) -> bool:
     if isinstance(value, Record):
         return issubclass(value.kind, tuple | list)
     return isinstance(value, Array | Term | tuple)
@@ -66,7 +66,7 @@ def _binary(
     array: Array,
     other: Value,
 ) -> Value:
-    if not _is_operand(other):
+    if not is_operand(other):
         return Static(NotImplemented)
     if array.is_list and (not isinstance(other, Array) or other.is_list):
         if op is ast.Mult and isinstance(other, Term):

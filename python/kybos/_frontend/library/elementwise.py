@@ -120,8 +120,8 @@ def tabulate(
 ) -> Value:
     """A new array of `function(*index)`, or a tuple of arrays if that gives a tuple.
 
-    If it gives arrays, they are stacked. Their shape must be fixed, or else be given as
-    `stacked`. With `element`, numbers are cast to its type.
+    Complex values give a complex array. Arrays are stacked, and their shape must be
+    fixed, or else be given as `stacked`. With `element`, numbers are cast to its type.
     """
     outer = sizes.sizes_from(code, shape)
     if not outer:

@@ -12,11 +12,11 @@ import numpy as np
 from kybos._frontend.errors import Refusal
 from kybos._frontend.library import elementwise, operators, sizes, views
 from kybos._frontend.library.arrays import Element, extents, is_element
-from kybos._frontend.library.registry import method
+from kybos._frontend.library.registry import find_method, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Term
 from kybos._frontend.types import BOOL, Type
-from kybos._frontend.values import NONE, Slice, Static, Value, is_none
+from kybos._frontend.values import NONE, ComplexArray, Slice, Static, Value, is_none
 from kybos._types import func
 
 Operator = type[ast.operator]
@@ -197,11 +197,14 @@ def update(
     elementwise.for_each(code, selection.shape, change)
 
 
-def _in_place(op: Operator, code: Recorder, array: Array, value: Value) -> Value:
-    update(code, array, (), op, lambda: value)
+def _in_place(op: Operator, code: Recorder, array: Value, value: Value) -> Value:
+    update_item = find_method(array, "update_item")
+    assert update_item
+    update_item(code, array, (), op, lambda: value)
     return array
 
 
 for _op, (_name, _) in operators.METHODS.items():
     if issubclass(_op, ast.operator):
-        method(Array, f"__i{_name}__")(functools.partial(_in_place, _op))
+        for _kind in (Array, ComplexArray):
+            method(_kind, f"__i{_name}__")(functools.partial(_in_place, _op))

@@ -11,7 +11,7 @@ import numpy as np
 
 from kybos._complex import part_type
 from kybos._frontend.errors import Refusal
-from kybos._frontend.library import arrays, indexing, operators, registry
+from kybos._frontend.library import arrays, indexing, registry
 from kybos._frontend.library.complex import numbers
 from kybos._frontend.library.registry import attribute, complex_form, method
 from kybos._frontend.recorder import Recorder
@@ -180,15 +180,3 @@ def _update(
 ) -> None:
     old = (indexing.load_for_update(code, x, index) for x in (z.real, z.imag))
     _set(code, z, index, code.operate(op, complex_of(*old), operand()))
-
-
-def _in_place(
-    op: type[ast.operator], code: Recorder, z: ComplexArray, value: Value
-) -> Value:
-    _update(code, z, Static(...), op, lambda: value)
-    return z
-
-
-for _op, (_name, _) in operators.METHODS.items():
-    if issubclass(_op, ast.operator):
-        method(ComplexArray, f"__i{_name}__")(functools.partial(_in_place, _op))

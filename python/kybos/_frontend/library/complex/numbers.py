@@ -15,7 +15,7 @@ from kybos._frontend.library.numpy.conversions import floated, typed_like
 from kybos._frontend.library.registry import attribute, complex_form, function, method
 from kybos._frontend.recorder import Recorder
 from kybos._frontend.routine import Array, Literal, Term
-from kybos._frontend.values import Complex, Record, Static, Value, as_number
+from kybos._frontend.values import Complex, Static, Value, as_number
 from kybos._jumps import stop_gradient
 from kybos._types import func
 
@@ -188,13 +188,6 @@ def _negative(z: Any) -> Any:
     return complex(-z.real, -z.imag)
 
 
-def _is_operand(value: Value) -> bool:
-    """Another record may have its own operators."""
-    if isinstance(value, Record):
-        return issubclass(value.kind, tuple | list)
-    return isinstance(value, Complex | Array | Term | tuple)
-
-
 def _is_list(value: Value) -> bool | None:
     """None unless it is a list or an array."""
     real = value.real if isinstance(value, Complex) else value
@@ -204,7 +197,7 @@ def _is_list(value: Value) -> bool | None:
 def _operator(
     formula: Any, is_reflected: bool, code: Recorder, z: Complex, *others: Value
 ) -> Value:
-    if not all(map(_is_operand, others)):
+    if not all(isinstance(x, Complex) or array_methods.is_operand(x) for x in others):
         return Static(NotImplemented)
     if _is_list(z) and not any(_is_list(x) is False for x in others):
         raise array_methods.refuse_list()
